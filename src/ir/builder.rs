@@ -1,0 +1,61 @@
+//! Appending ops to a block.
+
+use super::{Attribute, Block, DYNAMIC, Op, Scalar, ScalarOp, Value};
+use crate::error::Position;
+
+/// A size, offset or stride that is either written in an op or one of its operands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Mixed {
+    Static(i64),
+    Dynamic(Value),
+}
+
+impl Mixed {
+    /// The property and the operands that spell `list`: the inverse of [`Op::mixed`].
+    pub(crate) fn split(list: &[Self]) -> (Attribute, Vec<Value>) {
+        let mut operands = Vec::new();
+        let numbers = Attribute::ints(list.iter().map(|item| match item {
+            Self::Static(number) => *number,
+            Self::Dynamic(value) => {
+                operands.push(value.clone());
+                DYNAMIC
+            }
+        }));
+        (numbers, operands)
+    }
+}
+
+/// The ops of a block under construction.
+#[derive(Debug, Default)]
+pub(crate) struct Builder {
+    ops: Vec<Op>,
+    /// Given to each op that is pushed without a position of its own.
+    pub(crate) position: Option<Position>,
+}
+
+impl Builder {
+    /// Appends `op` and returns its results.
+    pub(crate) fn push(&mut self, mut op: Op) -> &[Value] {
+        op.position = op.position.or(self.position);
+        self.ops.push(op);
+        &self.ops[self.ops.len() - 1].results
+    }
+
+    /// Appends an op that has one result, and returns that.
+    pub(crate) fn value(&mut self, op: Op) -> Value {
+        self.push(op)[0].clone()
+    }
+
+    pub(crate) fn constant(&mut self, value: Scalar) -> Value {
+        let op = Op::new("arith.constant", [], [value.element().into()]);
+        self.value(op.with("value", Attribute::Scalar(value)))
+    }
+
+    pub(crate) fn apply(&mut self, op: impl Into<ScalarOp>, operands: &[Value]) -> Value {
+        self.value(op.into().build(operands))
+    }
+
+    pub(crate) fn finish(self, arguments: Vec<Value>) -> Block {
+        Block { arguments, ops: self.ops }
+    }
+}

@@ -1,0 +1,29 @@
+//! Programs in memory: types, attributes, ops and regions, and the values that they compute.
+//!
+//! An [`Op`] is MLIR 22's generic form: its name, operands and properties are those that
+//! `mlir-opt --mlir-print-op-generic` shows. Named `linalg` ops alone differ: they hold no region,
+//! because their name implies it. Typed views such as [`ScalarOp`] give ops their structure.
+//!
+//! This folder uses no other.
+
+mod affine;
+mod attribute;
+mod builder;
+mod elements;
+mod fp;
+mod op;
+mod scalar;
+mod tensor;
+mod types;
+
+pub(crate) use affine::{AffineExpr, AffineMap, AffineOp};
+pub(crate) use attribute::{Attribute, Attributes, DYNAMIC};
+pub(crate) use builder::{Builder, Mixed};
+pub(crate) use elements::{Elements, ElementsData, Resource};
+pub use fp::FpMode;
+pub(crate) use op::{Block, Function, Module, Op, Region, Value};
+pub(crate) use scalar::{Cast, FloatPredicate, IntPredicate, Overflow, Plain, Scalar, ScalarOp};
+pub use tensor::Tensor;
+pub(crate) use tensor::{Bytes, Storage};
+pub use types::ElementType;
+pub(crate) use types::{MemRefType, Strided, TensorType, Type, VectorType};

@@ -1,0 +1,16 @@
+//! An equality-saturation optimizer and native compiler for MLIR tensor programs.
+
+#![allow(dead_code, unused_imports)]
+
+mod error;
+mod extract;
+mod interp;
+mod ir;
+mod llvm;
+mod mlir;
+mod npy;
+mod runtime;
+mod term;
+
+pub use error::{Error, ErrorKind, Result};
+pub use ir::{ElementType, FpMode, Tensor};
