@@ -1,0 +1,134 @@
+//! Well-typed terms in topological order, each stored once.
+
+use std::fmt;
+use std::ops::Index;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Operator, Shape, TermType};
+use crate::error::Position;
+use crate::{Error, Result};
+
+/// A term's place in its [`Dag`], after those of its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TermId(u32);
+
+impl TermId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+type Operands = SmallVec<[TermId; 3]>;
+
+/// What the source called a value. It guides printing and messages, and never changes meaning.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    pub(crate) position: Option<Position>,
+    pub(crate) location: Option<Arc<str>>,
+    pub(crate) name: Option<Arc<str>>,
+    /// The term's shape with the unit axes that it had in the source. `None` if it was no tensor.
+    pub(crate) shape: Option<Shape>,
+}
+
+/// An operator applied to earlier terms.
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    pub(crate) operator: Operator,
+    pub(crate) operands: Operands,
+    pub(crate) ty: TermType,
+    pub(crate) origin: Origin,
+}
+
+/// Terms in topological order. No two have the same operator and operands.
+#[derive(Clone, Default)]
+pub(crate) struct Dag {
+    terms: Vec<Term>,
+    known: FxHashMap<(Operator, Operands), TermId>,
+}
+
+impl Dag {
+    /// The term that applies `operator`, or its first operand if it changes nothing.
+    ///
+    /// # Errors
+    /// If the operands have the wrong types, which is the caller's bug.
+    pub(crate) fn add(&mut self, operator: Operator, operands: &[TermId]) -> Result<TermId> {
+        let types = operands.iter().map(|&id| &self[id].ty).collect_vec();
+        let Some(ty) = operator.infer(&types) else {
+            return Err(Error::internal(format!("{operator:?} does not apply to {types:?}")));
+        };
+        if types.first().is_some_and(|first| operator.is_identity(first)) {
+            return Ok(operands[0]);
+        }
+        let next = TermId(self.terms.len() as u32);
+        let id = *self.known.entry((operator.clone(), operands.into())).or_insert(next);
+        if id == next {
+            let origin = Origin::default();
+            self.terms.push(Term { operator, operands: operands.into(), ty, origin });
+        }
+        Ok(id)
+    }
+
+    pub(crate) fn origin_mut(&mut self, id: TermId) -> &mut Origin {
+        &mut self.terms[id.index()].origin
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// Every term, operands first.
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (TermId, &Term)> {
+        self.terms.iter().enumerate().map(|(index, term)| (TermId(index as u32), term))
+    }
+
+    /// A copy that holds `root`, as its last term, and only what that depends on.
+    pub(crate) fn pruned(&self, root: TermId) -> Self {
+        let mut live = vec![false; self.len()];
+        live[root.index()] = true;
+        for (id, term) in self.iter().rev() {
+            if live[id.index()] {
+                term.operands.iter().for_each(|operand| live[operand.index()] = true);
+            }
+        }
+        let (mut pruned, mut renamed) = (Self::default(), vec![root; self.len()]);
+        for (id, term) in self.iter().filter(|(id, _)| live[id.index()]) {
+            let operands: Operands = term.operands.iter().map(|id| renamed[id.index()]).collect();
+            renamed[id.index()] = TermId(pruned.terms.len() as u32);
+            pruned.known.insert((term.operator.clone(), operands.clone()), renamed[id.index()]);
+            pruned.terms.push(Term { operands, ..term.clone() });
+        }
+        pruned
+    }
+
+    /// For each term, whether its value is known at compile time.
+    pub(crate) fn static_terms(&self) -> Vec<bool> {
+        let mut known = Vec::<bool>::with_capacity(self.len());
+        for term in &self.terms {
+            known.push(
+                term.operator.is_static() && term.operands.iter().all(|id| known[id.index()]),
+            );
+        }
+        known
+    }
+}
+
+impl Index<TermId> for Dag {
+    type Output = Term;
+
+    fn index(&self, id: TermId) -> &Term {
+        &self.terms[id.index()]
+    }
+}
+
+impl fmt::Debug for Dag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().try_for_each(|(id, term)| {
+            let operands = term.operands.iter().map(|id| format!(" %{}", id.0)).join("");
+            writeln!(f, "%{} = {:?}{operands} : {:?}", id.0, term.operator, term.ty)
+        })
+    }
+}
