@@ -11,6 +11,16 @@ pub(crate) enum Mixed {
 }
 
 impl Mixed {
+    pub(crate) fn as_static(&self) -> Option<i64> {
+        if let Self::Static(number) = self { Some(*number) } else { None }
+    }
+
+    /// `list` as a message shows it: `[2, ?]`.
+    pub(super) fn describe(list: &[Self]) -> String {
+        let item = |item: &Self| item.as_static().map_or("?".to_owned(), |n| n.to_string());
+        format!("[{}]", list.iter().map(item).collect::<Vec<_>>().join(", "))
+    }
+
     /// The property and the operands that spell `list`: the inverse of [`Op::mixed`].
     pub(crate) fn split(list: &[Self]) -> (Attribute, Vec<Value>) {
         let mut operands = Vec::new();

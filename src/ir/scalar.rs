@@ -124,6 +124,8 @@ macro_rules! keywords {
     };
 }
 
+pub(super) use keywords;
+
 keywords! {
     /// A predicate of `arith.cmpi`, in the order of MLIR's numbering.
     IntPredicate {
