@@ -187,7 +187,7 @@ impl View {
 
 impl fmt::Debug for Affine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let term = |axis| match &self.coefficients[axis] {
+        let term = |axis: usize| match &self.coefficients[axis] {
             one if *one == 1 => format!("d{axis}"),
             scale if scale.as_static().is_some() => format!("{scale}*d{axis}"),
             scale => format!("({scale})*d{axis}"),
