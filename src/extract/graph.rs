@@ -115,6 +115,7 @@ pub(crate) struct Graph {
     classes: Vec<Class>,
     nodes: Vec<Node>,
     roots: Vec<ClassId>,
+    edges: usize,
 }
 
 impl Graph {
@@ -141,6 +142,7 @@ impl Graph {
         for &child in &children {
             self.classes[child].users.push(node);
         }
+        self.edges += children.len();
         self.classes[class].nodes.push(node);
         self.nodes.push(Node { class, cost, children });
         node
@@ -149,6 +151,11 @@ impl Graph {
     /// Requires every extraction to compute `class`.
     pub(crate) fn add_root(&mut self, class: ClassId) {
         self.roots.push(class);
+    }
+
+    /// The number of nodes and edges: the work of one pass over the graph.
+    pub(super) fn size(&self) -> usize {
+        self.nodes.len() + self.edges
     }
 
     pub(super) fn roots(&self) -> &[ClassId] {
@@ -183,6 +190,11 @@ impl Graph {
     /// The children of `node`, sorted and without repeats.
     pub(super) fn children(&self, node: NodeId) -> &[ClassId] {
         &self.nodes[node].children
+    }
+
+    /// The children of all the nodes of `class`, with repeats.
+    pub(super) fn successors(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        self.nodes_of(class).iter().flat_map(|&node| self.children(node)).copied()
     }
 
     /// A table that holds `value` for each class.

@@ -3,33 +3,126 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::{Cost, Graph, NodeId};
+use super::budget::Budget;
+use super::graph::{ClassId, Cost, Graph, NodeId};
 use super::sets::{Set, Sets};
 
-/// Gives each class the node whose DAG is cheapest, given the choices below it. Children first.
-pub(super) fn cheapest_dags(graph: &Graph) -> Vec<NodeId> {
-    let mut sets = Sets::new(graph);
-    let mut dags = graph.per_class(Set::EMPTY);
-    let mut missing = graph.per_node(|node| graph.children(node).len());
-    let leaves = graph.nodes().filter(|&node| missing[node] == 0);
-    let mut queue: BinaryHeap<Reverse<(Cost, NodeId)>> =
-        leaves.map(|node| Reverse((graph.cost(node), node))).collect();
-    let mut chosen = Vec::new();
-    while let Some(Reverse((_, node))) = queue.pop() {
-        let class = graph.class(node);
-        if dags[class] != Set::EMPTY {
-            continue;
+/// An acyclic choice for every class that can be computed at all.
+pub(super) struct Greedy {
+    /// The chosen nodes, children first.
+    pub(super) nodes: Vec<NodeId>,
+    /// What each class's node was chosen for: `Cost::MAX` if it has none.
+    pub(super) prices: Vec<Cost>,
+}
+
+impl Greedy {
+    /// Minimizes the cost of each class's tree, in which a shared class counts at every use. That
+    /// is an upper bound on the cost of the class, though on a deep graph it saturates.
+    pub(super) fn trees(graph: &Graph, cost: impl Fn(NodeId) -> Cost, budget: &mut Budget) -> Self {
+        Self::new(graph, budget, |node, below| cost(node) + below.of_children(graph, node).sum())
+    }
+
+    /// Minimizes the cost of each class's dearest path, which is a lower bound on its cost.
+    pub(super) fn paths(graph: &Graph, cost: impl Fn(NodeId) -> Cost, budget: &mut Budget) -> Self {
+        Self::new(graph, budget, |node, below| cost(node) + below.dearest_child(graph, node))
+    }
+
+    /// Minimizes the cost of each class's DAG, given the choices below it.
+    pub(super) fn dags(graph: &Graph, budget: &mut Budget) -> Self {
+        let (mut dags, mut known) = (Dags::new(graph), 0);
+        let greedy = Self::new(graph, budget, |node, below| {
+            dags.extend(graph, &below.nodes[known..]);
+            known = below.nodes.len();
+            graph.cost(node) + dags.cost(graph.children(node), Set::EMPTY)
+        });
+        budget.spend(dags.sets.take_steps());
+        greedy
+    }
+
+    /// Keeps as much of `hints` as it can. If they are a plan, then it keeps them all, and gives
+    /// every other class the cheapest way to build on that plan.
+    pub(super) fn around(graph: &Graph, hints: &[NodeId], budget: &mut Budget) -> Self {
+        let mut costs = graph.per_node(|node| graph.cost(node) + Cost::new(1));
+        for &node in hints {
+            costs[node] = Cost::ZERO;
         }
-        let below = sets.union(graph.children(node).iter().map(|&child| dags[child]));
-        dags[class] = sets.insert(below, class, graph.cost(node));
-        chosen.push(node);
-        for &user in graph.users(class) {
-            missing[user] -= 1;
-            if missing[user] == 0 && dags[graph.class(user)] == Set::EMPTY {
-                let below = sets.weight_of_union(graph.children(user).iter().map(|&c| dags[c]));
-                queue.push(Reverse((graph.cost(user) + below, user)));
+        Self::trees(graph, |node| costs[node], budget)
+    }
+
+    /// The highest price among the children of `node`.
+    pub(super) fn dearest_child(&self, graph: &Graph, node: NodeId) -> Cost {
+        self.of_children(graph, node).max().unwrap_or_default()
+    }
+
+    fn of_children(&self, graph: &Graph, node: NodeId) -> impl Iterator<Item = Cost> {
+        graph.children(node).iter().map(|&child| self.prices[child])
+    }
+
+    /// Knuth's generalization of Dijkstra's algorithm. A node is priced once all its children are
+    /// chosen, so no cycle can form. Of equally cheap nodes on offer, the earliest wins.
+    fn new(
+        graph: &Graph,
+        budget: &mut Budget,
+        mut price: impl FnMut(NodeId, &Self) -> Cost,
+    ) -> Self {
+        budget.spend(graph.size());
+        let mut greedy = Self { nodes: Vec::new(), prices: graph.per_class(Cost::MAX) };
+        let mut chosen = graph.per_class(false);
+        let mut offers = graph.per_class(None);
+        let mut missing = graph.per_node(|node| graph.children(node).len());
+        let mut ready: Vec<_> = graph.nodes().filter(|&node| missing[node] == 0).collect();
+        let mut queue = BinaryHeap::new();
+        loop {
+            for node in ready.drain(..).filter(|&node| !chosen[graph.class(node)]) {
+                let (offer, best) = ((price(node, &greedy), node), &mut offers[graph.class(node)]);
+                if best.is_none_or(|best| offer < best) {
+                    *best = Some(offer);
+                    queue.push(Reverse(offer));
+                }
+            }
+            let Some(Reverse((price, node))) = queue.pop() else { return greedy };
+            let class = graph.class(node);
+            if std::mem::replace(&mut chosen[class], true) {
+                continue;
+            }
+            greedy.nodes.push(node);
+            greedy.prices[class] = price;
+            for &user in graph.users(class) {
+                missing[user] -= 1;
+                if missing[user] == 0 {
+                    ready.push(user);
+                }
             }
         }
     }
-    chosen
+}
+
+/// The DAG of each class under one choice of nodes, as a set weighted by their costs.
+pub(super) struct Dags {
+    pub(super) sets: Sets,
+    of: Vec<Set>,
+}
+
+impl Dags {
+    pub(super) fn new(graph: &Graph) -> Self {
+        Self { sets: Sets::new(graph), of: graph.per_class(Set::EMPTY) }
+    }
+
+    /// Chooses `nodes`, which come children first.
+    pub(super) fn extend(&mut self, graph: &Graph, nodes: &[NodeId]) {
+        for &node in nodes {
+            let (class, below) = (graph.class(node), self.union(graph.children(node), Set::EMPTY));
+            self.of[class] = self.sets.insert(below, class, graph.cost(node));
+        }
+    }
+
+    /// The DAGs of `classes`, together with `rest`.
+    pub(super) fn union(&mut self, classes: &[ClassId], rest: Set) -> Set {
+        self.sets.union(classes.iter().map(|&class| self.of[class]).chain([rest]))
+    }
+
+    /// The weight of [`Self::union`], as [`Sets::weight_of_union`] estimates it.
+    pub(super) fn cost(&mut self, classes: &[ClassId], rest: Set) -> Cost {
+        self.sets.weight_of_union(classes.iter().map(|&class| self.of[class]).chain([rest]))
+    }
 }

@@ -64,7 +64,7 @@ pub(super) struct Sets {
     merges: Vec<((Op, Set, Set), Set)>,
     /// The same for [`Self::weight_of_union`], keyed by a hash of the operands.
     weighings: Vec<(u64, Cost)>,
-    steps: u64,
+    steps: usize,
 }
 
 impl Sets {
@@ -82,7 +82,7 @@ impl Sets {
     }
 
     /// The number of subtrees visited since the last call.
-    pub(super) fn take_steps(&mut self) -> u64 {
+    pub(super) fn take_steps(&mut self) -> usize {
         std::mem::take(&mut self.steps)
     }
 
@@ -156,7 +156,7 @@ impl Sets {
     }
 
     fn weigh(&mut self, span: Span, mut sets: SmallVec<[Set; 16]>) -> Cost {
-        self.steps += sets.len() as u64;
+        self.steps += sets.len();
         sets.sort_unstable();
         sets.dedup();
         let sets = match sets.strip_prefix(&[Set::EMPTY]).unwrap_or(&sets) {
