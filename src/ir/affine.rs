@@ -66,6 +66,26 @@ impl AffineExpr {
         Some((coefficients, 0))
     }
 
+    /// The value at a point, in wrapping arithmetic. `None` if a divisor is zero.
+    pub(crate) fn evaluate(&self, dims: &[i64], symbols: &[i64]) -> Option<i64> {
+        let (op, a, b) = match self {
+            Self::Dim(dim) => return dims.get(*dim).copied(),
+            Self::Symbol(symbol) => return symbols.get(*symbol).copied(),
+            Self::Constant(constant) => return Some(*constant),
+            Self::Binary(op, a, b) => (op, a.evaluate(dims, symbols)?, b.evaluate(dims, symbols)?),
+        };
+        let (a, b) = (i128::from(a), i128::from(b));
+        let floor = |a: i128| (a * b.signum()).checked_div_euclid(b.abs());
+        let exact = match op {
+            AffineOp::Add => a + b,
+            AffineOp::Mul => a * b,
+            AffineOp::Mod => a - floor(a)? * b,
+            AffineOp::FloorDiv => floor(a)?,
+            AffineOp::CeilDiv => -floor(-a)?,
+        };
+        Some(exact as i64)
+    }
+
     pub(crate) fn as_dim(&self) -> Option<usize> {
         if let Self::Dim(dim) = self { Some(*dim) } else { None }
     }

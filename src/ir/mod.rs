@@ -17,7 +17,9 @@ mod op;
 mod scalar;
 mod tensor;
 mod types;
+mod verify;
 mod views;
+mod winograd;
 
 pub(crate) use affine::{AffineExpr, AffineMap, AffineOp};
 pub(crate) use attribute::{Attribute, Attributes, DYNAMIC};
@@ -31,4 +33,6 @@ pub use tensor::Tensor;
 pub(crate) use tensor::{Bytes, Storage};
 pub use types::ElementType;
 pub(crate) use types::{MemRefType, Strided, TensorType, Type, VectorType};
+pub(crate) use verify::verify;
 pub(crate) use views::{Forall, Packing, Pad, Reassociation, Slice};
+pub(crate) use winograd::{Matrix, Transform, Winograd};

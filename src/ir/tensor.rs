@@ -106,8 +106,8 @@ impl Tensor {
         mut value: impl FnMut(usize) -> Scalar,
     ) -> Result<Self> {
         Self::build(element, shape, |bytes| {
-            for (position, slot) in bytes.chunks_exact_mut(element.bytes()).enumerate() {
-                slot.copy_from_slice(&value(position).bits().to_le_bytes()[..slot.len()]);
+            for position in 0..bytes.len() / element.bytes() {
+                Scalar::from_bits(element, value(position).bits()).store(bytes, position);
             }
             Ok(())
         })
@@ -164,10 +164,7 @@ impl Tensor {
 
     /// The element at a row-major position below [`len`](Self::len).
     pub(crate) fn get(&self, position: usize) -> Scalar {
-        let width = self.element.bytes();
-        let mut bits = [0; 8];
-        bits[..width].copy_from_slice(&self.as_bytes()[position * width..][..width]);
-        Scalar::from_bits(self.element, u64::from_le_bytes(bits))
+        Scalar::load(self.element, self.as_bytes(), position)
     }
 
     /// The same bytes, seen with another type and shape.
@@ -175,9 +172,48 @@ impl Tensor {
         Self::from_storage(element, shape, self.data.clone())
     }
 
+    /// Whether a value of type `ty` can be this tensor. A scalar can be one without axes.
+    pub(crate) fn conforms_to(&self, ty: &Type) -> bool {
+        let shape = match ty {
+            Type::Scalar(_) => &[][..],
+            Type::Tensor(tensor) => &tensor.shape,
+            _ => return false,
+        };
+        let fits = |(size, &found): (&Option<u64>, &usize)| size.is_none_or(|n| n == found as u64);
+        ty.element() == Some(self.element)
+            && shape.len() == self.shape.len()
+            && shape.iter().zip(self.shape()).all(fits)
+    }
+
     pub(crate) fn ty(&self) -> Type {
         let shape: Vec<_> = self.shape.iter().map(|&size| Some(size as u64)).collect();
         Type::tensor(shape, self.element)
+    }
+}
+
+impl Scalar {
+    /// The element at `position` of a tensor's bytes.
+    #[inline]
+    pub(crate) fn load(element: ElementType, bytes: &[u8], position: usize) -> Self {
+        let bits = match element.bits() {
+            ..=8 => bytes[position].into(),
+            9..=16 => u16::from_le_bytes(bytes.as_chunks().0[position]).into(),
+            17..=32 => u32::from_le_bytes(bytes.as_chunks().0[position]).into(),
+            _ => u64::from_le_bytes(bytes.as_chunks().0[position]),
+        };
+        Self::from_bits(element, bits)
+    }
+
+    /// The inverse of [`load`](Self::load).
+    #[inline]
+    pub(crate) fn store(self, bytes: &mut [u8], position: usize) {
+        let bits = self.bits();
+        match self.element().bits() {
+            ..=8 => bytes[position] = bits as u8,
+            9..=16 => bytes.as_chunks_mut().0[position] = (bits as u16).to_le_bytes(),
+            17..=32 => bytes.as_chunks_mut().0[position] = (bits as u32).to_le_bytes(),
+            _ => bytes.as_chunks_mut().0[position] = bits.to_le_bytes(),
+        }
     }
 }
 

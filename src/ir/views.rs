@@ -150,6 +150,19 @@ impl<'a> Packing<'a> {
         };
         Ok(Self { source, dest, padding, outer_dims_perm, inner_dims_pos, inner_tiles })
     }
+
+    /// The shape that packing a tensor of shape `plain` gives, with `tiles` of positive size.
+    pub(crate) fn packed_shape(
+        &self,
+        plain: &[Option<u64>],
+        tiles: &[Option<u64>],
+    ) -> Vec<Option<u64>> {
+        let mut outer = plain.to_vec();
+        for (&axis, &tile) in self.inner_dims_pos.iter().zip(tiles) {
+            outer[axis] = plain[axis].zip(tile).map(|(size, tile)| size.div_ceil(tile));
+        }
+        self.outer_dims_perm.iter().map(|&axis| outer[axis]).chain(tiles.iter().copied()).collect()
+    }
 }
 
 /// An `scf.forall`.

@@ -149,6 +149,11 @@ impl Family {
 }
 
 impl<'a> Structured<'a> {
+    /// Whether ops called `name` are structured.
+    pub(super) fn includes(name: &str) -> bool {
+        Family::of(name).is_some()
+    }
+
     /// The view of `op`. `None` if it is not a structured op, or has an operand that is neither
     /// a ranked tensor of numbers nor a number.
     pub(crate) fn of(op: &'a Op) -> Result<Option<Self>> {

@@ -1,0 +1,137 @@
+//! The verifier: a module goes in, and the first thing that is wrong with it comes out.
+//!
+//! Once a module passes, each op that linsat knows has the right number of operands, results and
+//! regions. Unless it touches a [`Type::Opaque`], or is a `linalg` op on memrefs, its types, ranks,
+//! properties and terminators are right too, and its typed view exists. Other ops pass unchecked,
+//! but their regions do not.
+//!
+//! Nothing that MLIR 22 accepts is rejected as invalid. So where upstream lets a static size meet a
+//! dynamic one, or leaves sizes unchecked, the comparison falls to run time.
+
+mod arity;
+mod control;
+mod linalg;
+mod scalar;
+mod shape;
+mod tensor;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::arity::Arity;
+use super::{Attribute, Block, Module, Op, Region, Structured, Type, Value};
+use crate::{Error, Result};
+
+/// The most axes of a tensor, and the most loops of a structured op. A 3-D depthwise convolution
+/// has 9 loops, and packing every axis doubles a rank.
+const MAX_RANK: usize = 32;
+
+/// Checks every op of `module`.
+pub(crate) fn verify(module: &Module) -> Result<()> {
+    let symbols = symbols(&module.ops)?;
+    let scope = Scope { symbols: &symbols, loops: 0 };
+    let mut verifier = Verifier::default();
+    module.ops.iter().try_for_each(|op| verifier.op(op, scope))
+}
+
+type Symbols<'a> = FxHashMap<&'a str, &'a Op>;
+
+fn symbols(ops: &[Op]) -> Result<Symbols<'_>> {
+    let mut symbols = Symbols::default();
+    for op in ops {
+        if let Some(name) = op.property("sym_name").and_then(Attribute::as_str)
+            && symbols.insert(name, op).is_some()
+        {
+            return Err(Error::invalid(format!("`@{name}` is defined twice")).at(op.position));
+        }
+    }
+    Ok(symbols)
+}
+
+/// What an op may refer to, apart from values.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    symbols: &'a Symbols<'a>,
+    /// How many loops a `linalg.index` may ask about.
+    loops: usize,
+}
+
+#[derive(Default)]
+struct Verifier {
+    /// The results of the ops that are still to come in the enclosing blocks.
+    pending: FxHashSet<Value>,
+}
+
+impl Verifier {
+    fn op(&mut self, op: &Op, mut scope: Scope<'_>) -> Result<()> {
+        if let Some(early) = op.operands.iter().find(|value| self.pending.contains(value)) {
+            let name = early.name().unwrap_or_default();
+            return Err(op.invalid(format!("uses `%{name}` before it is defined")));
+        }
+        let blocks = op.regions.iter().flat_map(|region| &region.blocks);
+        let defined = op.results.iter().chain(blocks.flat_map(|block| &block.arguments));
+        for tensor in defined.filter_map(|value| value.ty().as_tensor()) {
+            check_limit(op, "axes", tensor.shape.len())?;
+        }
+        let arity = Arity::of(op);
+        if let Some(arity) = &arity {
+            arity.check(op)?;
+            check_known(op, scope)?;
+        }
+        if let Some(structured) = Structured::of(op)? {
+            scope.loops = structured.iterators.len();
+            check_limit(op, "loops", scope.loops)?;
+            linalg::check_sizes(&structured)?;
+        } else if arity.is_none() || op.name.starts_with("linalg.") {
+            scope.loops = usize::MAX;
+        }
+        // The regions of an unknown op may be graphs, in which order means nothing.
+        let ordered = arity.is_some();
+        for region in &op.regions {
+            for block in &region.blocks {
+                self.block(block, region, ordered, scope)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: &Block, region: &Region, ordered: bool, scope: Scope) -> Result<()> {
+        let holds_functions = block.ops.iter().any(|op| op.name == "func.func");
+        let own_symbols = holds_functions.then(|| symbols(&block.ops)).transpose()?;
+        let scope = Scope { symbols: own_symbols.as_ref().unwrap_or(scope.symbols), ..scope };
+        if ordered {
+            self.pending.extend(block.ops.iter().flat_map(|op| &op.results).cloned());
+        }
+        for (at, op) in block.ops.iter().enumerate() {
+            if control::is_terminator(op) && at + 1 < block.ops.len() {
+                return Err(op.invalid("must be the last op of its block"));
+            }
+            self.op(op, scope)?;
+            control::check_successors(op, region)?;
+            for result in &op.results {
+                self.pending.remove(result);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Checks an op that has the right [`Arity`], apart from the ops inside it.
+fn check_known(op: &Op, scope: Scope<'_>) -> Result<()> {
+    let mut types = op.operands.iter().chain(&op.results).map(Value::ty);
+    match op.name.split_once('.').map_or("", |(dialect, _)| dialect) {
+        "func" | "scf" | "cf" => control::check(op, scope.symbols),
+        _ if types.clone().any(|ty| matches!(ty, Type::Opaque(_))) => Ok(()),
+        "tensor" => tensor::check(op),
+        _ if types.any(|ty| ty.as_memref().is_some()) => Ok(()),
+        "linalg" | "tm_tensor" => linalg::check(op, scope.loops),
+        _ => scalar::check(op),
+    }
+}
+
+fn check_limit(op: &Op, what: &str, count: usize) -> Result<()> {
+    if count <= MAX_RANK {
+        return Ok(());
+    }
+    let message = format!("`{}` has {count} {what}, over the limit of {MAX_RANK}", op.name);
+    Err(Error::unsupported(message).at(op.position))
+}
