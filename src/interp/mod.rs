@@ -1,1 +1,80 @@
-//! The interp stage.
+//! The reference interpreter: slow, plain, and the definition of what each op means.
+//!
+//! A program that has passed [`verify`](crate::ir::verify) goes in with its arguments, and its
+//! results come out. It shares no logic with the rules or the code generator, which are tested
+//! against it.
+//!
+//! Loops run in order, and each float op rounds to its own type. What MLIR leaves undefined is a
+//! run-time error at the op: a failed assertion, an access out of bounds, a division by zero, sizes
+//! that disagree or are negative. What MLIR calls poison is harmless unless used, so it gets a
+//! value: `tensor.empty` and `ub.poison` are zero, and [`apply`] lists the rest.
+
+mod arith;
+mod array;
+mod body;
+mod control;
+mod float;
+mod integer;
+mod linalg;
+mod machine;
+mod scalar;
+mod structured;
+mod tensor;
+mod winograd;
+
+use std::{panic, thread};
+
+use self::machine::{Datum, MAX_DEPTH, Machine};
+pub(crate) use self::scalar::apply;
+use crate::ir::{Module, Op, Tensor, Type, Value};
+use crate::{Error, Result};
+
+/// Stack for each level of calls and regions: twice what an unoptimized build needs.
+const STACK_BYTES_PER_LEVEL: usize = 16 << 10;
+
+/// Calls a function of `module`. A scalar goes in and comes out as a tensor without axes.
+pub(crate) fn call(module: &Module, function: &str, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
+    let missing = || Error::invalid(format!("there is no function `@{function}`"));
+    let callee = module.function(function).ok_or_else(missing)?;
+    let arguments = import(&format!("`@{function}`"), callee.inputs.iter(), arguments)?;
+    // The program decides how deep the interpreter recurses, so the caller's stack may not do.
+    let results = thread::scope(|scope| {
+        thread::Builder::new()
+            .stack_size(MAX_DEPTH * STACK_BYTES_PER_LEVEL)
+            .spawn_scoped(scope, || Machine::new(module).call(callee, arguments))
+            .map_err(|error| Error::io("cannot start the interpreter's thread", error))?
+            .join()
+            .unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })?;
+    results.into_iter().map(Datum::into_tensor).collect()
+}
+
+/// Runs one op, which uses no values but its operands and calls no function.
+pub(crate) fn evaluate(op: &Op, operands: &[Tensor]) -> Result<Vec<Tensor>> {
+    let operands = import(&format!("`{}`", op.name), op.operands.iter().map(Value::ty), operands)?;
+    let module = Module::default();
+    let mut machine = Machine::new(&module);
+    machine.bind(&op.operands, operands)?;
+    machine.run_op(op)?;
+    machine.data(&op.results)?.into_iter().map(Datum::into_tensor).collect()
+}
+
+/// `tensors` as values of the `types` that `receiver` takes.
+fn import<'a>(
+    receiver: &str,
+    types: impl ExactSizeIterator<Item = &'a Type>,
+    tensors: &[Tensor],
+) -> Result<Vec<Datum>> {
+    let (expected, found) = (types.len(), tensors.len());
+    if expected != found {
+        return Err(Error::invalid(format!("{receiver} takes {expected} arguments, not {found}")));
+    }
+    let import = |(at, (ty, tensor)): (usize, (&Type, &Tensor))| {
+        if tensor.conforms_to(ty) {
+            return Ok(Datum::of_type(ty, tensor.clone()));
+        }
+        let found = tensor.ty();
+        Err(Error::invalid(format!("argument {at} of {receiver}: expected {ty}, found {found}")))
+    };
+    types.zip(tensors).enumerate().map(import).collect()
+}

@@ -1,0 +1,151 @@
+//! The `linalg` ops that are not structured, and `tm_tensor.scan`.
+
+use super::array::{
+    Array, checked_sizes, element_at, expect_shape, for_each_index, from_static, position,
+    tabulate, to_static,
+};
+use super::body::Body;
+use super::machine::{Datum, Machine, unsupported};
+use super::{float, structured, winograd};
+use crate::ir::{Attribute, Op, Packing, Plain, Scalar, Structured, Tensor};
+use crate::{Error, Result};
+
+pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
+    let result = match &*op.name {
+        "linalg.index" => machine.loop_index(op.axis("dim", usize::MAX)?)?.into(),
+        "linalg.softmax" => softmax(machine, op)?.into(),
+        "linalg.pack" => pack(machine, &Packing::of(op)?)?.into(),
+        "linalg.unpack" => unpack(machine, &Packing::of(op)?)?.into(),
+        "linalg.winograd_filter_transform"
+        | "linalg.winograd_input_transform"
+        | "linalg.winograd_output_transform" => winograd::run(machine, op)?.into(),
+        "tm_tensor.scan" => return scan(machine, op),
+        _ => return structured::run(machine, &Structured::of(op)?.ok_or_else(|| unsupported(op))?),
+    };
+    Ok(vec![result])
+}
+
+/// Calls `visit` on the positions of each line of elements along `axis`, in row-major order.
+fn for_each_line(
+    shape: &[usize],
+    axis: usize,
+    mut visit: impl FnMut(&[usize]) -> Result<()>,
+) -> Result<()> {
+    if shape.contains(&0) {
+        return Ok(());
+    }
+    let mut starts = shape.to_vec();
+    starts[axis] = 1;
+    let stride: usize = shape[axis + 1..].iter().product();
+    for_each_index(&starts, |start| {
+        let start = position(shape, start.iter().copied());
+        visit(&(0..shape[axis]).map(|step| start + step * stride).collect::<Vec<_>>())
+    })
+}
+
+/// Follows upstream's decomposition: maximum, difference, exponential, sum and quotient.
+fn softmax(machine: &Machine<'_>, op: &Op) -> Result<Tensor> {
+    let (input, init) = (machine.tensor(&op.operands[0])?, machine.tensor(&op.operands[1])?);
+    let (element, shape) = (input.element_type(), input.shape());
+    if !element.is_float() || init.element_type() != element {
+        return Err(unsupported(op));
+    }
+    expect_shape(init.shape(), shape)?;
+    let apply = |op, a, b| float::compute(op, a, b, b);
+    let mut output = Array::copy_of(&init)?;
+    for_each_line(shape, op.axis("dimension", shape.len())?, |line| {
+        let values = line.iter().map(|&at| input.get(at));
+        let max = values.clone().fold(input.get(line[0]), |a, b| apply(Plain::MaxNumF, a, b));
+        let shifted = values.map(|value| apply(Plain::SubF, value, max));
+        let powers: Vec<_> = shifted.map(|value| apply(Plain::Exp, value, value)).collect();
+        let sum = powers.iter().fold(Scalar::zero(element), |a, &b| apply(Plain::AddF, a, b));
+        for (&at, power) in line.iter().zip(powers) {
+            output.set(at, apply(Plain::DivF, power, sum));
+        }
+        Ok(())
+    })?;
+    output.finish()
+}
+
+/// Follows torch-mlir's loops, in which only the body writes to the accumulator: along an axis of
+/// size 1 it keeps its init.
+fn scan(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
+    let [input, output, init] = op.fixed_operands()?.each_ref().map(|it| machine.tensor(it));
+    let (input, output, init) = (input?, output?, init?);
+    let axis = op.axis("dimension", input.shape().len())?;
+    let inclusive = op.require("inclusive", Attribute::as_int)? != 0;
+    let mut lanes = input.shape().to_vec();
+    lanes.remove(axis);
+    expect_shape(output.shape(), input.shape())?;
+    expect_shape(init.shape(), &lanes)?;
+
+    let (mut output, mut accumulator) = (Array::copy_of(&output)?, Array::copy_of(&init)?);
+    let mut body = Body::new(machine, op.body(0)?);
+    let mut lane = 0;
+    for_each_line(input.shape(), axis, |line| {
+        let mut running = if inclusive { input.get(line[0]) } else { init.get(lane) };
+        output.set(line[0], running);
+        for (&previous, &at) in line.iter().zip(&line[1..]) {
+            let next = input.get(if inclusive { at } else { previous });
+            running = body.call(machine, [running, next])?;
+            output.set(at, running);
+            accumulator.set(lane, running);
+        }
+        lane += 1;
+        Ok(())
+    })?;
+    Ok(vec![output.finish()?.into(), accumulator.finish()?.into()])
+}
+
+/// The sizes of the tiles, once it is checked that they take `plain` to `packed`.
+fn tiles(
+    machine: &Machine<'_>,
+    packing: &Packing<'_>,
+    plain: &Tensor,
+    packed: &Tensor,
+) -> Result<Vec<usize>> {
+    let tiles = checked_sizes(machine.resolve(&packing.inner_tiles)?)?;
+    if tiles.contains(&0) {
+        return Err(Error::runtime("a tile has size 0"));
+    }
+    let expected = packing.packed_shape(&to_static(plain.shape()), &to_static(&tiles));
+    expect_shape(packed.shape(), &from_static(&expected))?;
+    Ok(tiles)
+}
+
+fn pack(machine: &Machine<'_>, packing: &Packing<'_>) -> Result<Tensor> {
+    let (source, dest) = (machine.tensor(packing.source)?, machine.tensor(packing.dest)?);
+    let tiles = tiles(machine, packing, &source, &dest)?;
+    let padding = packing.padding.map(|value| machine.scalar(value)).transpose()?;
+    let shape = source.shape();
+    let mut plain = vec![0; shape.len()];
+    tabulate(dest.element_type(), dest.shape(), |index| {
+        let (outer, inner) = index.split_at(shape.len());
+        for (&axis, &at) in packing.outer_dims_perm.iter().zip(outer) {
+            plain[axis] = at;
+        }
+        for ((&axis, tile), at) in packing.inner_dims_pos.iter().zip(&tiles).zip(inner) {
+            plain[axis] = plain[axis] * tile + at;
+        }
+        if plain.iter().zip(shape).all(|(at, size)| at < size) {
+            return Ok(element_at(&source, plain.iter().copied()));
+        }
+        padding.ok_or_else(|| {
+            Error::runtime(format!("tiles of sizes {tiles:?} need padding to cover {shape:?}"))
+        })
+    })
+}
+
+fn unpack(machine: &Machine<'_>, packing: &Packing<'_>) -> Result<Tensor> {
+    let (source, dest) = (machine.tensor(packing.source)?, machine.tensor(packing.dest)?);
+    let mut tile_of_axis = vec![1; dest.shape().len()];
+    for (&axis, tile) in packing.inner_dims_pos.iter().zip(tiles(machine, packing, &dest, &source)?)
+    {
+        tile_of_axis[axis] = tile;
+    }
+    tabulate(dest.element_type(), dest.shape(), |index| {
+        let outer = packing.outer_dims_perm.iter().map(|&axis| index[axis] / tile_of_axis[axis]);
+        let inner = packing.inner_dims_pos.iter().map(|&axis| index[axis] % tile_of_axis[axis]);
+        Ok(element_at(&source, outer.chain(inner)))
+    })
+}
