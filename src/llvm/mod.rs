@@ -1,1 +1,30 @@
-//! The llvm stage.
+//! From buffers, loops and vectors to machine code.
+//!
+//! In goes a module of `func`, `scf`, `memref`, `vector`, `arith` and `math` ops. Out comes LLVM IR
+//! text and, through a libLLVM that is loaded at run time, either code linked into this process
+//! ([`Jit`]) or a file that stands alone ([`emit`]).
+//!
+//! What stays true:
+//! - Generated code reaches memory, threads and error reporting only through its
+//!   [`Context`](abi::Context), so the same code serves both uses.
+//! - An op or a type that cannot be lowered is an error at its position. LLVM sees only text that
+//!   it then verifies, for a CPU that it knows.
+//! - Weights never pass through text.
+//!
+//! This folder uses `ir` alone.
+
+pub(crate) mod abi;
+mod api;
+mod compile;
+mod jit;
+mod library;
+mod lower;
+mod standalone;
+mod symbols;
+mod target;
+mod text;
+
+pub(crate) use jit::Jit;
+pub(crate) use standalone::{Emit, emit};
+pub(crate) use symbols::{Global, Symbols};
+pub(crate) use target::Target;

@@ -1,0 +1,100 @@
+//! Serial control flow.
+
+use super::types::piece_types;
+use super::{Lowering, check_types, malformed};
+use crate::Result;
+use crate::ir::{Op, Value};
+use crate::llvm::text::{Operand, Ty};
+
+/// The iterations `start`, `start + step`, ... below `end`.
+#[derive(Clone, Copy)]
+pub(super) struct Iterations {
+    start: Operand,
+    end: Operand,
+    step: Operand,
+    signed: bool,
+}
+
+impl Iterations {
+    pub(super) fn each(start: Operand, end: Operand) -> Self {
+        Self { start, end, step: start.ty.int(1), signed: true }
+    }
+}
+
+fn types_of(pieces: &[Operand]) -> Vec<Ty> {
+    pieces.iter().map(|piece| piece.ty).collect()
+}
+
+impl<'a> Lowering<'a> {
+    /// A loop whose `body` takes the induction variable and the carried pieces, and returns the
+    /// next ones. The test is at the bottom, where LLVM wants it, so no pass has to move it there.
+    pub(super) fn counted_loop(
+        &mut self,
+        Iterations { start, end, step, signed }: Iterations,
+        initial: &[Operand],
+        body: impl FnOnce(&mut Self, &[Operand]) -> Result<Vec<Operand>>,
+    ) -> Result<Vec<Operand>> {
+        let (below, add) = if signed { ("slt", "add nsw") } else { ("ult", "add nuw") };
+        let first = [&[start], initial].concat();
+        let (head, exit) = (self.b.block(types_of(&first)), self.b.block(types_of(initial)));
+        self.b.branch(self.b.icmp(below, start, end), (head, &first), (exit, initial));
+
+        let current = self.b.enter(head);
+        let carried = body(self, &current)?;
+        check_types(&carried, &types_of(initial))?;
+        let next = self.b.binary(add, current[0], step);
+        let again = [&[next], &carried[..]].concat();
+        self.b.branch(self.b.icmp(below, next, end), (head, &again), (exit, &carried));
+        Ok(self.b.enter(exit))
+    }
+
+    pub(super) fn for_loop(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
+        let (bounds, initial) = op.operands.split_at_checked(3).ok_or_else(|| malformed(op))?;
+        let [start, end, step] = self.exactly(op, bounds)?;
+        let iterations =
+            Iterations { start, end, step, signed: op.property("unsignedCmp").is_none() };
+        let (initial, body) = (self.pieces(initial)?, op.body(0)?);
+        self.counted_loop(iterations, &initial, |this, arguments| this.block(body, arguments))
+    }
+
+    pub(super) fn conditional(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
+        let [condition] = self.exactly(op, &op.operands)?;
+        let types = piece_types(op.results.iter().map(Value::ty))?;
+        let arms = [self.b.block([]), self.b.block([])];
+        let join = self.b.block(types.iter().copied());
+        self.b.branch(condition, (arms[0], &[]), (arms[1], &[]));
+        for (region, arm) in arms.into_iter().enumerate() {
+            self.b.enter(arm);
+            let absent = op.regions.get(region).is_none_or(|region| region.blocks.is_empty());
+            let yielded = if absent { Vec::new() } else { self.block(op.body(region)?, &[])? };
+            check_types(&yielded, &types)?;
+            self.b.jump(join, &yielded);
+        }
+        Ok(self.b.enter(join))
+    }
+
+    pub(super) fn while_loop(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
+        let initial = self.pieces(&op.operands)?;
+        let head = self.b.block(types_of(&initial));
+        self.b.jump(head, &initial);
+
+        let tested = self.block(op.body(0)?, &self.b.enter(head))?;
+        let (&condition, forwarded) = tested.split_first().ok_or_else(|| malformed(op))?;
+        let (body, exit) = (self.b.block([]), self.b.block([]));
+        self.b.branch(condition, (body, &[]), (exit, &[]));
+
+        self.b.enter(body);
+        let next = self.block(op.body(1)?, forwarded)?;
+        check_types(&next, &types_of(&initial))?;
+        self.b.jump(head, &next);
+        self.b.enter(exit);
+        Ok(forwarded.to_vec())
+    }
+
+    pub(super) fn select(&self, op: &Op) -> Result<Vec<Operand>> {
+        let [condition, yes, no] = &op.operands[..] else { return Err(malformed(op)) };
+        let pieces = |value| self.pieces(std::slice::from_ref(value));
+        let (condition, yes, no) = (pieces(condition)?[0], pieces(yes)?, pieces(no)?);
+        Ok(yes.into_iter().zip(no).map(|(yes, no)| self.b.select(condition, yes, no)).collect())
+    }
+}

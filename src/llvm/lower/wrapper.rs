@@ -1,0 +1,120 @@
+//! The two ways into a function from outside: the JIT's and C's.
+
+use std::iter;
+
+use super::function::call;
+use super::memref::Descriptor;
+use super::types::{piece_count, piece_types, register_type};
+use crate::Result;
+use crate::ir::{ElementType, Function, Type};
+use crate::llvm::symbols::entry_symbol;
+use crate::llvm::text::{Builder, Lane, Operand, Ty, Unit, struct_type};
+
+/// Defines `function`'s [`Entry`](crate::llvm::abi::Entry).
+pub(in crate::llvm) fn slot_interface(function: Function<'_>) -> Result<Unit> {
+    let b = Builder::new();
+    let parameters @ [context, inputs, outputs] = [Ty::PTR; 3].map(|ty| b.register(ty));
+    let slot = |slots, at| b.offset(slots, Lane::Int(64), Ty::I64.int(at));
+    let load = |(at, ty): (i64, Ty)| match ty.lane {
+        Lane::Int(_) if ty.lanes.is_none() => {
+            b.cast("trunc", b.load(Ty::I64, slot(inputs, at)), ty.lane)
+        }
+        _ => b.load(ty, slot(inputs, at)),
+    };
+    let arguments: Vec<_> = (0..).zip(piece_types(function.inputs)?).map(load).collect();
+    let (succeeded, results) = call(&b, function, context, &arguments)?;
+    (0..).zip(results).for_each(|(at, piece)| b.store(piece, slot(outputs, at)));
+    b.effect(format_args!("ret {succeeded}"));
+    Ok(b.finish("zeroext i1", &entry_symbol(function.name), &parameters))
+}
+
+/// The type in which C passes a scalar or a vector.
+fn c_type(ty: &Type) -> Result<Ty> {
+    Ok(match (register_type(ty)?, ty.element()) {
+        (bits, Some(ElementType::F16)) => bits.with(Lane::Half),
+        (bits, Some(ElementType::BF16)) => bits.with(Lane::BFloat),
+        (other, _) => other,
+    })
+}
+
+/// The fields of MLIR's descriptor: the address to free, the address of the data, the offset, the
+/// sizes and the strides.
+fn descriptor_fields(rank: usize) -> Vec<Ty> {
+    [Ty::PTR; 2].into_iter().chain(iter::repeat_n(Ty::I64, 1 + 2 * rank)).collect()
+}
+
+/// Defines `_mlir_ciface_<name>`, which gets its context by calling the function `enter`.
+///
+/// A memref is passed as the address of its descriptor. A lone scalar or vector is returned; any
+/// other results go into a struct whose address is the first parameter.
+pub(in crate::llvm) fn c_interface(function: Function<'_>, enter: &str) -> Result<Unit> {
+    let b = Builder::new();
+    let direct =
+        function.results.len() < 2 && function.results.iter().all(|it| it.as_memref().is_none());
+    let output = (!direct).then(|| b.register(Ty::PTR));
+    let (mut parameters, mut arguments) = (Vec::from_iter(output), Vec::new());
+    for ty in function.inputs {
+        let parameter = b.register(if ty.as_memref().is_some() { Ty::PTR } else { c_type(ty)? });
+        parameters.push(parameter);
+        arguments.extend(from_c(&b, ty, parameter)?);
+    }
+
+    // The context of a standalone program aborts on a failure, so there is no status to look at.
+    let (_, pieces) = call(&b, function, b.call(Ty::PTR, enter, &[]), &arguments)?;
+    let (mut results, mut rest) = (Vec::new(), &pieces[..]);
+    for ty in function.results {
+        let own;
+        (own, rest) = rest.split_at(piece_count(ty));
+        results.push(to_c(&b, ty, own)?);
+    }
+
+    let head = match (output, results.first()) {
+        (None, Some(fields)) => {
+            b.effect(format_args!("ret {}", fields[0]));
+            let extension = if fields[0].ty == Ty::BOOL { "zeroext " } else { "" };
+            format!("{extension}{}", fields[0].ty)
+        }
+        _ => {
+            output.inspect(|&output| store_structs(&b, &results, output));
+            b.effect("ret void");
+            "void".to_owned()
+        }
+    };
+    Ok(b.finish(&head, &format!("_mlir_ciface_{}", function.name), &parameters))
+}
+
+/// The pieces of the value of type `ty` that C passed as `parameter`.
+fn from_c(b: &Builder, ty: &Type, parameter: Operand) -> Result<Vec<Operand>> {
+    let Some(memref) = ty.as_memref() else {
+        return Ok(vec![b.cast("bitcast", parameter, register_type(ty)?.lane)]);
+    };
+    let types = descriptor_fields(memref.shape.len());
+    let layout = struct_type(&types);
+    let load = |(at, &ty)| b.load(ty, b.field(parameter, &layout, at));
+    let fields: Vec<_> = types.iter().enumerate().map(load).collect();
+    let (sizes, strides) = fields[3..].split_at(memref.shape.len());
+    let (element, sizes, strides) =
+        (register_type(&memref.element)?.lane, sizes.into(), strides.into());
+    Descriptor { element, base: fields[1], offset: fields[2], sizes, strides }.to_pieces(ty)
+}
+
+/// The fields in which C receives the value of type `ty` that has these `pieces`.
+fn to_c(b: &Builder, ty: &Type, pieces: &[Operand]) -> Result<Vec<Operand>> {
+    if ty.as_memref().is_none() {
+        return Ok(vec![b.cast("bitcast", pieces[0], c_type(ty)?.lane)]);
+    }
+    let Descriptor { base, offset, sizes, strides, .. } = Descriptor::from_pieces(b, ty, pieces)?;
+    Ok([vec![base, base, offset], sizes, strides].concat())
+}
+
+/// Stores a struct of structs.
+fn store_structs(b: &Builder, structs: &[Vec<Operand>], address: Operand) {
+    let layout = |fields: &Vec<Operand>| struct_type(fields.iter().map(|field| field.ty));
+    let outer = struct_type(structs.iter().map(layout));
+    for (at, fields) in structs.iter().enumerate() {
+        let (address, inner) = (b.field(address, &outer, at), layout(fields));
+        for (at, &field) in fields.iter().enumerate() {
+            b.store(field, b.field(address, &inner, at));
+        }
+    }
+}

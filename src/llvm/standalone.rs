@@ -1,0 +1,107 @@
+//! Files that need neither linsat nor LLVM when they run.
+//!
+//! Each entry is exported as `_mlir_ciface_<name>`, in MLIR's C convention. A memref that one
+//! returns is the caller's to `free`.
+
+use std::process::Command;
+
+use super::abi::ALIGNMENT;
+use super::compile::{FileType, compile};
+use super::lower::{Environment, Linkage, c_interface};
+use super::symbols::{function_symbol, global_symbol};
+use super::text::{Builder, Ty, Unit, quoted, symbol};
+use super::{Global, Symbols, Target, library};
+use crate::ir::{FpMode, Module};
+use crate::{Error, Result};
+
+/// The text that defines [`ENTER`], and calls [`INITIALIZE`].
+const RUNTIME: &str = include_str!("standalone.ll");
+const ENTER: &str = "linsat.enter";
+const INITIALIZE: &str = "linsat.initialize";
+
+/// Text is for reading, so a global with a value larger than this is left as an external symbol.
+const MAX_TEXT_BYTES: usize = 1 << 16;
+
+/// A kind of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Emit {
+    /// LLVM IR as it is lowered, before any pass. It alone needs no libLLVM.
+    Llvm,
+    Asm,
+    Object,
+    /// A shared library, linked by `$CC` or else `cc`.
+    Shared,
+}
+
+/// Compiles `module` to the contents of a file.
+pub(crate) fn emit(module: &Module, target: &Target, fp: FpMode, what: Emit) -> Result<Vec<u8>> {
+    let symbols = Symbols::of(module)?;
+    let mut unit =
+        code(&Environment { symbols: &symbols, target, fp, linkage: Linkage::Internal })?;
+    let is_text = matches!(what, Emit::Llvm | Emit::Asm);
+    let mut deferred = Vec::new();
+    for global in symbols.globals() {
+        if !global.is_initialized() || global.bytes <= MAX_TEXT_BYTES {
+            let value = global.decode()?.map(|tensor| format!("c{}", quoted(tensor.as_bytes())));
+            define(&mut unit, global, value.as_deref());
+        } else if !is_text {
+            define(&mut unit, global, None);
+            deferred.push(global);
+        }
+    }
+    let text = unit.into_module(target);
+    // Decoded one at a time, since LLVM keeps a copy of each.
+    let contents = deferred.into_iter().filter_map(|global| {
+        Some(global.decode().transpose()?.map(|tensor| (global_symbol(global.name), tensor)))
+    });
+    let compiled = |file_type| compile(library::api()?, &text, contents, target, file_type);
+    match what {
+        Emit::Llvm => Ok(text.into_bytes()),
+        Emit::Asm => compiled(FileType::Assembly),
+        Emit::Object => compiled(FileType::Object),
+        Emit::Shared => link(&compiled(FileType::Object)?),
+    }
+}
+
+/// The functions, their C interfaces and the runtime.
+fn code(environment: &Environment<'_>) -> Result<Unit> {
+    let mut unit = Unit::default();
+    environment.lower()?.0.into_iter().for_each(|function| unit.append(function));
+    for function in environment.symbols.entries() {
+        unit.append(c_interface(function, ENTER)?);
+    }
+    let b = Builder::new();
+    let context = b.register(Ty::PTR);
+    for initializer in environment.symbols.initializers() {
+        b.call(Ty::BOOL, &function_symbol(initializer.name), &[context]);
+    }
+    b.effect("ret void");
+    unit.append(b.finish("internal void", INITIALIZE, &[context]));
+    unit.define(ENTER, RUNTIME);
+    Ok(unit)
+}
+
+/// Defines `global` as the text `value`, or else as zeros.
+fn define(unit: &mut Unit, global: Global<'_>, value: Option<&str>) {
+    let name = global_symbol(global.name);
+    let kind = if global.is_constant() { "constant" } else { "global" };
+    let (bytes, value) = (global.bytes, value.unwrap_or("zeroinitializer"));
+    let text = format!("internal {kind} [{bytes} x i8] {value}, align {ALIGNMENT}");
+    unit.define(&name, &format!("{} = {text}", symbol(&name)));
+}
+
+fn link(object: &[u8]) -> Result<Vec<u8>> {
+    let failed = |cause| Error::io("a temporary file for the linker", cause);
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let (input, output) = (folder.path().join("module.o"), folder.path().join("module.so"));
+    std::fs::write(&input, object).map_err(failed)?;
+    let linker = std::env::var_os("CC").unwrap_or_else(|| "cc".into());
+    let what = format!("linking with `{}`", linker.display());
+    let mut command = Command::new(&linker);
+    command.args(["-shared", "-o"]).args([&output, &input]).arg("-lm");
+    let run = command.output().map_err(|cause| Error::io(&what, cause))?;
+    if !run.status.success() {
+        return Err(Error::io(what, String::from_utf8_lossy(&run.stderr).trim()));
+    }
+    std::fs::read(output).map_err(failed)
+}
