@@ -1,9 +1,9 @@
 //! Chooses the cheapest acyclic DAG from an AND/OR graph, counting shared classes once.
 //!
 //! In: a [`Graph`], the input program as a choice to beat, and a budget of work. Out: an
-//! [`Extraction`] with a lower bound. Whatever the budget, the choice is complete and acyclic, costs
-//! no more than the input program, and is the same on every run. Nothing recurses on the depth of
-//! the graph, and on chain-like graphs time and memory are near-linear.
+//! [`Extraction`] with a lower bound. Whatever the budget, the choice is complete and acyclic,
+//! costs no more than the input program, and is the same on every run. Nothing recurses on the
+//! depth of the graph, and on chain-like graphs time and memory are near-linear.
 //!
 //! The problem is NP-hard, so [`search`] combines methods that fail on different graphs:
 //!

@@ -5,7 +5,11 @@ use super::graph::{ClassId, Cost, Graph, NodeId};
 use super::layers::Layers;
 use super::sets::{Set, Sets};
 
-/// For each class, the classes that occur in every one of its DAGs: dominators, for AND/OR graphs.
+/// A class with more nodes than this is taken to need only itself, which is sound. So many seldom
+/// have anything useful in common, and on a long chain of matmuls finding out doubles the time.
+const MAX_NODES: usize = 48;
+
+/// For each class, classes that occur in every one of its DAGs: dominators, for AND/OR graphs.
 pub(super) struct Needs {
     sets: Sets,
     /// A class needs itself, so the set is empty only if it is unreachable or cannot be computed.
@@ -61,7 +65,7 @@ impl Needs {
 
     /// Applies the equation to `class`, and tells whether that changed its set.
     fn update(&mut self, graph: &Graph, class: ClassId) -> bool {
-        let mut common = None;
+        let mut common = (graph.nodes_of(class).len() > MAX_NODES).then_some(Set::EMPTY);
         for &node in graph.nodes_of(class) {
             if common != Some(Set::EMPTY) && self.can_compute(graph.children(node)) {
                 let below = self.union(graph.children(node));

@@ -19,8 +19,9 @@ const WIDTHS: &[usize] = &[4, 16, 64, 256, 1024];
 #[derive(Clone, Copy)]
 pub(super) struct Tactics {
     /// How many more levels of subproblems there may be.
-    depth: usize,
-    widths: &'static [usize],
+    pub(super) depth: usize,
+    /// The sweeps to try before branching.
+    pub(super) widths: &'static [usize],
 }
 
 impl Tactics {
@@ -175,9 +176,9 @@ impl<'a> Search<'a> {
         without.retain(|&node| node != pivot);
         let roots = [graph.roots(), &[class]].concat();
         // No sweeps: these graphs differ too little from one that the sweeps have just failed on.
-        let avoiding =
-            budget.share(1, 2, |budget| self.explore(&without, graph.roots(), &[], budget));
-        let holding = self.explore(&with, &roots, &[], budget);
+        // The branch that holds the pivot is the smaller, and hands back what it does not use.
+        let holding = budget.share(3, 4, |budget| self.explore(&with, &roots, &[], budget));
+        let avoiding = self.explore(&without, graph.roots(), &[], budget);
         self.lower_bound = self.lower_bound.max(avoiding.min(holding));
     }
 

@@ -23,8 +23,8 @@ use super::layers::Layers;
 use super::plan::Plan;
 use super::sets::Set;
 
-/// A state is tested for dominance against this many of the best states only. Fewer let the dominated
-/// states crowd out the rest once values come in four layouts; more gained nothing.
+/// A state is tested for dominance against this many of the best states only. With fewer, dominated
+/// states crowd out the rest once values come in four layouts; more prove nothing further.
 const RIVALS: usize = 256;
 
 /// Only this many nodes of a class are tried as detours.
@@ -264,9 +264,9 @@ impl Sweep<'_> {
         kept
     }
 
-    /// Whether every way to finish `state` gives one as cheap for some rival: the same choices, plus
-    /// a detour for each class that only the rival awaits. With detours it must be strictly cheaper,
-    /// since at a tie it might have to pass through `state` itself.
+    /// Whether every way to finish `state` gives one as cheap for some rival: the same choices,
+    /// plus a detour for each class that only the rival awaits. With detours it must be strictly
+    /// cheaper, since at a tie it might have to pass through `state` itself.
     fn is_dominated(&mut self, state: &State, rivals: &[State]) -> bool {
         let (graph, trees) = (self.graph, &self.trees);
         let mut work = 0;

@@ -150,6 +150,24 @@ fn a_sweep_that_claims_to_be_exact_is() {
     });
 }
 
+/// Sweeps solve every small graph, so branching happens only without them.
+#[test]
+fn branching_alone_is_exact() {
+    for_random_graphs(|graph, optimum, _| {
+        let problem = Problem {
+            graph,
+            nodes: &graph.nodes().collect::<Vec<_>>(),
+            roots: graph.roots(),
+            hints: &[],
+            limit: Cost::MAX,
+            tactics: Tactics { widths: &[], ..Tactics::ALL },
+        };
+        let Outcome { plan, lower_bound } =
+            problem.solve(&mut Budget::new(DEFAULT_BUDGET)).unwrap();
+        assert_eq!((plan.cost, lower_bound), (optimum, optimum));
+    });
+}
+
 #[test]
 fn no_roots_need_nothing() {
     let result = checked(&Graph::new(), None, DEFAULT_BUDGET).unwrap();
@@ -174,7 +192,7 @@ fn ties_keep_the_incumbent_beside_an_improvement() {
 
 #[test]
 fn matrix_chains_get_the_textbook_order() {
-    for length in [2, 7, 40] {
+    for length in [2, 7, 60] {
         let mut rng = Rng::with_seed(length as u64);
         let sizes: Vec<_> = (0..=length).map(|_| rng.u64(8..512)).collect();
         let mut graph = Graph::new();
