@@ -1,0 +1,125 @@
+//! Tensor and vector constants: `dense<...>` and `dense_resource<...>`.
+
+use super::Parser;
+use crate::ir::{Attribute, ElementType, Elements, ElementsData, Scalar, Tensor, Type};
+use crate::{Error, Result};
+
+impl Parser<'_> {
+    /// A constant and its type, which follows it unless it is `implied`.
+    pub(crate) fn elements(&mut self, implied: Option<Type>) -> Result<(Attribute, Type)> {
+        let start = self.position();
+        let keywords = ["dense", "dense_resource", "sparse"];
+        let keyword = keywords[self.keyword(&keywords)?];
+        let literal = self.position();
+        self.bracketed("<")?;
+        let end = self.end;
+        let ty = match implied {
+            Some(ty) => ty,
+            None => self.expect(":").and_then(|()| self.ty())?,
+        };
+        let layout = match &ty {
+            Type::Tensor(tensor) => tensor.static_shape().map(|shape| (tensor.element, shape)),
+            Type::Vector(vector) => Some((vector.element, vector.shape.clone())),
+            _ => None,
+        };
+        let data = match (keyword, layout) {
+            (_, None) if !matches!(ty, Type::Opaque(_)) => {
+                let message = format!("expected a tensor or vector of static shape, found `{ty}`");
+                return Err(Error::invalid(message).at(start));
+            }
+            ("dense_resource", _) => self.reread(literal, Self::resource_literal)?,
+            ("dense", Some((element, shape))) => {
+                let shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
+                let data = self.reread(literal, |p| p.dense_literal(element, &shape));
+                data.map_err(|error| error.at(start))?
+            }
+            _ => {
+                let text = String::from_utf8_lossy(&self.text[start.0..end]);
+                return Ok((Attribute::Opaque(format!("{text} : {ty}").into()), ty));
+            }
+        };
+        let scalable = ty.as_vector().is_some_and(|vector| vector.scalable.contains(&true));
+        if scalable && !matches!(data, ElementsData::Splat(_)) {
+            return Err(Error::invalid("a scalable constant must repeat one value").at(start));
+        }
+        Ok((Attribute::Elements(Elements { ty: ty.clone(), data }), ty))
+    }
+
+    fn resource_literal(&mut self) -> Result<ElementsData> {
+        self.expect("<")?;
+        let name = self.key()?;
+        self.expect(">")?;
+        Ok(ElementsData::Resource(self.resources.get(&name)))
+    }
+
+    fn dense_literal(&mut self, element: ElementType, shape: &[usize]) -> Result<ElementsData> {
+        self.expect("<")?;
+        let data = match self.peek() {
+            b'"' => from_hex(self.raw_string()?, element, shape)?,
+            b'>' if shape.contains(&0) => compact(Tensor::from_bytes(element, shape, &[])?),
+            b'[' => {
+                // The type may promise any size. Memory grows only with the numbers found.
+                let mut bytes = Vec::new();
+                self.rows(element, shape, &mut bytes)?;
+                compact(Tensor::from_bytes(element, shape, &bytes)?)
+            }
+            _ => ElementsData::Splat(self.scalar(element)?),
+        };
+        self.expect(">")?;
+        Ok(data)
+    }
+
+    /// Nested lists of `shape`. The limit on rank bounds the recursion.
+    fn rows(&mut self, element: ElementType, shape: &[usize], bytes: &mut Vec<u8>) -> Result<()> {
+        let Some((&expected, inner)) = shape.split_first() else {
+            bytes.extend(&self.scalar(element)?.bits().to_le_bytes()[..element.bytes()]);
+            return Ok(());
+        };
+        let start = self.position();
+        let found = self.list("[", "]", |p| p.rows(element, inner, bytes))?.len();
+        if found != expected {
+            let message = format!("this list has {found} elements, but its type needs {expected}");
+            return Err(Error::invalid(message).at(start));
+        }
+        Ok(())
+    }
+}
+
+/// A splat if all elements are equal, so that a constant has one form however it was written.
+fn compact(tensor: Tensor) -> ElementsData {
+    let bytes = tensor.as_bytes();
+    match bytes.get(tensor.element_type().bytes()..) {
+        Some(shifted) if bytes.starts_with(shifted) => ElementsData::Splat(tensor.get(0)),
+        _ => ElementsData::Dense(tensor),
+    }
+}
+
+/// Decodes `"0x..."`: little-endian elements of whole bytes, or one for all, or a bit for each `i1`.
+fn from_hex(text: &[u8], element: ElementType, shape: &[usize]) -> Result<ElementsData> {
+    let bytes = text.starts_with(b"0x").then(|| const_hex::decode(text).ok()).flatten();
+    let bytes = bytes.ok_or_else(|| Error::invalid("expected pairs of hex digits after `0x`"))?;
+    let count = Tensor::byte_count(element, shape)? / element.bytes();
+    let width = element.bits().div_ceil(8) as usize;
+    let whole = |position: usize| {
+        let mut bits = [0; 8];
+        bits[..width].copy_from_slice(&bytes[position * width..][..width]);
+        Scalar::from_bits(element, u64::from_le_bytes(bits))
+    };
+    let bit = |at: usize| Scalar::from_bits(element, (bytes[at / 8] >> (at % 8)).into());
+    let tensor = match bytes.len() {
+        found if element.bits() == 1 && found == count.div_ceil(8) => {
+            Tensor::generate(element, shape, bit)?
+        }
+        found if found == width => return Ok(ElementsData::Splat(whole(0))),
+        found if found != count * width => {
+            let needed = count * width;
+            let message = format!("this constant has {found} bytes, but its type needs {needed}");
+            return Err(Error::invalid(message));
+        }
+        _ if element.bits() as usize == 8 * element.bytes() => {
+            Tensor::from_bytes(element, shape, &bytes)?
+        }
+        _ => Tensor::generate(element, shape, whole)?,
+    };
+    Ok(compact(tensor))
+}
