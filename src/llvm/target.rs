@@ -214,3 +214,56 @@ fn host_features() -> Vec<&'static str> {
     let found = [None];
     found.into_iter().flatten().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn x86(cpu: &str) -> Result<Target> {
+        Target::new(Some("x86_64-linux-gnu"), Some(cpu))
+    }
+
+    #[test]
+    fn a_named_cpu_has_its_features() {
+        for cpu in ["haswell", "x86-64-v3"] {
+            let target = x86(cpu).unwrap();
+            assert!(["sse2", "avx2", "fma"].iter().all(|name| target.has_feature(name)));
+            assert!(!target.has_feature("avx512f") && !target.has_feature("neon"));
+        }
+        assert!(x86("znver4").unwrap().has_feature("avx512vnni"));
+        assert!(Target::new(Some("aarch64"), None).unwrap().has_feature("neon"));
+    }
+
+    #[test]
+    fn unknown_names_are_refused() {
+        let message = |target: Result<Target>| target.unwrap_err().to_string();
+        assert!(message(x86("neoverse-n1")).contains("unknown CPU `neoverse-n1` for x86_64"));
+        assert!(message(Target::new(Some("riscv64"), None)).contains("x86_64 or aarch64"));
+        assert!(message(Target::new(Some("x86_64-linux-gnux32"), None)).contains("the system"));
+    }
+
+    #[test]
+    fn only_what_this_machine_can_run_is_let_through() {
+        let host = Target::host().unwrap();
+        host.check_runs_here().unwrap();
+        let other = if host.has_feature("neon") { "x86_64" } else { "aarch64" };
+        let error = Target::new(Some(other), None).unwrap().check_runs_here().unwrap_err();
+        assert!(error.message().contains("cannot run on"));
+        let error = Target { features: "+future".into(), ..host }.check_runs_here().unwrap_err();
+        assert!(error.message().ends_with("which lacks future"));
+    }
+
+    #[test]
+    fn llvm_knows_every_cpu() {
+        use crate::llvm::{Emit, emit};
+        for (triple, architecture) in
+            [("x86_64", Architecture::X86_64), ("aarch64", Architecture::AArch64)]
+        {
+            for cpu in architecture.cpus() {
+                let target = Target::new(Some(triple), Some(cpu)).unwrap();
+                let object = emit(&Default::default(), &target, Default::default(), Emit::Object);
+                assert!(!object.unwrap().is_empty());
+            }
+        }
+    }
+}

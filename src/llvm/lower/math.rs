@@ -1,8 +1,8 @@
 //! `exp`, `exp2`, `log`, `tanh` and `erf` on `float` lanes, without branches or tables.
 //!
 //! Each set of coefficients minimizes the greatest relative error on its interval. They come from
-//! Lawson's reweighted least squares on 1,500 Chebyshev nodes, rounding one coefficient at a time to
-//! `f32`, lowest first, and fitting the others again. All are listed from the constant term up.
+//! Lawson's reweighted least squares on 1,500 Chebyshev nodes, rounding one coefficient at a time
+//! to `f32`, lowest first, and fitting the others again. All are listed from the constant term up.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 

@@ -81,7 +81,9 @@ impl Lowering<'_> {
         let math = (x.ty.lane == Lane::Float).then(|| Math::new(b, self.environment.target, x.ty));
         match (op, math) {
             (AddF, _) => arithmetic("fadd"),
-            (SubF, _) => arithmetic("fsub"),
+            // Never fused: softmax needs `x * scale - max` to be zero for the greatest `x`, and not
+            // the rounding error of the product, whose exponential may overflow.
+            (SubF, _) => b.fsub(x, operands[1]),
             (MulF, _) => arithmetic("fmul"),
             // The sign of a zero divisor is the sign of an infinity, so `nsz` would be too much.
             (DivF, _) => b.fdiv(x, operands[1]),

@@ -1,10 +1,24 @@
 //! Programs run through the lowering, LLVM and the runtime together.
 
+mod calls;
+mod elementwise;
+mod fixtures;
 mod math;
+mod standalone;
 
 use crate::ir::ElementType::{self, Int};
-use crate::ir::{Builder, Cast, Function, Op, Scalar, ScalarOp, Type, Value};
+use crate::ir::{Builder, Cast, Function, Module, Op, Scalar, ScalarOp, Type, Value};
 use crate::llvm::Target;
+use crate::mlir::{self, Source};
+
+/// The folder of the fixtures.
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lower");
+
+fn parse(text: &str) -> (Source, Module) {
+    let source = Source::new("test.mlir", text.into()).unwrap();
+    let module = mlir::parse(&source).unwrap_or_else(|error| panic!("{error}"));
+    (source, module)
+}
 
 /// This machine, and those lesser ones that it can stand in for.
 fn targets() -> Vec<Target> {
