@@ -15,6 +15,8 @@ mod parser;
 mod printer;
 mod source;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 

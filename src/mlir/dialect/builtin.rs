@@ -37,6 +37,6 @@ fn write_module(p: &mut Printer, op: &Op) -> Option<()> {
     if let Some(name) = op.property("sym_name") {
         p.put(" ").put(Symbol(name.as_str()?));
     }
-    p.attributes(" attributes ", op, &["sym_name"]).region(op, region);
+    p.attributes(" attributes ", op, &["sym_name"]).default_dialect("builtin.").region(op, region);
     Some(())
 }

@@ -1,4 +1,4 @@
-//! The custom syntax of each op that linsat knows, one file for each dialect.
+//! The custom syntax of each op that linsat knows, by dialect.
 //!
 //! A name goes in and its [`Syntax`] comes out. Operands, properties and defaults are those of
 //! MLIR 22's generic form. To add an op, add an entry to its dialect and a use to `tests/syntax`.

@@ -45,7 +45,8 @@ impl Aliases<'_> {
         self.table.get(name).ok_or_else(undefined)
     }
 
-    fn spend(&mut self, bytes: usize) -> Result<()> {
+    /// Accounts for `bytes` that the file implies but does not hold.
+    pub(super) fn spend(&mut self, bytes: usize) -> Result<()> {
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(too_large)?;
         Ok(())
     }
@@ -83,7 +84,7 @@ impl Aliases<'_> {
         Ok(Some(expanded + &String::from_utf8_lossy(&text[copied..])))
     }
 
-    fn expand(&mut self, text: &[u8]) -> Result<String> {
+    pub(super) fn expand(&mut self, text: &[u8]) -> Result<String> {
         let expanded = self.substitute(text, false, self.bytes_left)?.ok_or_else(too_large)?;
         self.spend(expanded.len().saturating_sub(text.len()))?;
         Ok(expanded)
@@ -150,7 +151,7 @@ impl<'a> Parser<'a> {
 
     /// Takes `loc(...)`, if it is next, and returns the text inside.
     pub(crate) fn location(&mut self) -> Result<Option<&'a [u8]>> {
-        self.eat("loc").then(|| self.bracketed("(").map(<[u8]>::trim_ascii)).transpose()
+        self.eat("loc").then(|| self.bracketed("(")).transpose()
     }
 
     /// The text of the tokens taken since `start`, with aliases expanded.

@@ -114,11 +114,10 @@ impl Parser<'_> {
             String::from_utf8(self.string_bytes()?).ok().map(|text| Attribute::String(text.into()))
         } else {
             let name = self.sigil_name(b'#', "an attribute")?;
-            let open = self.position();
             if self.sees("<") {
-                self.bracketed("<")?;
-                let body = self.expanded_since(open)?;
-                Some(Attribute::dialect(&name[1..], body[1..body.len() - 1].trim_matches(' ')))
+                let body = self.bracketed("<")?;
+                let body = self.aliases.expand(body).map_err(|error| error.at(start))?;
+                Some(Attribute::dialect(&name[1..], &body))
             } else {
                 None
             }
@@ -147,7 +146,8 @@ impl Parser<'_> {
                 self.expect(">")?;
                 Attribute::Map(map)
             }
-            keyword @ ("affine_set" | "strided" | "loc" | "distinct") => {
+            "strided" => Attribute::Opaque(self.strided()?.to_string().into()),
+            keyword @ ("affine_set" | "loc" | "distinct") => {
                 self.expect(keyword)?;
                 if keyword == "distinct" {
                     self.bracketed("[")?;

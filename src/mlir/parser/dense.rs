@@ -1,4 +1,6 @@
-//! Tensor and vector constants: `dense<...>` and `dense_resource<...>`.
+//! Tensor and vector constants: `dense<...>`, `dense_resource<...>` and `sparse<...>`.
+
+use rustc_hash::FxHashMap;
 
 use super::Parser;
 use crate::ir::{Attribute, ElementType, Elements, ElementsData, Scalar, Tensor, Type};
@@ -17,27 +19,25 @@ impl Parser<'_> {
             Some(ty) => ty,
             None => self.expect(":").and_then(|()| self.ty())?,
         };
-        let layout = match &ty {
-            Type::Tensor(tensor) => tensor.static_shape().map(|shape| (tensor.element, shape)),
-            Type::Vector(vector) => Some((vector.element, vector.shape.clone())),
-            _ => None,
-        };
+        let layout = layout(&ty);
+        if layout.is_none() && !matches!(ty, Type::Opaque(_)) {
+            let message = format!("expected a tensor or vector of static shape, found `{ty}`");
+            return Err(Error::invalid(message).at(start));
+        }
         let data = match (keyword, layout) {
-            (_, None) if !matches!(ty, Type::Opaque(_)) => {
-                let message = format!("expected a tensor or vector of static shape, found `{ty}`");
-                return Err(Error::invalid(message).at(start));
-            }
-            ("dense_resource", _) => self.reread(literal, Self::resource_literal)?,
+            ("dense_resource", _) => self.reread(literal, Self::resource_literal),
             ("dense", Some((element, shape))) => {
-                let shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
-                let data = self.reread(literal, |p| p.dense_literal(element, &shape));
-                data.map_err(|error| error.at(start))?
+                self.reread(literal, |p| p.dense_literal(element, &shape))
+            }
+            ("sparse", Some((element, shape))) if self.can_densify(element, &shape) => {
+                self.reread(literal, |p| p.sparse_literal(element, &shape))
             }
             _ => {
                 let text = String::from_utf8_lossy(&self.text[start.0..end]);
                 return Ok((Attribute::Opaque(format!("{text} : {ty}").into()), ty));
             }
         };
+        let data = data.map_err(|error| error.at(start))?;
         let scalable = ty.as_vector().is_some_and(|vector| vector.scalable.contains(&true));
         if scalable && !matches!(data, ElementsData::Splat(_)) {
             return Err(Error::invalid("a scalable constant must repeat one value").at(start));
@@ -54,7 +54,12 @@ impl Parser<'_> {
 
     fn dense_literal(&mut self, element: ElementType, shape: &[usize]) -> Result<ElementsData> {
         self.expect("<")?;
-        let data = match self.peek() {
+        let data = self.numbers(element, shape)?;
+        self.expect(">").map(|()| data)
+    }
+
+    fn numbers(&mut self, element: ElementType, shape: &[usize]) -> Result<ElementsData> {
+        Ok(match self.peek() {
             b'"' => from_hex(self.raw_string()?, element, shape)?,
             b'>' if shape.contains(&0) => compact(Tensor::from_bytes(element, shape, &[])?),
             b'[' => {
@@ -64,9 +69,49 @@ impl Parser<'_> {
                 compact(Tensor::from_bytes(element, shape, &bytes)?)
             }
             _ => ElementsData::Splat(self.scalar(element)?),
-        };
+        })
+    }
+
+    /// Whether a sparse constant is small enough to be spelled out. A larger one stays opaque.
+    fn can_densify(&mut self, element: ElementType, shape: &[usize]) -> bool {
+        Tensor::byte_count(element, shape).is_ok_and(|bytes| self.aliases.spend(bytes).is_ok())
+    }
+
+    /// `<[[index, ...], ...], [value, ...]>`, with zeros everywhere else.
+    fn sparse_literal(&mut self, element: ElementType, shape: &[usize]) -> Result<ElementsData> {
+        self.expect("<")?;
+        let mut entries = FxHashMap::default();
+        if !self.sees(">") {
+            let offsets = match self.peek() {
+                b'[' => self.list("[", "]", |p| p.sparse_offset(shape))?,
+                _ => vec![self.sparse_offset(shape)?],
+            };
+            self.expect(",")?;
+            let values = self.numbers(element, &[offsets.len()])?;
+            let ty = Type::tensor([Some(offsets.len() as u64)], element);
+            let values = Elements { ty, data: values }.to_tensor()?;
+            // Of two values for one place, MLIR takes the first.
+            entries.extend(offsets.iter().enumerate().rev().map(|(n, &at)| (at, values.get(n))));
+        }
         self.expect(">")?;
-        Ok(data)
+        let value = |at| entries.get(&at).copied().unwrap_or(Scalar::zero(element));
+        Tensor::generate(element, shape, value).map(compact)
+    }
+
+    /// The row-major offset of a list of indices, or of one number that stands for all of them.
+    fn sparse_offset(&mut self, shape: &[usize]) -> Result<usize> {
+        let start = self.position();
+        let indices = match self.peek() {
+            b'[' => self.list("[", "]", Self::integer)?,
+            _ => vec![self.integer()?; shape.len()],
+        };
+        let offset = indices.iter().zip(shape).try_fold(0_usize, |offset, (&index, &size)| {
+            let index = usize::try_from(index).ok().filter(|&index| index < size)?;
+            offset.checked_mul(size)?.checked_add(index)
+        });
+        offset
+            .filter(|_| indices.len() == shape.len())
+            .ok_or_else(|| Error::invalid("this position is outside the constant").at(start))
     }
 
     /// Nested lists of `shape`. The limit on rank bounds the recursion.
@@ -83,6 +128,15 @@ impl Parser<'_> {
         }
         Ok(())
     }
+}
+
+/// The element type and shape of a type that a constant can have.
+fn layout(ty: &Type) -> Option<(ElementType, Vec<usize>)> {
+    let shape = match ty {
+        Type::Tensor(tensor) => tensor.static_shape()?,
+        _ => ty.as_vector()?.shape.clone(),
+    };
+    Some((ty.element()?, shape.into_iter().map(|size| size as usize).collect()))
 }
 
 /// A splat if all elements are equal, so that a constant has one form however it was written.

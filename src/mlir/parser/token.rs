@@ -1,6 +1,7 @@
 //! Taking tokens, and saying what was expected when the wrong one comes.
 
 use std::fmt::Display;
+use std::mem;
 
 use super::Parser;
 use crate::error::Position;
@@ -224,12 +225,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes `open` and everything up to its partner, and returns the text between the two.
+    /// Takes `open` and everything up to its partner, and returns the tokens between the two.
     pub(super) fn bracketed(&mut self, open: &str) -> Result<&'a [u8]> {
         let start = self.at;
         self.expect(open)?;
         let mut unclosed = vec![self.text[start]];
+        let mut inside = self.at..self.at;
         for token in lexer::tokens(self.text, self.at) {
+            let last_end = mem::replace(&mut inside.end, token.end);
             let opener = match self.text[token.start] {
                 opener @ (b'(' | b'[' | b'{' | b'<') => {
                     unclosed.push(opener);
@@ -248,7 +251,7 @@ impl<'a> Parser<'a> {
             }
             if unclosed.is_empty() {
                 self.seek(token.end);
-                return Ok(&self.text[start + 1..token.start]);
+                return Ok(&self.text[inside.start..last_end]);
             }
         }
         Err(Error::invalid(format!("this `{open}` is never closed")).at(Position(start)))

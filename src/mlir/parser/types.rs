@@ -207,14 +207,12 @@ impl Parser<'_> {
         let (mut layout, mut others) = (None, String::new());
         while self.eat(",") {
             let start = self.position();
-            if self.sees("strided") {
-                layout = Some(self.strided()?);
-            } else if self.attribute()? != Attribute::Map(AffineMap::identity(rank)) {
-                let text = self.expanded_since(start)?;
-                match Parser::new(text.as_bytes()).strided() {
-                    Ok(aliased) => layout = Some(aliased),
-                    Err(_) => others.extend([", ", &text]),
+            match self.attribute()? {
+                Attribute::Opaque(text) if text.starts_with("strided<") => {
+                    layout = Some(Parser::new(text.as_bytes()).strided()?);
                 }
+                Attribute::Map(map) if map == AffineMap::identity(rank) => {}
+                _ => others.extend([", ", &self.expanded_since(start)?]),
             }
             if layout.as_ref().is_some_and(|layout| layout.strides.len() != rank) {
                 return Err(Error::invalid(format!("expected {rank} strides")).at(start));
@@ -223,7 +221,7 @@ impl Parser<'_> {
         Ok((layout, others))
     }
 
-    fn strided(&mut self) -> Result<Strided> {
+    pub(super) fn strided(&mut self) -> Result<Strided> {
         let number = |p: &mut Self| if p.eat("?") { Ok(None) } else { p.integer().map(Some) };
         self.expect("strided")?;
         self.expect("<")?;

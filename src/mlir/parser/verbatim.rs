@@ -45,6 +45,7 @@ impl Parser<'_> {
                 b'(' => self.bracketed("(").map(drop)?,
                 b'[' => self.bracketed("[").map(drop)?,
                 b'{' => self.bracketed("{").map(drop)?,
+                b'"' => self.raw_string().map(drop)?,
                 b'@' if symbol.is_none() => symbol = Some(self.symbol()?),
                 _ => self.seek(self.at + self.peek_token().len()),
             }

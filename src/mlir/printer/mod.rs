@@ -53,7 +53,7 @@ impl Printer {
         if !module.attributes.is_empty() {
             self.put(" attributes ").dictionary(&module.attributes);
         }
-        self.put(" {").ops(&module.ops).put("\n}\n");
+        self.put(" {").default_dialect("builtin.").ops(&module.ops).put("\n}\n");
 
         for (index, map) in self.maps.iter().enumerate() {
             writeln!(out, "{} = affine_map<{map}>", map_alias(index))?;

@@ -144,7 +144,7 @@ impl Printer {
         let (scope, length, blobs) = (self.names.enter(), self.text.len(), self.blobs.len());
 
         let short = op.name.strip_prefix(default_dialect).filter(|name| !name.contains('.'));
-        self.put(short.or(op.name.strip_prefix("builtin.")).unwrap_or(&op.name));
+        self.put(short.unwrap_or(&op.name));
         if dialect::lookup(&op.name).and_then(|(_, syntax)| syntax.write(self, op)).is_none() {
             self.text.truncate(length);
             self.blobs.truncate(blobs);

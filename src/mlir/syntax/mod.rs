@@ -1,6 +1,6 @@
 //! How the custom syntax of an op is described, once for both reading and writing.
 //!
-//! Most ops need only a [template](template). The rest bring a pair of functions. Either way a
+//! Most ops need only a [`template`]. The rest bring a pair of functions. Either way a
 //! [`Syntax`] lists the op's properties, so that the same op comes out of custom and generic text.
 
 mod property;

@@ -50,7 +50,10 @@ pub(super) enum Rule {
 impl Rule {
     /// The types that the rule gives, from those of each group.
     pub(super) fn apply(&self, types: &[Vec<Type>]) -> Option<Vec<Type>> {
-        let is_tensor = |ty: &&Type| ty.to_string().starts_with("tensor<");
+        let is_tensor = |ty: &&Type| match ty {
+            Type::Opaque(text) => text.starts_with("tensor<"),
+            _ => ty.as_tensor().is_some(),
+        };
         let ty = match *self {
             Self::Fixed(ref ty) => ty.clone(),
             Self::Same(group) => types[group].first()?.clone(),
