@@ -148,7 +148,7 @@ fn compact(tensor: Tensor) -> ElementsData {
     }
 }
 
-/// Decodes `"0x..."`: little-endian elements of whole bytes, or one for all, or a bit for each `i1`.
+/// Decodes `"0x..."`: little-endian elements, or one for all, or a bit for each `i1`.
 fn from_hex(text: &[u8], element: ElementType, shape: &[usize]) -> Result<ElementsData> {
     let bytes = text.starts_with(b"0x").then(|| const_hex::decode(text).ok()).flatten();
     let bytes = bytes.ok_or_else(|| Error::invalid("expected pairs of hex digits after `0x`"))?;
