@@ -9,6 +9,7 @@
 mod affine;
 mod attribute;
 mod builder;
+mod construct;
 mod elements;
 mod expect;
 mod fp;
@@ -24,6 +25,7 @@ mod winograd;
 pub(crate) use affine::{AffineExpr, AffineMap, AffineOp};
 pub(crate) use attribute::{Attribute, Attributes, DYNAMIC};
 pub(crate) use builder::{Builder, Mixed};
+pub(crate) use construct::Window;
 pub(crate) use elements::{Elements, ElementsData, Resource};
 pub use fp::FpMode;
 pub(crate) use linalg::{Body, Elementwise, IteratorType, Named, Structured};

@@ -13,6 +13,7 @@ mod body;
 mod contraction;
 mod dag;
 mod dim;
+mod encode;
 mod operator;
 mod view;
 
@@ -20,5 +21,6 @@ pub(crate) use body::{Body, Port, Step};
 pub(crate) use contraction::Contraction;
 pub(crate) use dag::{Dag, Origin, Term, TermId};
 pub(crate) use dim::{Atom, Dim, Shape, Symbol, volume};
+pub(crate) use encode::{Encoded, encode};
 pub(crate) use operator::{Operator, Padding, Reduction, TermType};
 pub(crate) use view::{Affine, View};

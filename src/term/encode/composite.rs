@@ -1,0 +1,82 @@
+//! The `linalg` ops that are not one loop nest: softmax, pack and unpack.
+
+use itertools::Itertools;
+
+use super::{Encoder, Shaped};
+use crate::Result;
+use crate::ir::{Op, Packing, Plain};
+use crate::term::{Affine, Dim, Padding, Shape, View};
+
+impl Encoder<'_> {
+    /// Spelled as PyTorch's lowering spells it, so that the two meet.
+    pub(super) fn softmax(&mut self, op: &Op) -> Result<Shaped> {
+        let [input, init] = op.fixed_operands()?;
+        let x = self.get(input)?;
+        self.conform(&self.get(init)?, &x.shape)?;
+        let (shape, axes) = (&x.shape, [op.axis("dimension", x.shape.len())?]);
+        let maximum = self.reduce(Plain::MaximumF, &x, &axes, None)?;
+        let shifted = self.apply(Plain::SubF, &[x.clone(), maximum], shape)?;
+        let power = self.apply(Plain::Exp, &[shifted], shape)?;
+        let power = self.broadcast(&power, shape)?;
+        let sum = self.reduce(Plain::AddF, &power, &axes, None)?;
+        let result = self.apply(Plain::DivF, &[power, sum], shape)?;
+        self.broadcast(&result, shape)
+    }
+
+    pub(super) fn pack(&mut self, op: &Op) -> Result<Shaped> {
+        let packing = Packing::of(op)?;
+        let source = self.get(packing.source)?;
+        let (view, tiled) = self.tiling(&packing, self.get(packing.dest)?.shape)?;
+        let mut whole_tiles = tiled.clone();
+        if packing.padding.is_some() {
+            packing
+                .inner_dims_pos
+                .iter()
+                .for_each(|&at| whole_tiles[at] = source.shape[at].clone());
+        }
+        let mut source = self.conform(&source, &whole_tiles)?;
+        if let Some(value) = packing.padding {
+            let gaps = tiled.iter().zip(&source.shape);
+            let high = gaps.map(|(to, from)| self.nonnegative(to - from)).try_collect()?;
+            let padding = Padding { low: vec![Dim::ZERO; tiled.len()], high };
+            let padded = self.pad(&source, &padding, &self.get(value)?)?;
+            source = self.resize(&padded, &tiled)?;
+        }
+        self.view(&source, &view)
+    }
+
+    pub(super) fn unpack(&mut self, op: &Op) -> Result<Shaped> {
+        let packing = Packing::of(op)?;
+        let source = self.get(packing.source)?;
+        let (view, tiled) = self.tiling(&packing, source.shape.clone())?;
+        let source = self.resize(&source, &view.shape)?;
+        // Each tile goes right after the outer axis that it is part of.
+        let plain_axes =
+            packing.outer_dims_perm.iter().chain(&packing.inner_dims_pos).collect_vec();
+        let order = (0..view.rank()).sorted_by_key(|&axis| plain_axes[axis]).collect_vec();
+        let shape = order.iter().map(|&axis| view.shape[axis].clone()).collect();
+        let places = (0..view.rank()).sorted_by_key(|&place| order[place]);
+        let ordered = self.view(&source, &View::projection(shape, places))?;
+        let merged = self.reshape(&ordered, &tiled)?;
+        self.checked_view(&merged, &View::identity(&self.get(packing.dest)?.shape))
+    }
+
+    /// The view that packs a plain tensor into the shape `packed`, and the shape of the plain
+    /// tensor that fills every tile.
+    fn tiling(&mut self, packing: &Packing, mut packed: Shape) -> Result<(View, Shape)> {
+        let rank = packing.outer_dims_perm.len();
+        let mut source = vec![Affine::constant(packed.len(), Dim::ZERO); rank];
+        let mut tiled = vec![Dim::ONE; rank];
+        for (at, tile) in self.dims(&packing.inner_tiles)?.iter().enumerate() {
+            let axis = packing.inner_dims_pos[at];
+            packed[rank + at] = self.agree(&packed[rank + at], tile)?;
+            source[axis].coefficients[rank + at] = Dim::ONE;
+            tiled[axis] = packed[rank + at].clone();
+        }
+        for (outer, &axis) in packing.outer_dims_perm.iter().enumerate() {
+            source[axis].coefficients[outer] = tiled[axis].clone();
+            tiled[axis] = &tiled[axis] * &packed[outer];
+        }
+        Ok((View::new(packed, source), tiled))
+    }
+}

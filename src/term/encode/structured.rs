@@ -1,0 +1,267 @@
+//! Splitting a structured op into views, scalar ops over whole tensors, and reductions.
+
+use itertools::{Itertools, izip};
+use rustc_hash::FxHashSet;
+
+use super::liveness::has_effects;
+use super::scalar::is_scalar_body;
+use super::{Encoder, Shaped};
+use crate::Result;
+use crate::ir::{
+    AffineExpr, AffineMap, IteratorType, Named, Op, Plain, Scalar, ScalarOp, Structured, Value,
+};
+use crate::term::{Affine, Dim, Operator, Reduction, Shape, View};
+
+/// How one result comes from the body.
+struct Output<'a> {
+    /// Where each point of the loops writes. It covers the init.
+    place: View,
+    /// The loops whose iterations all write to one element.
+    reduced: Vec<usize>,
+    /// What is written, or what `combiner` combines with the accumulator.
+    value: &'a Value,
+    combiner: Option<Plain>,
+}
+
+impl Encoder<'_> {
+    pub(super) fn structured(&mut self, structured: &Structured) -> Result<()> {
+        let Structured { op, inputs, maps, body, .. } = structured;
+        let mut operands = self.get_all(&op.operands)?;
+        let is_read = op.results.iter().map(|result| self.live.is_read(result)).collect_vec();
+        let extents = self.extents(maps, &mut operands)?;
+        for at in is_read.iter().positions(|&is_read| is_read) {
+            self.start_sum(structured, at, &mut operands[inputs.len() + at])?;
+        }
+        let inits = &operands[inputs.len()..];
+        if extents.contains(&Dim::ZERO) || !is_read.contains(&true) && !has_effects(op) {
+            return op.results.iter().zip(inits).try_for_each(|(x, init)| self.define(x, init));
+        }
+        if let Some(product) = self.product(structured, &operands, &extents)? {
+            return self.define(op.only_result()?, &product);
+        }
+        let Some((ops, outputs)) = plan(structured, inits, &extents, &is_read) else {
+            return self.keep_whole(structured, &operands, &extents);
+        };
+        for (argument, operand, map) in izip!(&body.arguments, &operands, maps) {
+            let element = self.read(operand, map, &extents)?;
+            self.values.insert(argument.clone(), element);
+        }
+        self.run(ops, &extents)?;
+        let accumulators = &body.arguments[inputs.len()..];
+        for (result, init, accumulator, output) in izip!(&op.results, inits, accumulators, outputs)
+        {
+            let value = match output {
+                Some(output) => self.write(&output, &self.get(accumulator)?, &extents)?,
+                None => init.clone(),
+            };
+            self.define(result, &value)?;
+        }
+        Ok(())
+    }
+
+    /// The extent of each loop, which each axis that it indexes alone is checked to have.
+    fn extents(&mut self, maps: &[AffineMap], operands: &mut [Shaped]) -> Result<Shape> {
+        let mut extents = vec![None; maps.first().map_or(0, |map| map.dims)];
+        for (map, operand) in maps.iter().zip(&*operands) {
+            for (expr, size) in map.results.iter().zip(&operand.shape) {
+                if let Some(at) = expr.as_dim() {
+                    extents[at] = Some(self.agree(extents[at].as_ref().unwrap_or(size), size)?);
+                }
+            }
+        }
+        let extents = extents.into_iter().flatten().collect_vec();
+        for (map, operand) in maps.iter().zip(operands) {
+            let size = |(expr, own): (&AffineExpr, &Dim)| {
+                expr.as_dim().map_or(own, |at| &extents[at]).clone()
+            };
+            let shape = map.results.iter().zip(&operand.shape).map(size).collect_vec();
+            *operand = self.resize(operand, &shape)?;
+        }
+        Ok(extents)
+    }
+
+    /// Gives a sum into a `tensor.empty` the zeros that its author surely meant.
+    fn start_sum(&mut self, structured: &Structured, at: usize, init: &mut Shaped) -> Result<()> {
+        if matches!(self.dag[init.term].operator, Operator::Empty(_))
+            && structured.iterators.contains(&IteratorType::Reduction)
+            && matches!(combiner(structured, at), Some((Plain::AddF | Plain::AddI, _)))
+        {
+            let problem = "adds to the unspecified values of a `tensor.empty`, taken to be zeros";
+            self.warnings.push(self.op.invalid(problem));
+            *init = self.splat(Scalar::zero(self.element(init)), &init.shape)?;
+        }
+        Ok(())
+    }
+
+    /// The element of `operand` that `map` gives at each point of the loops.
+    fn read(&mut self, operand: &Shaped, map: &AffineMap, extents: &[Dim]) -> Result<Shaped> {
+        if let Some(view) = linear_view(map, extents) {
+            let size = |at: usize| if view.uses(at) { extents[at].clone() } else { Dim::ONE };
+            let shape = (0..extents.len()).map(size).collect();
+            return self.checked_view(operand, &View { shape, ..view });
+        }
+        let indices = self.indices(map, extents)?;
+        self.extract(operand, &indices, extents)
+    }
+
+    fn indices(&mut self, map: &AffineMap, extents: &[Dim]) -> Result<Vec<Shaped>> {
+        let loops: Vec<_> = (0..extents.len()).map(|at| self.iota(extents, at)).try_collect()?;
+        map.results.iter().map(|expr| self.affine(expr, &loops, &[], extents)).collect()
+    }
+
+    fn write(&mut self, output: &Output, accumulator: &Shaped, extents: &[Dim]) -> Result<Shaped> {
+        let mut result = self.broadcast(&self.get(output.value)?, extents)?;
+        if let Some(op) = output.combiner {
+            result = self.reduce(op, &result, &output.reduced, Some(accumulator))?;
+        }
+        let axes = output.place.source.iter().map(Affine::as_axis).collect_vec();
+        let shape = axes.iter().map(|at| at.map_or(Dim::ONE, |at| extents[at].clone())).collect();
+        let position = |at| match axes.iter().position(|&axis| axis == Some(at)) {
+            Some(axis) => Affine::axis(axes.len(), axis),
+            None => Affine::constant(axes.len(), Dim::ZERO),
+        };
+        self.view(&result, &View::new(shape, (0..extents.len()).map(position).collect()))
+    }
+
+    /// The result of a named matmul or convolution as a contraction, where it is one.
+    fn product(
+        &mut self,
+        structured: &Structured,
+        operands: &[Shaped],
+        extents: &[Dim],
+    ) -> Result<Option<Shaped>> {
+        let Structured { op, maps, body, .. } = structured;
+        let ([conversions @ .., multiply, _, _], [.., init], [.., output]) =
+            (&body.ops[..], operands, &maps[..])
+        else {
+            return Ok(None);
+        };
+        let is_named = op.name == "linalg.contract" || Named::find(&op.name).is_some();
+        let multiplies =
+            matches!(Plain::from_name(&multiply.name), Some(Plain::MulF | Plain::MulI));
+        let (Some(result), true) = (as_loops(output), is_named && multiplies) else {
+            return Ok(None);
+        };
+        let mut layouts = Vec::new();
+        for (argument, operand, map) in izip!(&body.arguments, operands, maps) {
+            let (factor, loops) = match as_loops(map) {
+                Some(loops) => (operand.clone(), loops),
+                None => (self.read(operand, map, extents)?, (0..extents.len()).collect()),
+            };
+            layouts.push((factor.shape.clone(), loops));
+            self.values.insert(argument.clone(), factor);
+        }
+        self.run(conversions, &[])?;
+        let [a, b] = multiply.fixed_operands()?;
+        let a = self.broadcast(&self.get(a)?, &layouts[0].0)?;
+        let b = self.broadcast(&self.get(b)?, &layouts[1].0)?;
+        self.contract([(&a, &layouts[0].1), (&b, &layouts[1].1)], init, &result)
+    }
+
+    /// Keeps an op that does not split as a step, after checking the bounds of its maps.
+    fn keep_whole(
+        &mut self,
+        structured: &Structured,
+        operands: &[Shaped],
+        extents: &[Dim],
+    ) -> Result<()> {
+        for (value, operand, map) in izip!(&structured.op.operands, operands, &structured.maps) {
+            if let Some(view) = linear_view(map, extents) {
+                self.check_bounds(&view, &operand.shape)?;
+            } else {
+                for (index, size) in self.indices(map, extents)?.iter().zip(&operand.shape) {
+                    self.check_index(index, size, extents)?;
+                }
+            }
+            self.values.insert(value.clone(), operand.clone());
+        }
+        let inits = &operands[structured.inputs.len()..];
+        self.keep(&inits.iter().map(|init| init.shape.clone()).collect_vec()).map(drop)
+    }
+}
+
+/// The loop along each axis, if `map` only picks distinct loops.
+fn as_loops(map: &AffineMap) -> Option<Vec<usize>> {
+    let loops: Vec<_> = map.results.iter().map(AffineExpr::as_dim).collect::<Option<_>>()?;
+    loops.iter().all_unique().then_some(loops)
+}
+
+fn linear_view(map: &AffineMap, extents: &[Dim]) -> Option<View> {
+    let position = |expr: &AffineExpr| {
+        let (coefficients, offset) = expr.as_linear(map.dims)?;
+        let coefficients = coefficients.into_iter().map(Dim::from).collect();
+        Some(Affine { offset: offset.into(), coefficients })
+    };
+    Some(View::new(extents.to_vec(), map.results.iter().map(position).collect::<Option<_>>()?))
+}
+
+/// The op and its other operand, if the body yields a reduction op of a result's accumulator.
+fn combiner<'a>(structured: &'a Structured, result: usize) -> Option<(Plain, &'a Value)> {
+    let body = &structured.body;
+    let accumulator = &body.arguments[structured.inputs.len() + result];
+    let yielded = &body.ops.last()?.operands[result];
+    let definition = body.ops.iter().rfind(|op| op.results.contains(yielded))?;
+    // Overflow flags hold for the sum in order alone, so a reduction leaves them out.
+    let (ScalarOp::Plain(op) | ScalarOp::NoWrap(op, _)) = ScalarOp::of(definition)? else {
+        return None;
+    };
+    Reduction::start(op, yielded.ty().as_scalar()?)?;
+    match &definition.operands[..] {
+        [a, other] | [other, a] if a == accumulator => Some((op, other)),
+        _ => None,
+    }
+}
+
+/// The ops of the body that read no running accumulator, and how each result comes from those.
+/// A result that is dead, or that is its init, has no output. `None` if the op does not split.
+fn plan<'a>(
+    structured: &'a Structured,
+    inits: &[Shaped],
+    extents: &[Dim],
+    is_read: &[bool],
+) -> Option<(Vec<&'a Op>, Vec<Option<Output<'a>>>)> {
+    let Structured { inputs, maps, body, .. } = structured;
+    let (terminator, ops) = body.ops.split_last().filter(|_| is_scalar_body(body))?;
+    let accumulators = &body.arguments[inputs.len()..];
+    let mut running = FxHashSet::default();
+    let mut outputs = Vec::new();
+    for (at, (init, map)) in inits.iter().zip(&maps[inputs.len()..]).enumerate() {
+        let place = linear_view(map, extents).filter(|place| covers(place, &init.shape));
+        let reduces = |&at: &usize| extents[at] != 1 && !place.as_ref().is_some_and(|p| p.uses(at));
+        let reduced = (0..extents.len()).filter(reduces).collect_vec();
+        let yielded = &terminator.operands[at];
+        if !reduced.is_empty() {
+            running.insert(&accumulators[at]);
+        }
+        outputs.push(if !is_read[at] || *yielded == accumulators[at] {
+            None
+        } else if reduced.is_empty() {
+            Some(Output { place: place?, reduced, value: yielded, combiner: None })
+        } else {
+            let (op, value) = combiner(structured, at)?;
+            Some(Output { place: place?, reduced, value, combiner: Some(op) })
+        });
+    }
+    let mut independent = Vec::new();
+    for op in ops {
+        if !op.operands.iter().any(|operand| running.contains(operand)) {
+            independent.push(op);
+        } else if has_effects(op) {
+            return None;
+        } else {
+            running.extend(&op.results);
+        }
+    }
+    let splits = outputs.iter().flatten().all(|output| !running.contains(output.value));
+    splits.then_some((independent, outputs))
+}
+
+/// Whether each axis of a tensor of `shape` either has one position or a loop to itself.
+fn covers(place: &View, shape: &[Dim]) -> bool {
+    let whole = |(position, size): (&Affine, &Dim)| match position.as_axis() {
+        Some(at) => place.shape[at] == *size,
+        None => *size == 1 && *position == Affine::constant(place.rank(), Dim::ZERO),
+    };
+    place.source.iter().zip(shape).all(whole)
+        && place.source.iter().filter_map(Affine::as_axis).all_unique()
+}

@@ -1,0 +1,221 @@
+//! The ops of the `tensor` dialect that make or rearrange tensors.
+
+use itertools::{Itertools, izip};
+
+use super::scalar::is_scalar_body;
+use super::{Encoder, Shaped};
+use crate::Result;
+use crate::ir::{
+    Attribute, Block, Elements, ElementsData, Op, Pad, Reassociation, ScalarOp, Slice, Tensor,
+    Value,
+};
+use crate::term::{Affine, Dim, Operator, Padding, Shape, TermId, View, volume};
+
+impl Encoder<'_> {
+    /// The result of `op`, or `None` if it has no term.
+    pub(super) fn tensor_op(&mut self, op: &Op) -> Result<Option<Shaped>> {
+        let operands = self.get_all(&op.operands)?;
+        Ok(Some(match (&*op.name, &operands[..]) {
+            ("tensor.cast", [source]) => source.clone(),
+            ("tensor.empty", _) => {
+                let shape = self.result_shape(op, &op.operands)?;
+                self.empty(op.tensor_type(op.only_result()?)?.element, &shape)?
+            }
+            ("tensor.splat", [value, ..]) => {
+                let shape = self.result_shape(op, &op.operands[1..])?;
+                self.broadcast(value, &shape)?
+            }
+            ("tensor.generate", _) if is_scalar_body(op.body(0)?) => {
+                let shape = self.result_shape(op, &op.operands)?;
+                let value = self.generate(op.body(0)?, &shape)?;
+                self.broadcast(&value, &shape)?
+            }
+            ("tensor.from_elements", _) => {
+                let shape = self.result_shape(op, &[])?;
+                let list = match operands.is_empty() {
+                    true => self.empty(op.tensor_type(op.only_result()?)?.element, &shape)?,
+                    false => self.list(&operands)?,
+                };
+                self.reshape(&list, &shape)?
+            }
+            ("tensor.extract_slice", [source, ..]) => {
+                let (view, shape) = self.slice(&Slice::of(op)?)?;
+                Shaped::new(self.checked_view(source, &view)?.term, shape)
+            }
+            ("tensor.insert_slice", [source, dest, ..]) => {
+                let (view, shape) = self.slice(&Slice::of(op)?)?;
+                let source = self.conform(source, &shape)?;
+                self.insert(&source, dest, &view)?
+            }
+            ("tensor.insert", [value, dest, indices @ ..]) => {
+                let position = |index: &Shaped| Ok(Affine::constant(0, self.dim(index.term)?));
+                let source = indices.iter().map(position).collect::<Result<_>>()?;
+                self.insert(value, dest, &View::new(Vec::new(), source))?
+            }
+            ("tensor.expand_shape" | "tensor.collapse_shape", [source, ..]) => {
+                self.reassociate(source, &Reassociation::of(op)?)?
+            }
+            ("tensor.reshape", [source, sizes]) => self.reshape_to(op, source, sizes.term)?,
+            ("tensor.concat", [first, ..]) => {
+                self.concat_all(&operands, op.axis("dim", first.shape.len())?)?
+            }
+            ("tensor.pad", _) => return self.pad_op(op),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// `x` with `shape`, which is checked to equal its own.
+    pub(super) fn conform(&mut self, x: &Shaped, shape: &[Dim]) -> Result<Shaped> {
+        for (size, own) in shape.iter().zip(&x.shape) {
+            self.agree(size, own)?;
+        }
+        self.resize(x, shape)
+    }
+
+    /// The shape of the op's result, whose dynamic sizes are `dynamic`.
+    fn result_shape(&mut self, op: &Op, dynamic: &[Value]) -> Result<Shape> {
+        let mut dynamic = dynamic.iter();
+        let size = |size: &Option<u64>| match *size {
+            Some(size) => Ok(Dim::from(size as i64)),
+            None => {
+                let size =
+                    self.dim_of(dynamic.next().ok_or_else(|| op.invalid("lacks a size"))?)?;
+                self.nonnegative(size)
+            }
+        };
+        op.tensor_type(op.only_result()?)?.shape.iter().map(size).collect()
+    }
+
+    /// What `body` yields for each position in `shape`.
+    fn generate(&mut self, body: &Block, shape: &[Dim]) -> Result<Shaped> {
+        for (axis, argument) in body.arguments.iter().enumerate() {
+            let position = self.iota(shape, axis)?;
+            self.values.insert(argument.clone(), position);
+        }
+        self.run(body.ops.iter().dropping_back(1), shape)?;
+        let [value] = self.op.terminator(body, "tensor.yield")?.fixed_operands()?;
+        self.narrow(&self.get(value)?)
+    }
+
+    /// Scalars as a tensor of one axis.
+    pub(super) fn list(&mut self, items: &[Shaped]) -> Result<Shaped> {
+        let number = |item: &Shaped| match self.dag[item.term].operator {
+            Operator::Splat(value, _) => Some(value),
+            _ => None,
+        };
+        if let Some(numbers @ [first, ..]) =
+            items.iter().map(number).collect::<Option<Vec<_>>>().as_deref()
+        {
+            let tensor = Tensor::generate(first.element(), &[items.len()], |at| numbers[at])?;
+            return self.constant(&Elements::dense(tensor));
+        }
+        self.concat(&items.iter().map(|item| Shaped::new(item.term, [Dim::ONE])).collect_vec(), 0)
+    }
+
+    /// One element of a list, traced back to the scalar that it was made from if possible.
+    fn item(&mut self, mut list: TermId, mut at: i64) -> Result<Shaped> {
+        while self.dag[list].operator == Operator::Concat(0)
+            && let [first, second] = self.dag[list].operands[..]
+            && let Some(length) = self.dag[first].ty.shape[0].as_static()
+        {
+            (list, at) = if at < length { (first, at) } else { (second, at - length) };
+        }
+        if let Operator::Constant(index, _) = self.dag[list].operator
+            && let ElementsData::Dense(tensor) = &self.constants[index].data
+        {
+            return self.scalar(tensor.get(at as usize));
+        }
+        let source = vec![Affine::constant(0, at.into()); self.dag[list].ty.rank()];
+        let term = self.view_term(list, View::new(Vec::new(), source))?;
+        Ok(Shaped::new(term, []))
+    }
+
+    /// The view that a slice is, and its shape without the axes that it drops.
+    fn slice(&mut self, slice: &Slice) -> Result<(View, Shape)> {
+        let (offsets, strides) = (self.dims(&slice.offsets)?, self.dims(&slice.strides)?);
+        let sizes = self.sizes(&slice.sizes)?;
+        let position = |(axis, (offset, stride))| {
+            let mut position = Affine::constant(sizes.len(), offset);
+            position.coefficients[axis] = stride;
+            position
+        };
+        let source = offsets.into_iter().zip(strides).enumerate().map(position).collect();
+        let kept = izip!(&sizes, &slice.dropped).filter(|(_, dropped)| !**dropped);
+        let shape = kept.map(|(size, _)| size.clone()).collect();
+        Ok((View::new(sizes, source), shape))
+    }
+
+    fn reassociate(&mut self, source: &Shaped, reassociation: &Reassociation) -> Result<Shaped> {
+        let collapse = |shape: &[Dim]| {
+            reassociation.groups.iter().map(|group| volume(&shape[group.clone()])).collect_vec()
+        };
+        if let Some(sizes) = &reassociation.output_shape {
+            let shape = self.sizes(sizes)?;
+            if reassociation.groups.is_empty() {
+                return self.reshape_checked(source, &shape);
+            }
+            let source = self.conform(source, &collapse(&shape))?;
+            return self.reshape(&source, &shape);
+        }
+        self.reshape_checked(source, &collapse(&source.shape))
+    }
+
+    fn reshape_to(&mut self, op: &Op, source: &Shaped, sizes: TermId) -> Result<Shaped> {
+        let mut shape = Vec::new();
+        for (at, declared) in (0..).zip(&op.tensor_type(op.only_result()?)?.shape) {
+            let size = self.item(sizes, at)?;
+            let size = self.dim(size.term)?;
+            shape.push(match *declared {
+                Some(declared) => self.agree(&Dim::from(declared as i64), &size)?,
+                None => self.nonnegative(size)?,
+            });
+        }
+        self.reshape_checked(source, &shape)
+    }
+
+    /// A reshape that is checked to keep the number of elements.
+    fn reshape_checked(&mut self, source: &Shaped, shape: &[Dim]) -> Result<Shaped> {
+        let flat = self.reshape(source, &[volume(&source.shape)])?;
+        let flat = self.conform(&flat, &[volume(shape)])?;
+        self.reshape(&flat, shape)
+    }
+
+    fn concat_all(&mut self, parts: &[Shaped], axis: usize) -> Result<Shaped> {
+        let mut shape = parts[0].shape.clone();
+        for (part, at) in parts.iter().cartesian_product(0..shape.len()) {
+            if at != axis {
+                shape[at] = self.agree(&shape[at], &part.shape[at])?;
+            }
+        }
+        let resize = |part: &Shaped| {
+            shape[axis] = part.shape[axis].clone();
+            self.resize(part, &shape)
+        };
+        let parts: Vec<_> = parts.iter().map(resize).try_collect()?;
+        self.concat(&parts, axis)
+    }
+
+    fn pad_op(&mut self, op: &Op) -> Result<Option<Shaped>> {
+        let pad = Pad::of(op)?;
+        let source = self.get(pad.source)?;
+        let padding = Padding { low: self.sizes(&pad.low)?, high: self.sizes(&pad.high)? };
+        let shape = padding.padded(&source.shape);
+        // As terms, the body would also run where the source is, and it could fail there.
+        let can_fail = |op: &Op| {
+            ScalarOp::of(op).is_some_and(ScalarOp::can_trap)
+                || op.name == "cf.assert"
+                || op.name == "tensor.extract" && op.operands.len() > 1
+        };
+        let nofold = op.property("nofold") == Some(&Attribute::Unit);
+        if nofold || !is_scalar_body(pad.body) || pad.body.ops.iter().any(can_fail) {
+            self.keep(&[shape])?;
+            return self.get(op.only_result()?).map(Some);
+        }
+        let value = self.generate(pad.body, &shape)?;
+        if value.axes().next().is_none() {
+            return self.pad(&source, &padding, &value).map(Some);
+        }
+        let border = self.broadcast(&value, &shape)?;
+        self.insert(&source, &border, &padding.interior(&source.shape)).map(Some)
+    }
+}
