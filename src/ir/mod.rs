@@ -10,6 +10,7 @@ mod affine;
 mod attribute;
 mod builder;
 mod construct;
+mod effects;
 mod elements;
 mod expect;
 mod fp;

@@ -12,6 +12,7 @@
 mod body;
 mod contraction;
 mod dag;
+mod decode;
 mod dim;
 mod encode;
 mod operator;
@@ -20,6 +21,7 @@ mod view;
 pub(crate) use body::{Body, Port, Step};
 pub(crate) use contraction::Contraction;
 pub(crate) use dag::{Dag, Origin, Term, TermId};
+pub(crate) use decode::decode;
 pub(crate) use dim::{Atom, Dim, Shape, Symbol, volume};
 pub(crate) use encode::{Encoded, encode};
 pub(crate) use operator::{Operator, Padding, Reduction, TermType};

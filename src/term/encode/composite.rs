@@ -54,9 +54,7 @@ impl Encoder<'_> {
         let plain_axes =
             packing.outer_dims_perm.iter().chain(&packing.inner_dims_pos).collect_vec();
         let order = (0..view.rank()).sorted_by_key(|&axis| plain_axes[axis]).collect_vec();
-        let shape = order.iter().map(|&axis| view.shape[axis].clone()).collect();
-        let places = (0..view.rank()).sorted_by_key(|&place| order[place]);
-        let ordered = self.view(&source, &View::projection(shape, places))?;
+        let ordered = self.permute(&source, &order)?;
         let merged = self.reshape(&ordered, &tiled)?;
         self.checked_view(&merged, &View::identity(&self.get(packing.dest)?.shape))
     }

@@ -1,9 +1,7 @@
 //! Which ops of a block matter, and which tensors are needed for their shape alone.
 
-use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::has_term;
 use crate::Result;
 use crate::ir::{Block, Op, ScalarOp, Structured, Value};
 
@@ -34,14 +32,14 @@ impl Live {
                 op.operands.iter().for_each(|operand| live.mark(operand, Need::Elements));
             }
             let blocks = op.regions.iter().flat_map(|region| &region.blocks);
-            captures(blocks).iter().for_each(|value| live.mark(value, Need::Elements));
+            Block::captures(blocks).iter().for_each(|value| live.mark(value, Need::Elements));
         }
         Ok(live)
     }
 
     /// Whether the op has an effect, or a result that is needed.
     pub(super) fn runs(&self, op: &Op) -> bool {
-        op.results.iter().any(|result| self.0.contains_key(result)) || has_effects(op)
+        op.results.iter().any(|result| self.0.contains_key(result)) || op.has_effects()
     }
 
     /// Whether anything depends on the elements of `value`.
@@ -59,7 +57,7 @@ impl Live {
         let Some((terminator, ops)) = body.ops.split_last() else { return };
         let accumulators = &body.arguments[inputs.len()..];
         let mut wanted: Vec<_> = op.results.iter().map(|result| self.is_read(result)).collect();
-        let runs = wanted.contains(&true) || has_effects(op);
+        let runs = wanted.contains(&true) || op.has_effects();
         let mut read = FxHashSet::default();
         // An accumulator that is read carries its own result from one iteration to the next.
         loop {
@@ -84,34 +82,4 @@ impl Live {
             self.mark(operand, if needed { Need::Elements } else { Need::Shape });
         }
     }
-}
-
-/// Whether `op`, or an op inside it, may do more than compute its results.
-pub(super) fn has_effects(op: &Op) -> bool {
-    let mut found = false;
-    op.walk(&mut |op| {
-        found |= !match op.name.split_once('.') {
-            Some(("arith" | "math" | "tensor" | "scf", _)) => true,
-            Some(("affine", "apply" | "min" | "max")) => true,
-            Some(("linalg", _)) => op.operands.iter().all(has_term),
-            _ => false,
-        }
-    });
-    found
-}
-
-/// The values that `blocks` use but do not define, in the order of their first use.
-pub(super) fn captures<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<Value> {
-    let (mut used, mut defined) = (IndexSet::<&Value>::new(), FxHashSet::default());
-    for block in blocks {
-        defined.extend(&block.arguments);
-        for op in &block.ops {
-            op.walk(&mut |op| {
-                let blocks = op.regions.iter().flat_map(|region| &region.blocks);
-                defined.extend(blocks.flat_map(|block| &block.arguments).chain(&op.results));
-                used.extend(&op.operands);
-            });
-        }
-    }
-    used.into_iter().filter(|value| !defined.contains(value)).cloned().collect()
 }

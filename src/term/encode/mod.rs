@@ -20,6 +20,7 @@ mod sizes;
 mod steps;
 mod structured;
 mod tensor;
+mod winograd;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -138,6 +139,7 @@ impl<'a> Encoder<'a> {
             "linalg.softmax" => Some(self.softmax(op)?),
             "linalg.pack" => Some(self.pack(op)?),
             "linalg.unpack" => Some(self.unpack(op)?),
+            name if name.starts_with("linalg.winograd_") => Some(self.winograd(op)?),
             _ => self.tensor_op(op)?,
         };
         match result {

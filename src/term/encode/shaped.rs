@@ -114,6 +114,13 @@ impl Encoder<'_> {
         }
     }
 
+    /// The tensor whose axes are those of `x` that `permutation` lists.
+    pub(super) fn permute(&mut self, x: &Shaped, permutation: &[usize]) -> Result<Shaped> {
+        let shape = permutation.iter().map(|&axis| x.shape[axis].clone()).collect();
+        let places = (0..permutation.len()).sorted_by_key(|&place| permutation[place]);
+        self.view(x, &View::projection(shape, places))
+    }
+
     /// `x` with sizes that have been checked to equal its own.
     pub(super) fn resize(&mut self, x: &Shaped, shape: &[Dim]) -> Result<Shaped> {
         let differ = |(a, b): (&Dim, &Dim)| (a - b).as_static().is_some_and(|gap| gap != 0);

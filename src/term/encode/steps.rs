@@ -2,7 +2,6 @@
 
 use itertools::{Itertools, chain};
 
-use super::liveness::captures;
 use super::scalar::is_scalar_op;
 use super::shaped::without_units;
 use super::{Encoded, Encoder, Shaped, encode_block, has_term};
@@ -106,7 +105,7 @@ impl<'a> Encoder<'a> {
         let mut read = op.operands.clone();
         if CONTROL_FLOW.contains(&&*op.name) && op.regions.iter().all(|r| r.blocks.len() <= 1) {
             for block in blocks() {
-                let values = captures([block]).into_iter().filter(has_term);
+                let values = Block::captures([block]).into_iter().filter(has_term);
                 let captures: Vec<_> = values.map(|value| self.capture(value)).try_collect()?;
                 let passed = captures.iter().filter(|capture| capture.recipe.is_none());
                 read.extend(passed.map(|capture| capture.value.clone()));
@@ -114,7 +113,7 @@ impl<'a> Encoder<'a> {
             }
         } else {
             kept.regions = op.regions.clone();
-            read.extend(captures(blocks()));
+            read.extend(Block::captures(blocks()));
             op.walk(&mut |op| {
                 if !is_understood(op) {
                     self.opaque_ops.push(op.name.to_string());

@@ -3,7 +3,6 @@
 use itertools::{Itertools, izip};
 use rustc_hash::FxHashSet;
 
-use super::liveness::has_effects;
 use super::scalar::is_scalar_body;
 use super::{Encoder, Shaped};
 use crate::Result;
@@ -33,7 +32,7 @@ impl Encoder<'_> {
             self.start_sum(structured, at, &mut operands[inputs.len() + at])?;
         }
         let inits = &operands[inputs.len()..];
-        if extents.contains(&Dim::ZERO) || !is_read.contains(&true) && !has_effects(op) {
+        if extents.contains(&Dim::ZERO) || !is_read.contains(&true) && !op.has_effects() {
             return op.results.iter().zip(inits).try_for_each(|(x, init)| self.define(x, init));
         }
         if let Some(product) = self.product(structured, &operands, &extents)? {
@@ -246,7 +245,7 @@ fn plan<'a>(
     for op in ops {
         if !op.operands.iter().any(|operand| running.contains(operand)) {
             independent.push(op);
-        } else if has_effects(op) {
+        } else if op.has_effects() {
             return None;
         } else {
             running.extend(&op.results);
