@@ -20,10 +20,12 @@ impl Array {
         Ok(Self { element: tensor.element_type(), shape: tensor.shape().to_vec(), bytes })
     }
 
+    #[inline]
     pub(super) fn get(&self, position: usize) -> Scalar {
         Scalar::load(self.element, &self.bytes, position)
     }
 
+    #[inline]
     pub(super) fn set(&mut self, position: usize, value: Scalar) {
         value.store(&mut self.bytes, position);
     }

@@ -1,14 +1,14 @@
 //! Blocks that run once for each element of a tensor.
 
-use std::slice;
+use std::{mem, slice};
 
 use rustc_hash::FxHashMap;
 
 use super::machine::{Datum, Machine};
 use super::scalar;
-use crate::Result;
 use crate::error::Position;
 use crate::ir::{Block, Scalar, ScalarOp, Value};
+use crate::{Error, Result};
 
 /// A block from scalars to scalars, ready to run many times.
 ///
@@ -32,6 +32,12 @@ enum Step {
 /// What a slot holds until it is first written.
 fn unset() -> Scalar {
     Scalar::bool(false)
+}
+
+/// The result of a `linalg.index` at `point`.
+pub(super) fn loop_index(point: &[usize], dim: usize) -> Result<Scalar> {
+    let index = point.get(dim).ok_or_else(|| Error::internal("an index of no loop"))?;
+    Ok(Scalar::index(*index as i64))
 }
 
 impl<'a> Body<'a> {
@@ -87,14 +93,14 @@ impl<'a> Body<'a> {
         self.slots[self.yielded[at]]
     }
 
-    /// Runs the block, with `linalg.index` reading the machine's point.
+    /// Runs the block, with `linalg.index` reading `point`.
     #[inline]
-    pub(super) fn run(&mut self, machine: &mut Machine<'_>) -> Result<()> {
-        let Some(steps) = &self.steps else { return self.run_on_machine(machine) };
+    pub(super) fn run(&mut self, machine: &mut Machine<'_>, point: &[usize]) -> Result<()> {
+        let Some(steps) = &self.steps else { return self.run_on_machine(machine, point) };
         let slots = &mut self.slots[..];
         for step in steps {
             match *step {
-                Step::Index { dim, result } => slots[result] = machine.loop_index(dim)?,
+                Step::Index { dim, result } => slots[result] = loop_index(point, dim)?,
                 Step::Apply { op, operands: [a, b, c], result, position } => {
                     let value = scalar::compute(op, [slots[a], slots[b], slots[c]]);
                     slots[result] = value.map_err(|error| error.at(position))?;
@@ -104,23 +110,25 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    fn run_on_machine(&mut self, machine: &mut Machine<'_>) -> Result<()> {
+    fn run_on_machine(&mut self, machine: &mut Machine<'_>, point: &[usize]) -> Result<()> {
         let arguments = self.arguments().iter().copied().map(Datum::Scalar).collect();
+        let outer_point = mem::replace(&mut machine.point, point.to_vec());
         let results = machine.run_region(slice::from_ref(self.block), arguments)?;
+        machine.point = outer_point;
         for (&slot, result) in self.yielded.iter().zip(results) {
             self.slots[slot] = result.as_scalar()?;
         }
         Ok(())
     }
 
-    /// Runs a block that yields one value.
+    /// Runs a block that yields one value, and is not the body of a structured op.
     pub(super) fn call(
         &mut self,
         machine: &mut Machine<'_>,
         arguments: impl IntoIterator<Item = Scalar>,
     ) -> Result<Scalar> {
         self.arguments().iter_mut().zip(arguments).for_each(|(slot, value)| *slot = value);
-        self.run(machine)?;
+        self.run(machine, &[])?;
         Ok(self.result(0))
     }
 }

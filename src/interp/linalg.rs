@@ -4,7 +4,7 @@ use super::array::{
     Array, checked_sizes, element_at, expect_shape, for_each_index, from_static, position,
     tabulate, to_static,
 };
-use super::body::Body;
+use super::body::{Body, loop_index};
 use super::machine::{Datum, Machine, unsupported};
 use super::{float, structured, winograd};
 use crate::ir::{Attribute, Op, Packing, Plain, Scalar, Structured, Tensor};
@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
     let result = match &*op.name {
-        "linalg.index" => machine.loop_index(op.axis("dim", usize::MAX)?)?.into(),
+        "linalg.index" => loop_index(&machine.point, op.axis("dim", usize::MAX)?)?.into(),
         "linalg.softmax" => softmax(machine, op)?.into(),
         "linalg.pack" => pack(machine, &Packing::of(op)?)?.into(),
         "linalg.unpack" => unpack(machine, &Packing::of(op)?)?.into(),
@@ -97,7 +97,7 @@ fn scan(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
     Ok(vec![output.finish()?.into(), accumulator.finish()?.into()])
 }
 
-/// The sizes of the tiles, once it is checked that they take `plain` to `packed`.
+/// The sizes of the tiles, once it is checked that `packed` has enough of them to cover `plain`.
 fn tiles(
     machine: &Machine<'_>,
     packing: &Packing<'_>,
@@ -108,15 +108,22 @@ fn tiles(
     if tiles.contains(&0) {
         return Err(Error::runtime("a tile has size 0"));
     }
-    let expected = packing.packed_shape(&to_static(plain.shape()), &to_static(&tiles));
-    expect_shape(packed.shape(), &from_static(&expected))?;
+    let mut least =
+        from_static(&packing.packed_shape(&to_static(plain.shape()), &to_static(&tiles)));
+    for (at, axis) in packing.outer_dims_perm.iter().enumerate() {
+        if packing.inner_dims_pos.contains(axis) {
+            least[at] = least[at].max(packed.shape()[at]);
+        }
+    }
+    expect_shape(packed.shape(), &least)?;
     Ok(tiles)
 }
 
 fn pack(machine: &Machine<'_>, packing: &Packing<'_>) -> Result<Tensor> {
     let (source, dest) = (machine.tensor(packing.source)?, machine.tensor(packing.dest)?);
     let tiles = tiles(machine, packing, &source, &dest)?;
-    let padding = packing.padding.map(|value| machine.scalar(value)).transpose()?;
+    let zero = Scalar::zero(dest.element_type());
+    let padding = packing.padding.map_or(Ok(zero), |value| machine.scalar(value))?;
     let shape = source.shape();
     let mut plain = vec![0; shape.len()];
     tabulate(dest.element_type(), dest.shape(), |index| {
@@ -127,12 +134,8 @@ fn pack(machine: &Machine<'_>, packing: &Packing<'_>) -> Result<Tensor> {
         for ((&axis, tile), at) in packing.inner_dims_pos.iter().zip(&tiles).zip(inner) {
             plain[axis] = plain[axis] * tile + at;
         }
-        if plain.iter().zip(shape).all(|(at, size)| at < size) {
-            return Ok(element_at(&source, plain.iter().copied()));
-        }
-        padding.ok_or_else(|| {
-            Error::runtime(format!("tiles of sizes {tiles:?} need padding to cover {shape:?}"))
-        })
+        let inside = plain.iter().zip(shape).all(|(at, size)| at < size);
+        Ok(if inside { element_at(&source, plain.iter().copied()) } else { padding })
     })
 }
 

@@ -155,12 +155,6 @@ impl<'a> Machine<'a> {
         self.datum(value)?.as_scalar()
     }
 
-    /// The result of a `linalg.index`.
-    pub(super) fn loop_index(&self, dim: usize) -> Result<Scalar> {
-        let index = self.point.get(dim).ok_or_else(|| Error::internal("an index of no loop"))?;
-        Ok(Scalar::index(*index as i64))
-    }
-
     pub(super) fn ints(&self, values: &[Value]) -> Result<Vec<i64>> {
         values.iter().map(|value| Ok(self.scalar(value)?.signed())).collect()
     }

@@ -1,7 +1,5 @@
 //! Structured ops: every point of the loops in order, reading and writing through the maps.
 
-use std::mem;
-
 use super::array::{Array, checked_position, for_each_index};
 use super::body::Body;
 use super::machine::{Datum, Machine};
@@ -18,30 +16,29 @@ pub(super) fn run(machine: &mut Machine<'_>, structured: &Structured<'_>) -> Res
     let accesses = structured.maps.iter().zip(&operands);
     let accesses = accesses.map(|(map, operand)| Access::new(map, operand.shape(), &extents));
     let accesses: Vec<_> = accesses.collect();
-    let (reads, writes) = accesses.split_at(inputs.len());
     let inputs: Vec<_> = inputs.iter().map(|it| (it.element_type(), it.as_bytes())).collect();
     let mut outputs = inits.iter().map(Array::copy_of).collect::<Result<Vec<_>>>()?;
-    let mut targets = vec![0; outputs.len()];
+    let mut positions = vec![0; accesses.len()];
 
     let mut body = Body::new(machine, &structured.body);
-    let outer_point = mem::replace(&mut machine.point, vec![0; extents.len()]);
     for_each_index(&extents, |point| {
-        machine.point.copy_from_slice(point);
+        for (position, access) in positions.iter_mut().zip(&accesses) {
+            *position = access.position(point, *position)?;
+        }
+        let (reads, writes) = positions.split_at(inputs.len());
         let (ins, outs) = body.arguments().split_at_mut(inputs.len());
-        for ((argument, &(element, bytes)), access) in ins.iter_mut().zip(&inputs).zip(reads) {
-            *argument = Scalar::load(element, bytes, access.position(point)?);
+        for ((argument, &(element, bytes)), &position) in ins.iter_mut().zip(&inputs).zip(reads) {
+            *argument = Scalar::load(element, bytes, position);
         }
-        for (at, access) in writes.iter().enumerate() {
-            targets[at] = access.position(point)?;
-            outs[at] = outputs[at].get(targets[at]);
+        for ((argument, output), &position) in outs.iter_mut().zip(&outputs).zip(writes) {
+            *argument = output.get(position);
         }
-        body.run(machine)?;
-        for (at, output) in outputs.iter_mut().enumerate() {
-            output.set(targets[at], body.result(at));
+        body.run(machine, point)?;
+        for (at, (output, &position)) in outputs.iter_mut().zip(writes).enumerate() {
+            output.set(position, body.result(at));
         }
         Ok(())
     })?;
-    machine.point = outer_point;
     outputs.into_iter().map(|output| output.finish().map(Datum::Tensor)).collect()
 }
 
@@ -97,9 +94,13 @@ impl<'a> Access<'a> {
         Some(Self::Linear { start, steps })
     }
 
+    /// The position at `point`, given the one at the point before it.
     #[inline]
-    fn position(&self, point: &[usize]) -> Result<usize> {
+    fn position(&self, point: &[usize], previous: usize) -> Result<usize> {
         match self {
+            Self::Linear { steps, .. } if point.last().is_some_and(|&at| at > 0) => {
+                Ok((previous as i64 + steps[point.len() - 1]) as usize)
+            }
             Self::Linear { start, steps } => {
                 let terms = steps.iter().zip(point).map(|(step, &at)| step * at as i64);
                 Ok((start + terms.sum::<i64>()) as usize)

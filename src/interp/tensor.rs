@@ -1,6 +1,6 @@
 //! The `tensor` dialect.
 
-use itertools::izip;
+use itertools::{Itertools, izip};
 
 use super::array::{
     Array, checked_position, checked_sizes, combined_size, element_at, expect_shape,
@@ -73,14 +73,14 @@ fn build(machine: &mut Machine<'_>, op: &Op) -> Result<Tensor> {
             reshape(&operand(0)?, &shape)
         }
         "tensor.collapse_shape" | "tensor.expand_shape" => {
-            reassociate(machine, &Reassociation::of(op)?)
+            reassociate(machine, &Reassociation::of(op)?, &result.shape)
         }
         "tensor.extract_slice" => extract_slice(machine, &Slice::of(op)?),
         "tensor.insert_slice" => insert_slice(machine, &Slice::of(op)?, &operand(1)?),
         "tensor.concat" => {
             concat(&machine.tensors(&op.operands)?, op.axis("dim", result.shape.len())?)
         }
-        "tensor.pad" => pad(machine, &Pad::of(op)?),
+        "tensor.pad" => pad(machine, &Pad::of(op)?, &result.shape),
         _ => Err(unsupported(op)),
     }
 }
@@ -97,7 +97,11 @@ fn reshape(source: &Tensor, shape: &[usize]) -> Result<Tensor> {
     source.reinterpret(source.element_type(), shape)
 }
 
-fn reassociate(machine: &Machine<'_>, view: &Reassociation<'_>) -> Result<Tensor> {
+fn reassociate(
+    machine: &Machine<'_>,
+    view: &Reassociation<'_>,
+    declared: &[Option<u64>],
+) -> Result<Tensor> {
     let source = machine.tensor(view.source)?;
     let collapse = |shape: &[usize]| -> Result<Vec<_>> {
         let groups = view.groups.iter().map(|group| &shape[group.clone()]);
@@ -106,7 +110,17 @@ fn reassociate(machine: &Machine<'_>, view: &Reassociation<'_>) -> Result<Tensor
     let Some(sizes) = &view.output_shape else {
         return reshape(&source, &collapse(source.shape())?);
     };
-    let shape = checked_sizes(machine.resolve(sizes)?)?;
+    let mut sizes = machine.resolve(sizes)?;
+    for (group, &total) in view.groups.iter().zip(source.shape()) {
+        let known =
+            declared[group.clone()].iter().flatten().fold(1, |n, &size| size.saturating_mul(n));
+        if let Ok(axis) = group.clone().filter(|&axis| declared[axis].is_none()).exactly_one()
+            && let Some(size) = (total as u64).checked_div(known)
+        {
+            sizes[axis] = size as i64;
+        }
+    }
+    let shape = checked_sizes(sizes)?;
     expect_shape(source.shape(), &collapse(&shape)?)?;
     reshape(&source, &shape)
 }
@@ -196,13 +210,18 @@ fn concat(inputs: &[Tensor], axis: usize) -> Result<Tensor> {
     })
 }
 
-fn pad(machine: &mut Machine<'_>, pad: &Pad<'_>) -> Result<Tensor> {
+fn pad(machine: &mut Machine<'_>, pad: &Pad<'_>, declared: &[Option<u64>]) -> Result<Tensor> {
     let source = machine.tensor(pad.source)?;
     let low = checked_sizes(machine.resolve(&pad.low)?)?;
     let high = checked_sizes(machine.resolve(&pad.high)?)?;
-    let shape: Vec<_> = izip!(&low, source.shape(), &high)
-        .map(|(&low, &size, &high)| combined_size(&[low, size, high], 0, usize::saturating_add))
-        .collect::<Result<_>>()?;
+    let size = |axis: usize| {
+        let sizes = [low[axis], source.shape()[axis], high[axis]];
+        match declared[axis].map(|size| size as usize) {
+            Some(size) if size >= sizes[0] + sizes[1] => Ok(size),
+            _ => combined_size(&sizes, 0, usize::saturating_add),
+        }
+    };
+    let shape: Vec<_> = (0..low.len()).map(size).collect::<Result<_>>()?;
     let mut body = Body::new(machine, pad.body);
     tabulate(source.element_type(), &shape, |index| {
         let inner = index.iter().zip(&low).map(|(at, &low)| at.wrapping_sub(low));

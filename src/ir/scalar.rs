@@ -145,6 +145,7 @@ keywords! {
 
 keywords! {
     /// An op that converts its operand to another element type.
+    #[expect(clippy::enum_variant_names, reason = "the variants are named after MLIR's ops")]
     Cast {
         ExtF = "arith.extf", TruncF = "arith.truncf",
         ExtSI = "arith.extsi", ExtUI = "arith.extui", TruncI = "arith.trunci",

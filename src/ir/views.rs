@@ -59,7 +59,8 @@ fn dropped_axes(sizes: &[Mixed], shape: &[Option<u64>]) -> Option<Vec<bool>> {
 pub(crate) struct Reassociation<'a> {
     pub(crate) source: &'a Value,
     /// For each axis of the collapsed tensor, the axes of the expanded one that make it up. A
-    /// collapsed tensor without axes has no groups, and then every expanded axis has size 1.
+    /// collapsed tensor without axes has no groups, and needs every expanded axis to have size 1,
+    /// which upstream leaves to run time.
     pub(crate) groups: Vec<Range<usize>>,
     /// The sizes of the result of an `expand_shape`. `None` for a `collapse_shape`.
     pub(crate) output_shape: Option<Vec<Mixed>>,

@@ -148,7 +148,7 @@ impl BodyBuilder<'_> {
         }
         let offset = self.ops.constant(Scalar::int(F64, i32::MAX.into()));
         let state = self.convert(&state, F64)?;
-        let positive = self.apply(Add, &[offset, state])?;
+        let positive = self.apply(Add, &[state, offset])?;
         let range = self.apply(Sub, &[max.clone(), min.clone()])?;
         let inverse = self.ops.constant(Scalar::float(F64, INVERSE_RANGE));
         let scale = self.apply(Mul, &[range, inverse])?;

@@ -74,7 +74,10 @@ impl Elementwise {
     pub(crate) fn scalar_op(self, element: ElementType) -> Option<Plain> {
         let (float, int) = match (self, element) {
             (Select, _) => return Some(Plain::Select),
-            (_, ElementType::Index) | (Sub | Div | DivUnsigned, ElementType::BOOL) => return None,
+            (_, ElementType::Index) => return None,
+            (Sub | Div | DivUnsigned | MaxUnsigned | MinUnsigned, ElementType::BOOL) => {
+                return None;
+            }
             (Add, ElementType::BOOL) => return Some(Plain::OrI),
             (Mul, ElementType::BOOL) => return Some(Plain::AndI),
             (Exp, _) => (Some(Plain::Exp), None),
@@ -98,8 +101,8 @@ impl Elementwise {
             (DivUnsigned, _) => (None, Some(Plain::DivUI)),
             (MaxSigned, _) => (Some(Plain::MaximumF), Some(Plain::MaxSI)),
             (MinSigned, _) => (Some(Plain::MinimumF), Some(Plain::MinSI)),
-            (MaxUnsigned, _) => (Some(Plain::MaximumF), Some(Plain::MaxUI)),
-            (MinUnsigned, _) => (Some(Plain::MinimumF), Some(Plain::MinUI)),
+            (MaxUnsigned, _) => (None, Some(Plain::MaxUI)),
+            (MinUnsigned, _) => (None, Some(Plain::MinUI)),
         };
         if element.is_float() { float } else { int }
     }

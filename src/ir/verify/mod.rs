@@ -5,8 +5,10 @@
 //! properties and terminators are right too, and its typed view exists. Other ops pass unchecked,
 //! but their regions do not.
 //!
-//! Nothing that MLIR 22 accepts is rejected as invalid. So where upstream lets a static size meet a
-//! dynamic one, or leaves sizes unchecked, the comparison falls to run time.
+//! What MLIR 22 accepts passes, so where upstream lets a static size meet a dynamic one, or leaves
+//! sizes unchecked, the comparison falls to run time. The exceptions contradict themselves, and
+//! only slip through upstream: a pad or a pack that changes the element type, and an
+//! `expand_shape` whose `output_shape` is not that of its result.
 
 mod arity;
 mod control;
@@ -83,6 +85,8 @@ impl Verifier {
             linalg::check_sizes(&structured)?;
         } else if arity.is_none() || op.name.starts_with("linalg.") {
             scope.loops = usize::MAX;
+        } else if !op.name.starts_with("scf.") {
+            scope.loops = 0;
         }
         // The regions of an unknown op may be graphs, in which order means nothing.
         let ordered = arity.is_some();

@@ -110,11 +110,11 @@ fn check_reassociation(op: &Op, source: &TensorType, result: &TensorType) -> Res
     };
     let shape: Vec<_> = groups.into_iter().map(|group| volume(&expanded.shape[group])).collect();
     expect_tensor(op, what, collapsed, &shape, expanded.element)?;
-    if shape.is_empty() && expanded.shape.iter().flatten().any(|&size| size != 1) {
-        return Err(op.invalid(format!("has no groups, so {expanded} must have only unit axes")));
-    }
     let Some(sizes) = output_shape else { return Ok(()) };
     expect_trailing_indices(op, 1)?;
+    if let Some(size) = sizes.iter().filter_map(Mixed::as_static).find(|&size| size < 0) {
+        return Err(op.invalid(format!("has the negative size {size} in its `output_shape`")));
+    }
     let sizes: Vec<_> = sizes.iter().map(|size| size.as_static().map(|n| n as u64)).collect();
     expect_result(op, &sizes, source)
 }
