@@ -8,6 +8,14 @@
 //! run-time error at the op: a failed assertion, an access out of bounds, a division by zero, sizes
 //! that disagree or are negative. What MLIR calls poison is harmless unless used, so it gets a
 //! value: `tensor.empty` and `ub.poison` are zero, and [`apply`] lists the rest.
+//!
+//! Three ops state a size twice, and upstream's lowering reads only one of the two. Programs in the
+//! wild depend on that, so the same one wins here:
+//!
+//! - `tensor.expand_shape` derives the only dynamic size of a group from the source.
+//! - `tensor.pad` pads up to a static size of its result, whatever the high amount says.
+//! - `linalg.pack` and `linalg.unpack` allow more tiles than are needed, and padding is zero unless
+//!   it is given.
 
 mod arith;
 mod array;
@@ -20,6 +28,8 @@ mod machine;
 mod scalar;
 mod structured;
 mod tensor;
+#[cfg(test)]
+mod tests;
 mod winograd;
 
 use std::{panic, thread};
@@ -29,7 +39,7 @@ pub(crate) use self::scalar::apply;
 use crate::ir::{Module, Op, Tensor, Type, Value};
 use crate::{Error, Result};
 
-/// Stack for each level of calls and regions: twice what an unoptimized build needs.
+/// Stack for each level of calls and regions: over twice what an unoptimized build needs.
 const STACK_BYTES_PER_LEVEL: usize = 16 << 10;
 
 /// Calls a function of `module`. A scalar goes in and comes out as a tensor without axes.

@@ -19,6 +19,8 @@ mod op;
 mod scalar;
 mod tensor;
 mod types;
+#[cfg(test)]
+mod upstream;
 mod verify;
 mod views;
 mod winograd;
@@ -36,6 +38,8 @@ pub use tensor::Tensor;
 pub(crate) use tensor::{Bytes, Storage};
 pub use types::ElementType;
 pub(crate) use types::{MemRefType, Strided, TensorType, Type, VectorType};
+#[cfg(test)]
+pub(crate) use upstream::mlir_opt;
 pub(crate) use verify::verify;
 pub(crate) use views::{Forall, Packing, Pad, Reassociation, Slice};
 pub(crate) use winograd::{Matrix, Transform, Winograd};

@@ -9,6 +9,8 @@
 mod body;
 mod elementwise;
 mod named;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 
