@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod cost;
 mod error;
 mod extract;
 mod interp;
@@ -9,7 +10,9 @@ mod ir;
 mod llvm;
 mod mlir;
 mod npy;
+mod rules;
 mod runtime;
+mod saturate;
 mod term;
 
 pub use error::{Error, ErrorKind, Result};

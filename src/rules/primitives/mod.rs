@@ -1,0 +1,153 @@
+//! The guards and computed attributes that rule files call by name.
+//!
+//! Each is a plain function of attributes and of facts about tensors, named in rules with hyphens
+//! for its underscores. One that returns `false` or `None` declines the match.
+
+mod contractions;
+mod padding;
+mod scalars;
+mod views;
+
+use std::fmt;
+
+use crate::ir::{Scalar, ScalarOp};
+use crate::term::{Contraction, Facts, Kind, Meaning, Operator, Padding, Reduction, Shape, View};
+
+/// What an expression in a rule stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sort {
+    Tensor,
+    /// The attribute of a kind of term.
+    Attribute(Kind),
+    Truth,
+}
+
+impl fmt::Display for Sort {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tensor => f.write_str("a tensor"),
+            Self::Attribute(kind) => {
+                write!(f, "a {} attribute", format!("{kind:?}").to_lowercase())
+            }
+            Self::Truth => f.write_str("a guard"),
+        }
+    }
+}
+
+/// What a primitive gives when it does not decline.
+pub(super) enum Outcome {
+    Holds,
+    Attribute(Operator),
+}
+
+/// A function that rules can call, with its signature.
+pub(super) struct Primitive {
+    name: &'static str,
+    pub(super) parameters: &'static [Sort],
+    pub(super) result: Sort,
+    pub(super) call: fn(&[Meaning]) -> Option<Outcome>,
+}
+
+pub(super) fn find(name: &str) -> Option<&'static Primitive> {
+    let tables = [scalars::TABLE, views::TABLE, padding::TABLE, contractions::TABLE];
+    tables.into_iter().flatten().find(|primitive| primitive.name.replace('_', "-") == name)
+}
+
+/// A Rust type that stands for a [`Sort`] in a primitive's signature.
+trait Sorted {
+    const SORT: Sort;
+}
+
+trait Parameter: Sorted {
+    fn read(meaning: &Meaning) -> Option<&Self>;
+}
+
+trait Returned: Sorted {
+    /// What the Rust function returns.
+    type Return;
+
+    fn outcome(returned: Self::Return) -> Option<Outcome>;
+}
+
+impl Sorted for Facts {
+    const SORT: Sort = Sort::Tensor;
+}
+
+impl Parameter for Facts {
+    fn read(meaning: &Meaning) -> Option<&Self> {
+        meaning.facts()
+    }
+}
+
+impl Sorted for bool {
+    const SORT: Sort = Sort::Truth;
+}
+
+impl Returned for bool {
+    type Return = Self;
+
+    fn outcome(holds: Self) -> Option<Outcome> {
+        holds.then_some(Outcome::Holds)
+    }
+}
+
+/// The attribute of an `insert`: the view of the destination that is replaced.
+struct Placement(View);
+
+/// The attribute of a `splat`.
+struct Filling(Scalar, Shape);
+
+/// Makes types into results of primitives, given how each becomes an operator.
+macro_rules! returned {
+    ($($ty:ty: $kind:ident = $operator:expr;)*) => {$(
+        impl Sorted for $ty {
+            const SORT: Sort = Sort::Attribute(Kind::$kind);
+        }
+
+        impl Returned for $ty {
+            type Return = Option<Self>;
+
+            fn outcome(attribute: Option<Self>) -> Option<Outcome> {
+                attribute.map($operator).map(Outcome::Attribute)
+            }
+        }
+    )*};
+}
+
+/// Makes the payloads of operators into parameters and results of primitives.
+macro_rules! attributes {
+    ($($ty:ty: $kind:ident),*) => {$(
+        returned!($ty: $kind = Operator::$kind;);
+
+        impl Parameter for $ty {
+            fn read(meaning: &Meaning) -> Option<&Self> {
+                if let Operator::$kind(payload) = meaning.operator()? { Some(payload) } else { None }
+            }
+        }
+    )*};
+}
+
+attributes!(ScalarOp: Map, View: View, Shape: Reshape, Padding: Pad);
+attributes!(Reduction: Reduce, Contraction: Contract);
+returned! {
+    Placement: Insert = |Placement(view)| Operator::Insert(view);
+    Filling: Splat = |Filling(value, shape)| Operator::Splat(value, shape);
+}
+
+/// Defines `TABLE`, the primitives of one file, from their signatures.
+macro_rules! table {
+    ($($name:ident($($parameter:ty),*) -> $result:ty;)*) => {
+        pub(super) const TABLE: &[super::Primitive] = &[$(super::Primitive {
+            name: stringify!($name),
+            parameters: &[$(<$parameter as super::Sorted>::SORT),*],
+            result: <$result as super::Sorted>::SORT,
+            call: |arguments| {
+                let mut next = arguments.iter();
+                let returned = $name($(<$parameter as super::Parameter>::read(next.next()?)?),*);
+                <$result as super::Returned>::outcome(returned)
+            },
+        }),*];
+    };
+}
+
+use table;

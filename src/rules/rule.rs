@@ -1,0 +1,215 @@
+//! One rule: finding where it applies, and applying it there.
+
+use std::sync::Arc;
+
+use egg::{ENodeOrVar, Id, Language, Pattern, Searcher, Subst, Var};
+use itertools::Itertools;
+
+use super::primitives::{Outcome, Primitive};
+use crate::ir::FpMode;
+use crate::term::{EGraph, Facts, Kind, Meaning, Node, Operator, add_term};
+
+/// A guard or a replacement, or a part of one.
+pub(super) enum Expr {
+    /// A place in [`Rule::variables`].
+    Variable(usize),
+    Literal(Arc<Operator>),
+    Call(&'static Primitive, Vec<Expr>),
+    /// An attribute, and the operands that it is applied to.
+    Term(Box<Expr>, Vec<Expr>),
+}
+
+/// An equality, directed from a pattern to its replacement.
+pub(crate) struct Rule {
+    /// Shared by the members of a `:for` family.
+    pub(crate) name: Arc<str>,
+    /// The strictest mode in which the rule holds for floats. For integers it always does.
+    pub(super) fp: FpMode,
+    /// How many levels of terms the pattern spans.
+    pub(crate) depth: usize,
+    pub(super) pattern: Pattern<Node>,
+    pub(super) variables: Vec<Var>,
+    pub(super) guards: Vec<Expr>,
+    pub(super) replacement: Expr,
+}
+
+/// A term that is not yet in the e-graph, over e-classes that are.
+enum Draft {
+    Class(Id),
+    Term(Arc<Operator>, Vec<Draft>),
+}
+
+/// A place where a rule's guards hold and its replacement is news to the e-graph.
+pub(crate) struct Match {
+    class: Id,
+    subst: Subst,
+    replacement: Draft,
+}
+
+/// What searching one e-class found.
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub(crate) matches: Vec<Match>,
+    /// How many times the pattern fitted, guards aside: the measure of work.
+    pub(crate) candidates: usize,
+    /// Whether the rule would have made an ill-typed term, or changed a term's type.
+    pub(crate) ill_typed: bool,
+}
+
+enum Refusal {
+    /// A guard is false, or a primitive has no value here.
+    Declined,
+    IllTyped,
+}
+
+impl Rule {
+    /// Looks for matches rooted at `class`, among the first `limit` fits of the pattern.
+    pub(crate) fn search(&self, egraph: &EGraph, class: Id, fp: FpMode, limit: usize) -> Findings {
+        let mut findings = Findings::default();
+        // Most rules miss most e-classes, and this is much cheaper than starting egg's matcher.
+        if let Some(ENodeOrVar::ENode(root)) = self.pattern.ast.last()
+            && !egraph[class].iter().any(|node| root.matches(node))
+        {
+            return findings;
+        }
+        let fits = self.pattern.search_eclass_with_limit(egraph, class, limit);
+        for subst in fits.map(|fits| fits.substs).unwrap_or_default() {
+            findings.candidates += 1;
+            let bindings = self.variables.iter().map(|&variable| subst[variable]).collect();
+            match self.instantiate(&Site { egraph, bindings }, class, fp) {
+                Ok(replacement) if replacement.lookup(egraph) != Some(class) => {
+                    findings.matches.push(Match { class, subst, replacement });
+                }
+                Ok(_) | Err(Refusal::Declined) => {}
+                Err(Refusal::IllTyped) => findings.ill_typed = true,
+            }
+        }
+        findings
+    }
+
+    fn instantiate(&self, site: &Site<'_>, class: Id, fp: FpMode) -> Result<Draft, Refusal> {
+        let facts = |id: &Id| site.egraph[*id].data.facts();
+        let mut tensors = site.bindings.iter().chain([&class]).filter_map(facts);
+        if self.fp > fp && tensors.any(|facts| facts.ty.element.is_float()) {
+            return Err(Refusal::Declined);
+        }
+        for guard in &self.guards {
+            site.meaning(guard)?;
+        }
+        let (draft, new) = site.term(&self.replacement)?;
+        if facts(&class).is_some_and(|old| old.ty == new.ty) {
+            Ok(draft)
+        } else {
+            Err(Refusal::IllTyped)
+        }
+    }
+
+    /// Adds the replacement and merges it with the match. Returns how many e-nodes are new, and
+    /// whether the equality is.
+    pub(crate) fn apply(&self, egraph: &mut EGraph, found: &Match) -> (usize, bool) {
+        let matched = match egraph.are_explanations_enabled() {
+            true => self.add_matched_term(egraph, &found.subst),
+            false => found.class,
+        };
+        // Each new e-node starts as an e-class of its own.
+        let before = egraph.number_of_classes();
+        let replacement = found.replacement.add(egraph);
+        let added = egraph.number_of_classes() - before;
+        (added, egraph.union_trusted(matched, replacement, &*self.name))
+    }
+
+    /// The very term that the pattern matched, which an explanation starts from.
+    fn add_matched_term(&self, egraph: &mut EGraph, subst: &Subst) -> Id {
+        let mut ids = Vec::<Id>::new();
+        for node in self.pattern.ast.iter() {
+            ids.push(match node {
+                ENodeOrVar::Var(variable) => subst[*variable],
+                ENodeOrVar::ENode(node) => {
+                    egraph.add_uncanonical(node.clone().map_children(|at| ids[usize::from(at)]))
+                }
+            });
+        }
+        ids[ids.len() - 1]
+    }
+}
+
+/// One fit of a pattern: the e-class of each variable.
+struct Site<'a> {
+    egraph: &'a EGraph,
+    bindings: Vec<Id>,
+}
+
+impl Site<'_> {
+    /// What `expr` stands for, or `None` for a guard that holds.
+    fn meaning(&self, expr: &Expr) -> Result<Option<Meaning>, Refusal> {
+        Ok(Some(match expr {
+            Expr::Variable(slot) => self.egraph[self.bindings[*slot]].data.clone(),
+            Expr::Literal(operator) => Meaning::Operator(operator.clone()),
+            Expr::Term(..) => Meaning::Tensor(self.term(expr)?.1),
+            Expr::Call(primitive, arguments) => {
+                let arguments = arguments.iter().map(|argument| self.meaning(argument));
+                let arguments: Vec<_> = arguments.flatten_ok().try_collect()?;
+                match (primitive.call)(&arguments).ok_or(Refusal::Declined)? {
+                    Outcome::Holds => return Ok(None),
+                    Outcome::Attribute(operator) => Meaning::Operator(Arc::new(operator)),
+                }
+            }
+        }))
+    }
+
+    fn term(&self, expr: &Expr) -> Result<(Draft, Facts), Refusal> {
+        let (attribute, operands) = match expr {
+            Expr::Term(attribute, operands) => (attribute, operands),
+            Expr::Variable(slot) => {
+                let class = self.bindings[*slot];
+                let facts = self.egraph[class].data.facts().ok_or(Refusal::IllTyped)?;
+                return Ok((Draft::Class(class), facts.clone()));
+            }
+            Expr::Literal(_) | Expr::Call(..) => return Err(Refusal::IllTyped),
+        };
+        let Some(Meaning::Operator(operator)) = self.meaning(attribute)? else {
+            return Err(Refusal::IllTyped);
+        };
+        let mut operands: Vec<_> =
+            operands.iter().map(|operand| self.term(operand)).try_collect()?;
+        let facts = operands.iter().map(|(_, facts)| facts).collect_vec();
+        let result = Facts::of(&operator, &facts).ok_or(Refusal::IllTyped)?;
+        // Two forms are never stored, since each would chain without end: an op that changes
+        // nothing, and a rearrangement of a splat.
+        if facts.first().is_some_and(|first| operator.is_identity(&first.ty)) {
+            return Ok(operands.swap_remove(0));
+        }
+        if let (Operator::View(_) | Operator::Reshape(_), [Facts { splat: Some(value), .. }]) =
+            (&*operator, &facts[..])
+        {
+            let splat = Operator::Splat(*value, result.ty.shape.clone());
+            let result = Facts { splat: Some(*value), ..result };
+            return Ok((Draft::Term(Arc::new(splat), Vec::new()), result));
+        }
+        Ok((Draft::Term(operator, operands.into_iter().map(|(draft, _)| draft).collect()), result))
+    }
+}
+
+impl Draft {
+    fn lookup(&self, egraph: &EGraph) -> Option<Id> {
+        match self {
+            Self::Class(class) => Some(*class),
+            Self::Term(operator, operands) => {
+                let attribute = egraph.lookup(Node::Operator(operator.clone()));
+                let operands = operands.iter().map(|operand| operand.lookup(egraph));
+                let children = [attribute].into_iter().chain(operands).collect::<Option<_>>()?;
+                egraph.lookup(Node::Term(Kind::of(operator), children))
+            }
+        }
+    }
+
+    fn add(&self, egraph: &mut EGraph) -> Id {
+        match self {
+            Self::Class(class) => *class,
+            Self::Term(operator, operands) => {
+                let operands = operands.iter().map(|operand| operand.add(egraph)).collect_vec();
+                add_term(egraph, operator.clone(), &operands)
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The loop that applies rules until they find nothing new or a budget is spent.
+//!
+//! It stands in for egg's `Runner`, which checks its limits only between rules and whose scheduler
+//! bans a rule for having many matches, as any rule has in a large model.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use egg::Id;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::Optimizer;
+use crate::term::EGraph;
+
+/// Why saturation ended. Whatever the reason, the result is correct.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StopReason {
+    /// Saturation was turned off.
+    #[default]
+    NotRun,
+    /// No rule has anything to add.
+    Saturated,
+    /// The limit on iterations was reached.
+    IterationLimit,
+    /// The limit on matches, which follows from the one on e-nodes, was reached.
+    MatchLimit,
+    /// The limit on e-nodes was reached.
+    NodeLimit,
+}
+
+/// Limits on the work for one block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    /// `None` allows [`BASE_NODES`] and [`NODES_PER_INPUT_NODE`] for each e-node of the input.
+    pub(crate) nodes: Option<usize>,
+    pub(crate) iterations: usize,
+}
+
+const BASE_NODES: usize = 50_000;
+const NODES_PER_INPUT_NODE: usize = 20;
+/// Bounds the search when rules keep finding what the e-graph already has.
+const MATCHES_PER_NODE: usize = 40;
+/// E-classes searched between two looks at the budget.
+const BATCH: usize = 512;
+
+impl Default for Budget {
+    /// A view sinks past one op in each iteration, so the longest useful run is about the depth of
+    /// a model. Iterations are cheap, since each searches only near what changed.
+    fn default() -> Self {
+        Self { nodes: None, iterations: 500 }
+    }
+}
+
+/// How an e-graph grew.
+#[derive(Default)]
+pub(crate) struct Growth {
+    pub(crate) stop_reason: StopReason,
+    pub(crate) iterations: usize,
+    pub(crate) enodes: usize,
+    pub(crate) eclasses: usize,
+    /// How many equalities each rule added.
+    pub(crate) applied: BTreeMap<Arc<str>, usize>,
+    /// Rules with matches that were skipped because the replacement was ill-typed.
+    pub(crate) ill_typed: BTreeSet<Arc<str>>,
+}
+
+impl Optimizer<'_> {
+    /// Applies the rules to `egraph`, and leaves it rebuilt.
+    pub(super) fn grow(&self, egraph: &mut EGraph) -> Growth {
+        let default = BASE_NODES + NODES_PER_INPUT_NODE * egraph.total_size();
+        let node_limit = self.budget.nodes.unwrap_or(default);
+        let mut matches_left = node_limit.saturating_mul(MATCHES_PER_NODE);
+        let depth = self.rules.iter().map(|rule| rule.depth).max().unwrap_or(0);
+        let mut growth = Growth::default();
+        growth.stop_reason = 'run: loop {
+            egraph.rebuild();
+            let classes = near_changes(egraph, depth);
+            if classes.is_empty() {
+                break StopReason::Saturated;
+            } else if matches_left == 0 {
+                break StopReason::MatchLimit;
+            } else if growth.iterations == self.budget.iterations {
+                break StopReason::IterationLimit;
+            }
+            growth.iterations += 1;
+            let size = egraph.total_number_of_nodes();
+            (self.progress)(growth.iterations, size);
+
+            let mut matches = Vec::new();
+            for batch in classes.chunks(BATCH) {
+                let limit = matches_left.div_ceil(batch.len());
+                let search = |&class: &Id| {
+                    let egraph = &*egraph;
+                    let found = self
+                        .rules
+                        .iter()
+                        .map(move |r| (r, r.search(egraph, class, self.fp, limit)));
+                    found.filter(|(_, findings)| findings.candidates > 0)
+                };
+                let found: Vec<_> = batch.par_iter().flat_map_iter(search).collect();
+                let mut cut_short = false;
+                for (rule, findings) in found {
+                    matches_left = matches_left.saturating_sub(findings.candidates);
+                    cut_short |= findings.candidates == limit;
+                    growth.ill_typed.extend(findings.ill_typed.then(|| rule.name.clone()));
+                    matches.extend(findings.matches.into_iter().map(|found| (rule, found)));
+                }
+                if cut_short || matches_left == 0 {
+                    matches_left = 0;
+                    // What was not searched is still to do, so this is not saturation.
+                    egraph.analysis.changed.extend(batch);
+                    break;
+                }
+            }
+
+            let mut size = size;
+            for (rule, found) in &matches {
+                if size >= node_limit {
+                    break 'run StopReason::NodeLimit;
+                }
+                let (added, merged) = rule.apply(egraph, found);
+                size += added;
+                if merged {
+                    *growth.applied.entry(rule.name.clone()).or_default() += 1;
+                }
+            }
+        };
+        egraph.rebuild();
+        for class in egraph.classes().filter(|class| class.data.facts().is_some()) {
+            growth.eclasses += 1;
+            growth.enodes += class.len();
+        }
+        growth
+    }
+}
+
+/// The e-classes at which a pattern of `depth` can see something that changed, in order.
+///
+/// A splat is left out: nothing is cheaper, and all equal splats are one e-class already.
+fn near_changes(egraph: &mut EGraph, depth: usize) -> Vec<Id> {
+    let mut level = std::mem::take(&mut egraph.analysis.changed);
+    let (mut seen, mut classes) = (FxHashSet::default(), Vec::new());
+    for _ in 0..=depth {
+        let start = classes.len();
+        classes.extend(level.iter().map(|&id| egraph.find(id)).filter(|&id| seen.insert(id)));
+        level = classes[start..].iter().flat_map(|&id| egraph[id].parents()).collect();
+    }
+    classes.retain(|&id| egraph[id].data.facts().is_some_and(|facts| facts.splat.is_none()));
+    classes.sort_unstable();
+    classes
+}
