@@ -2,9 +2,11 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod codegen;
 mod cost;
 mod error;
 mod extract;
+mod fuse;
 mod interp;
 mod ir;
 mod llvm;

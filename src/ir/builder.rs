@@ -44,6 +44,11 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
+    /// An empty block whose ops come from the source at `position`.
+    pub(crate) fn at(position: Option<Position>) -> Self {
+        Self { ops: Vec::new(), position }
+    }
+
     /// Appends `op` and returns its results.
     pub(crate) fn push(&mut self, mut op: Op) -> &[Value] {
         op.position = op.position.or(self.position);

@@ -1,0 +1,120 @@
+//! A kernel's outer loops, and how they are split among threads.
+//!
+//! No sum is ever split between tasks, so results are the same on any number of threads.
+
+use itertools::Itertools;
+
+use super::emitter::{Emitter, dim};
+use super::evaluate::Frame;
+use super::memory::flat;
+use super::product::Blocked;
+use crate::fuse::{Kernel, Setting};
+use crate::ir::{ElementType, Op, Plain, Type, Value};
+use crate::term::{Dim, volume};
+
+/// Handing a task to another thread, and its data to another cache, takes about a tenth of this.
+pub(super) const MIN_TASK_CYCLES: f64 = 10_000.0;
+/// Enough that a thread which falls behind is soon helped out.
+pub(super) const TASKS_PER_THREAD: usize = 8;
+
+impl Emitter {
+    /// How many chunks of `size` cover `count`.
+    pub(super) fn chunks(&mut self, count: &Dim, size: &Dim) -> Dim {
+        match size.as_static() {
+            Some(size) => self.pin(count.ceil_div(size)),
+            None => self.compute(Plain::DivUI, &(count + size - Dim::ONE), size),
+        }
+    }
+
+    /// The start and the end of the `nth` chunk of `size` in `count`.
+    pub(super) fn chunk(&mut self, nth: &Dim, size: &Dim, count: &Dim) -> (Dim, Dim) {
+        if count.is_at_most(size) {
+            return (Dim::ZERO, count.clone());
+        }
+        let start = nth * size;
+        let length = match count.exact_div(size) {
+            Some(_) => size.clone(),
+            None => self.pin((count - &start).minimum(size)),
+        };
+        (start.clone(), start + length)
+    }
+
+    /// Runs `body` at each position of `grid`.
+    pub(super) fn tasks(&mut self, grid: &[Dim], threaded: bool, body: impl FnOnce(&mut Self, &[Dim])) {
+        let count = volume(grid);
+        let task = |emitter: &mut Self, number: Dim| {
+            let position = emitter.unflatten(&number, grid);
+            body(emitter, &position);
+        };
+        if threaded && count != 1 { self.parallel(&count, task) } else { self.each((&Dim::ZERO, &count), 1, task) }
+    }
+}
+
+/// The kernel as a function of its buffers and then its symbols.
+pub(super) fn function(name: &str, kernel: &Kernel, setting: Setting) -> Op {
+    let mut emitter = Emitter::default();
+    let buffers = kernel.parameters.iter().map(|&element| Value::new(flat(element))).collect_vec();
+    let mut arguments = buffers.clone();
+    for symbol in kernel.symbols() {
+        arguments.push(Value::new(Type::INDEX));
+        emitter.symbols.insert(symbol, arguments[arguments.len() - 1].clone());
+    }
+    emit(&mut emitter, kernel, &buffers, setting);
+    emitter.push(Op::new("func.return", [], []));
+    emitter.finish(name, false, arguments)
+}
+
+/// Emits the kernel's work on the memrefs `arguments`.
+pub(super) fn emit(emitter: &mut Emitter, kernel: &Kernel, arguments: &[Value], setting: Setting) {
+    let buffers = arguments.iter().cloned().zip(kernel.parameters.iter().copied()).collect_vec();
+    let first = Frame { stage: &kernel.stages[0], buffers: &buffers, setting };
+    if let Some(product) = Blocked::of(first) {
+        return product.emit(emitter);
+    }
+    let loops = if kernel.shared > 0 { kernel.shared } else { first.stage.parallel };
+    let extents = &first.stage.extents[..loops];
+    let cycles: f64 = kernel.stages.iter().map(|stage| stage.plain_cycles(setting)).sum();
+    let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
+    let whole = extents.iter().map(|extent| (Dim::ZERO, extent.clone())).collect_vec();
+    if setting.threads == 1 || wanted < 2.0 || loops == 0 {
+        return emit_task(emitter, kernel, first, &whole);
+    }
+    // One task for each position of the outermost loops, and for each chunk of the loop after them.
+    let granule = |axis| if kernel.shared > 0 { 1 } else { first.granule(axis) };
+    let enough = |axis: usize| granule(axis) > 1 || volume(&extents[..=axis]).estimate() >= wanted;
+    let axis = (0..loops).find(|&axis| enough(axis)).unwrap_or(loops - 1);
+    let pieces = (wanted / volume(&extents[..axis]).estimate().max(1.0)).ceil() as i64;
+    let granules = extents[axis].ceil_div(pieces * granule(axis) as i64).maximum(&Dim::ONE);
+    let size = emitter.pin(granules) * dim(granule(axis));
+    let grid = [&extents[..axis], &[emitter.chunks(&extents[axis], &size)]].concat();
+    emitter.tasks(&grid, true, |e, task| {
+        let mut ranges = single(&task[..axis]);
+        ranges.push(e.chunk(&task[axis], &size, &extents[axis]));
+        ranges.extend_from_slice(&whole[axis + 1..]);
+        emit_task(e, kernel, first, &ranges);
+    });
+}
+
+/// The ranges that hold just `position`.
+fn single(position: &[Dim]) -> Vec<(Dim, Dim)> {
+    position.iter().map(|at| (at.clone(), at + &Dim::ONE)).collect()
+}
+
+/// Emits the part of the kernel within `ranges`: of the shared loops, or of its one stage's.
+fn emit_task(emitter: &mut Emitter, kernel: &Kernel, first: Frame<'_>, ranges: &[(Dim, Dim)]) {
+    if kernel.shared == 0 {
+        return first.emit_nest(emitter, ranges);
+    }
+    let scratch = kernel.scratch.iter().map(|(element, length)| emitter.scratch(*element, length)).collect_vec();
+    let elements = kernel.scratch.iter().map(|(element, _)| *element);
+    let own = scratch.iter().map(|scratch| scratch.memref.clone()).zip(elements);
+    let buffers: Vec<(Value, ElementType)> = first.buffers.iter().cloned().chain(own).collect();
+    emitter.each_position(ranges, &|_| 1, &vec![Dim::ZERO; ranges.len()], &mut |e, position| {
+        for stage in &kernel.stages {
+            let inner = stage.extents[kernel.shared..stage.parallel].iter();
+            let ranges = [single(position), inner.map(|extent| (Dim::ZERO, extent.clone())).collect()];
+            Frame { stage, buffers: &buffers, ..first }.emit_nest(e, &ranges.concat());
+        }
+    });
+    scratch.into_iter().for_each(|scratch| emitter.release(scratch));
+}

@@ -1,0 +1,22 @@
+//! From plans to functions in the vector, memref, scf and arith dialects.
+//!
+//! In: the [`Body`] of each function. Out: a module with one public entry, its kernels as private
+//! functions, weights as globals, and an initializer that folds and packs them. A tensor becomes a
+//! row-major memref of its [`storage`] type. The entry borrows its arguments and returns fresh
+//! allocations. Whatever could read or write out of bounds is checked first.
+
+mod block;
+mod buffers;
+mod emitter;
+mod evaluate;
+mod kernel;
+mod loops;
+mod memory;
+mod nest;
+mod product;
+mod program;
+mod transpose;
+
+pub(crate) use loops::legalize;
+pub(crate) use memory::storage;
+pub(crate) use program::{Generated, generate};

@@ -1,0 +1,175 @@
+//! The loops of a stage that has no tile: pointwise work, reductions, poolings.
+
+use super::emitter::{Emitter, dim};
+use super::evaluate::{Frame, Lanes, moved};
+use crate::fuse::{Expr, Fold, Vectorization};
+use crate::ir::Value;
+use crate::term::{Dim, Reduction, volume};
+
+/// The start and the end of each parallel loop, in the part of a stage that one task does.
+pub(super) type Ranges = [(Dim, Dim)];
+
+/// Independent accumulators: two ports, and adds that take two to four cycles.
+const FOLD_VECTORS: usize = 4;
+/// Two chains of pointwise ops hide most of each other's latency, at twice the code.
+const MAP_VECTORS: usize = 2;
+/// Reductions up to this many terms, such as a 3×3 window, are unrolled whole.
+const MAX_UNROLLED_TERMS: i64 = 9;
+
+type Values = Vec<Value>;
+
+impl Emitter {
+    /// Covers a range of `axis` with vectors: as wide as `width` while that fits, and then masked.
+    pub(super) fn fold_lanes(
+        &mut self,
+        axis: usize,
+        (start, end): (&Dim, &Dim),
+        (width, tail_width): (usize, usize),
+        inits: Values,
+        body: &mut dyn FnMut(&mut Self, Dim, &Lanes, Values) -> Values,
+    ) -> Values {
+        let whole = (end - start).floor_div(width as i64) * dim(width);
+        let middle = start + &self.pin(whole);
+        let full = Lanes { axis, width, mask: None };
+        let values = self.fold((start, &middle), width, inits, |e, at, values| body(e, at, &full, values));
+        self.fold((&middle, end), tail_width, values, |e, at, values| {
+            let lanes = e.lanes(axis, tail_width, &(end - &at));
+            body(e, at, &lanes, values)
+        })
+    }
+
+    /// As [`fold_lanes`](Self::fold_lanes) with nothing carried, so that the tail can be narrower.
+    pub(super) fn each_lanes(
+        &mut self,
+        axis: usize,
+        range: (&Dim, &Dim),
+        (lanes, vectors): (usize, usize),
+        body: &mut dyn FnMut(&mut Self, Dim, &Lanes),
+    ) {
+        let width = lanes * vectors;
+        let rest = (range.1 - range.0).as_static().map(|length| length.max(0) as usize % width);
+        let tail = rest.map_or(lanes, |rest| rest.next_power_of_two().max(lanes));
+        self.fold_lanes(axis, range, (width, tail), Vec::new(), &mut |e, at, lanes, _| {
+            body(e, at, lanes);
+            Vec::new()
+        });
+    }
+
+    /// Runs `body` at each position of `ranges`, by `steps`. The loops after those stay at zero.
+    pub(super) fn each_position(
+        &mut self,
+        ranges: &Ranges,
+        steps: &dyn Fn(usize) -> usize,
+        position: &[Dim],
+        body: &mut dyn FnMut(&mut Self, &[Dim]),
+    ) {
+        let Some(((start, end), outer)) = ranges.split_last() else { return body(self, position) };
+        self.each_position(outer, steps, position, &mut |e, position| {
+            let axis = outer.len();
+            e.each((start, end), steps(axis), |e, at| body(e, &moved(position, axis, at)));
+        });
+    }
+}
+
+impl Frame<'_> {
+    /// How many iterations of `axis` one step of the stage's loops does.
+    pub(super) fn granule(self, axis: usize) -> usize {
+        let is_last = axis + 1 == self.stage.parallel;
+        match self.stage.vectorization(self.setting) {
+            Vectorization::Parallel if is_last => self.lanes() * self.vectors(),
+            Vectorization::Transposed(across) if is_last || axis == across => self.lanes(),
+            _ => 1,
+        }
+    }
+
+    fn vectors(self) -> usize {
+        if self.stage.fold.is_some() { FOLD_VECTORS } else { MAP_VECTORS }
+    }
+
+    pub(super) fn emit_nest(self, emitter: &mut Emitter, ranges: &Ranges) {
+        let origin = vec![Dim::ZERO; self.stage.rank()];
+        match (self.stage.vectorization(self.setting), ranges.split_last(), self.stage.fold) {
+            (Vectorization::Transposed(across), ..) => self.emit_transposed(emitter, ranges, across),
+            (Vectorization::Parallel, Some(((start, end), outer)), _) => {
+                emitter.each_position(outer, &|_| 1, &origin, &mut |e, position| {
+                    let (axis, widths) = (outer.len(), (self.lanes(), self.vectors()));
+                    e.each_lanes(axis, (start, end), widths, &mut |e, at, lanes| {
+                        self.emit_in_order(e, &moved(position, axis, at), Some(lanes));
+                    });
+                });
+            }
+            (Vectorization::Reduced, _, Some(fold)) => {
+                emitter.each_position(ranges, &|_| 1, &origin, &mut |e, at| self.emit_across_lanes(e, at, fold));
+            }
+            _ => emitter.each_position(ranges, &|_| 1, &origin, &mut |e, at| self.emit_in_order(e, at, None)),
+        }
+    }
+
+    /// One result in each lane, its terms combined in the order of the loops.
+    fn emit_in_order(self, emitter: &mut Emitter, position: &[Dim], lanes: Option<&Lanes>) {
+        let mut point = self.at(position, lanes);
+        if let Some(fold) = self.stage.fold {
+            let init = vec![point.wide(emitter, fold.init)];
+            let loops = self.stage.parallel..self.stage.rank();
+            let total = self.fold_loops(emitter, loops, position, init, &mut |e, position, total| {
+                let term = self.at(position, lanes).wide(e, fold.term);
+                vec![e.apply(fold.op, &[total[0].clone(), term])]
+            });
+            point = point.with_folded(total[0].clone());
+        }
+        point.finish(emitter);
+    }
+
+    /// One result, with a share of its terms in each lane.
+    fn emit_across_lanes(self, emitter: &mut Emitter, position: &[Dim], fold: Fold) {
+        let axis = self.stage.rank() - 1;
+        let extent = &self.stage.extents[axis];
+        // A dynamic row may well be short, and its tail is masked at the full width.
+        let vectors = extent.as_static().map_or(FOLD_VECTORS / 2, |extent| {
+            (extent as usize).div_ceil(self.lanes()).next_power_of_two().min(FOLD_VECTORS)
+        });
+        let width = self.lanes() * vectors;
+        let start = Reduction::start(fold.op, fold.element).expect("a fold's op is a reduction");
+        let init = vec![emitter.splat(start, width)];
+        let partial = self.fold_loops(emitter, self.stage.parallel..axis, position, init, &mut |e, position, totals| {
+            e.fold_lanes(axis, (&Dim::ZERO, extent), (width, width), totals, &mut |e, at, lanes, totals| {
+                let mut point = self.at(&moved(position, axis, at), Some(lanes));
+                let term = point.wide(e, fold.term);
+                let total = e.apply(fold.op, &[totals[0].clone(), term]);
+                vec![point.masked(e, total, totals[0].clone())]
+            })
+        });
+        let mut point = self.at(position, None);
+        let mut total = emitter.reduce_lanes(fold.op, partial[0].clone());
+        if self.stage.exprs[fold.init] != Expr::Constant(start) {
+            let init = point.wide(emitter, fold.init);
+            total = emitter.apply(fold.op, &[init, total]);
+        }
+        point.with_folded(total).finish(emitter);
+    }
+
+    /// Carries `values` through the whole of the reduced `loops`.
+    fn fold_loops(
+        self,
+        emitter: &mut Emitter,
+        loops: std::ops::Range<usize>,
+        position: &[Dim],
+        values: Values,
+        body: &mut dyn FnMut(&mut Emitter, &[Dim], Values) -> Values,
+    ) -> Values {
+        if loops.is_empty() {
+            return body(emitter, position, values);
+        }
+        let (axis, inner) = (loops.start, loops.start + 1..loops.end);
+        let extent = &self.stage.extents[axis];
+        let mut step = |e: &mut Emitter, at, values| {
+            self.fold_loops(e, inner.clone(), &moved(position, axis, at), values, body)
+        };
+        match (extent.as_static(), volume(&self.stage.extents[axis..]).as_static()) {
+            (Some(count), Some(1..=MAX_UNROLLED_TERMS)) => {
+                (0..count).fold(values, |values, at| step(emitter, at.into(), values))
+            }
+            _ => emitter.fold((&Dim::ZERO, extent), 1, values, step),
+        }
+    }
+}

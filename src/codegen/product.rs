@@ -1,0 +1,311 @@
+//! Blocked products: every matmul and convolution.
+//!
+//! The loops are blocked for the caches
+//! and the registers: a block of the vector operand stays in the second-level cache while tiles of rows pass
+//! over it, and a tile of sums stays in registers while the sum runs. A tile leaves the registers
+//! through a small scratch buffer, from which the rest of the stage's expression reads it.
+
+use itertools::Itertools;
+
+use super::emitter::{Emitter, dim, offset};
+use super::evaluate::{Frame, Lanes, moved};
+use super::kernel::{MIN_TASK_CYCLES, TASKS_PER_THREAD};
+use super::memory::signless;
+use crate::fuse::{Access, Expr, Fold, Product, Tile};
+use crate::ir::{Attribute, ElementType, Op, Plain, Scalar, Value};
+use crate::term::{Dim, volume};
+
+/// The share of the second-level cache for one block of the vector operand. The rest is for the
+/// next block as it is prefetched, and for the rows.
+const CACHE_SHARES: usize = 4;
+/// Bounds the partial sums that wait for the next block of a long sum.
+const MAX_WAITING_ROWS: usize = 512;
+const CACHE_LINE_BYTES: usize = 64;
+/// A step of the sum with fewer multiply-adds than this is short enough for the loop's own
+/// instructions to compete with them.
+const MIN_LOOP_FMAS: usize = 24;
+
+/// A product, and how its loops are cut.
+pub(super) struct Blocked<'a> {
+    frame: Frame<'a>,
+    product: Product,
+    tile: &'a Tile,
+    fold: Fold,
+    panels: &'a Access,
+    rows: Dim,
+    /// Tiles in all the rows, and panels in all the columns.
+    tile_count: Dim,
+    panel_count: Dim,
+    panels_per_block: usize,
+    /// Iterations of the outermost summed loop in one block, if the sum is cut.
+    depth: Option<usize>,
+}
+
+/// Where a tile is.
+struct Site {
+    /// The batch, the tile's first column, and zero elsewhere.
+    position: Vec<Dim>,
+    tile: Dim,
+    panel: Dim,
+    /// The offset of its sums in the scratch buffer.
+    slot: Dim,
+}
+
+impl<'a> Blocked<'a> {
+    pub(super) fn of(frame: Frame<'a>) -> Option<Self> {
+        let stage = frame.stage;
+        let (tile, fold, product) = (stage.tile.as_ref()?, stage.fold?, Product::of(stage)?);
+        let Expr::Load(panels) = &stage.exprs[product.vector] else { return None };
+        let rows = product.row_count(stage);
+        let panel_count = stage.extents[stage.parallel - 1].ceil_div(tile.columns() as i64);
+        let budget = (frame.setting.cpu.l2_bytes / CACHE_SHARES) as f64;
+        let sum_bytes = volume(&stage.extents[stage.parallel..]).estimate() * fold.element.bytes() as f64;
+        let panel_bytes = sum_bytes * tile.columns() as f64;
+        // Blocks of equal depth, and a little over the budget rather than twice as many.
+        let cuts = (panel_bytes / budget).round();
+        let outermost = &stage.extents[stage.parallel];
+        let depth = match outermost.as_static() {
+            Some(extent) => (cuts > 1.0).then(|| (extent as f64 / cuts).ceil() as usize),
+            None => Some((budget / panel_bytes * outermost.estimate()).ceil().max(1.0) as usize),
+        };
+        // Rows that outgrow the cache are fetched once for several panels.
+        let rows_stay = rows.estimate() * sum_bytes <= 2.0 * budget;
+        let most = panel_count.estimate().min(budget / panel_bytes).max(1.0);
+        let panels_per_block = if rows_stay || depth.is_some() { 1 } else { most as usize };
+        let tile_count = rows.ceil_div(tile.rows as i64);
+        Some(Self { frame, product, tile, fold, panels, rows, tile_count, panel_count, panels_per_block, depth })
+    }
+
+    /// Splits the product into tasks: a block of panels, and a run of tiles to pass over it. Tasks
+    /// that share a block are neighbours, so each thread tends to read its own share of the weights.
+    pub(super) fn emit(&self, emitter: &mut Emitter) {
+        let Frame { stage, setting, .. } = self.frame;
+        let mut grid = self.product.batch.iter().map(|&axis| stage.extents[axis].clone()).collect_vec();
+        grid.push(self.panel_count.ceil_div(self.panels_per_block as i64));
+        let cycles = volume(&stage.extents).estimate() / (2 * self.tile.lanes) as f64;
+        let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
+        let threaded = setting.threads > 1 && wanted >= 2.0;
+        let runs = if threaded { (wanted / volume(&grid).estimate().max(1.0)).ceil() } else { 1.0 };
+        let mut run = self.tile_count.ceil_div(runs as i64).maximum(&Dim::ONE);
+        if self.depth.is_some() {
+            run = run.minimum(&dim(MAX_WAITING_ROWS / self.tile.rows));
+        }
+        let run = emitter.pin(run);
+        grid.push(emitter.chunks(&self.tile_count, &run));
+        emitter.tasks(&grid, threaded, |e, task| {
+            let mut position = vec![Dim::ZERO; stage.rank()];
+            self.product.batch.iter().zip(task).for_each(|(&axis, at)| position[axis] = at.clone());
+            let [block, nth] = [&task[task.len() - 2], &task[task.len() - 1]];
+            let panels = e.chunk(block, &dim(self.panels_per_block), &self.panel_count);
+            let tiles = e.chunk(nth, &run, &self.tile_count);
+            self.emit_task(e, &position, &panels, &tiles, &run);
+        });
+    }
+
+    fn emit_task(&self, emitter: &mut Emitter, batch: &[Dim], panels: &(Dim, Dim), tiles: &(Dim, Dim), run: &Dim) {
+        let stage = self.frame.stage;
+        let (columns, summed) = (stage.parallel - 1, &stage.extents[stage.parallel]);
+        let slot_size = dim(self.tile.rows * self.tile.columns());
+        // If the sum is cut, every tile of the run keeps its partial sums until the last block.
+        let slots = if self.depth.is_some() { run } else { &Dim::ONE };
+        let scratch = emitter.scratch(self.fold.element, &(slots * &slot_size));
+        let each_site = |e: &mut Emitter, body: &dyn Fn(&mut Emitter, &Site)| {
+            e.each((&tiles.0, &tiles.1), 1, |e, tile| {
+                e.each((&panels.0, &panels.1), 1, |e, panel| {
+                    let position = moved(batch, columns, &panel * &dim(self.tile.columns()));
+                    let slot = self.depth.map_or(Dim::ZERO, |_| (&tile - &tiles.0) * slot_size.clone());
+                    body(e, &Site { position, tile: tile.clone(), panel, slot });
+                });
+            });
+        };
+        let sums = &scratch.memref;
+        match self.depth {
+            None => each_site(emitter, &|e, site| {
+                let from_zero = stage.exprs[self.fold.init] == Expr::Constant(Scalar::zero(self.fold.element));
+                if !from_zero {
+                    self.start(e, site, sums);
+                }
+                self.accumulate(e, site, sums, (&Dim::ZERO, summed), from_zero);
+                self.finish(e, site, sums);
+            }),
+            Some(depth) => {
+                each_site(emitter, &|e, site| self.start(e, site, sums));
+                let blocks = emitter.chunks(summed, &dim(depth));
+                emitter.each((&Dim::ZERO, &blocks), 1, |e, block| {
+                    let (start, end) = e.chunk(&block, &dim(depth), summed);
+                    each_site(e, &|e, site| self.accumulate(e, site, sums, (&start, &end), false));
+                });
+                each_site(emitter, &|e, site| self.finish(e, site, sums));
+            }
+        }
+        emitter.release(scratch);
+    }
+
+    /// The position of a row of the tile. Past the last row it is the last row again: that wastes
+    /// a little work, and needs no second micro-kernel.
+    fn row_position(&self, emitter: &mut Emitter, site: &Site, row: &Dim) -> Vec<Dim> {
+        let mut flat = &(&site.tile * &dim(self.tile.rows)) + row;
+        if self.rows.exact_div(&dim(self.tile.rows)).is_none() {
+            flat = emitter.pin(flat.minimum(&(&self.rows - &Dim::ONE)));
+        }
+        let shape = self.product.rows.iter().map(|&axis| self.frame.stage.extents[axis].clone());
+        let mut position = site.position.clone();
+        for (&axis, at) in self.product.rows.iter().zip(emitter.unflatten(&flat, &shape.collect_vec())) {
+            position[axis] = at;
+        }
+        position
+    }
+
+    /// Runs `body` on vectors that cover the tile, with each one's offset in the scratch buffer.
+    fn each_vector(&self, emitter: &mut Emitter, site: &Site, body: &dyn Fn(&mut Emitter, &[Dim], &Lanes, Value)) {
+        let (axis, width) = (self.frame.stage.parallel - 1, dim(self.tile.columns()));
+        let (first, end) = emitter.chunk(&site.panel, &width, &self.frame.stage.extents[axis]);
+        let (top, bottom) = emitter.chunk(&site.tile, &dim(self.tile.rows), &self.rows);
+        // LLVM widens a vector to a power of two, and more than four would only be more code.
+        let vectors = 1 << self.tile.vectors.trailing_zeros().min(2);
+        emitter.each((&Dim::ZERO, &(bottom - top)), 1, |e, row| {
+            let position = self.row_position(e, site, &row);
+            e.each_lanes(axis, (&first, &end), (self.tile.lanes, vectors), &mut |e, column, lanes| {
+                let at = e.index(&(&site.slot + &(&row * &width) + (&column - &first)));
+                body(e, &moved(&position, axis, column), lanes, at);
+            });
+        });
+    }
+
+    /// Puts the tile's init in the scratch buffer.
+    fn start(&self, emitter: &mut Emitter, site: &Site, sums: &Value) {
+        let size = self.tile.rows * self.tile.columns();
+        let extents = &self.frame.stage.extents;
+        let area = [(&self.rows, self.tile.rows), (&extents[self.frame.stage.parallel - 1], self.tile.columns())];
+        // Sums beyond the edge are never read, but stale memory could make them slow subnormals.
+        if area.iter().any(|(size, side)| size.exact_div(&dim(*side)).is_none()) {
+            let zero = emitter.constant(Scalar::zero(self.fold.element));
+            emitter.each((&site.slot, &(&site.slot + &dim(size))), self.tile.lanes, |e, at| {
+                let at = e.index(&at);
+                e.store_lanes(zero, sums, at, None, &self.whole_vector());
+            });
+        }
+        self.each_vector(emitter, site, &|e, position, lanes, at| {
+            let init = self.frame.at(position, Some(lanes)).wide(e, self.fold.init);
+            e.store_lanes(init, sums, at, None, lanes);
+        });
+    }
+
+    /// Computes the stage's value from the tile's sums, and stores it.
+    fn finish(&self, emitter: &mut Emitter, site: &Site, sums: &Value) {
+        self.each_vector(emitter, site, &|e, position, lanes, at| {
+            let stored = e.load_lanes(sums, at, None, lanes);
+            let sum = e.resize(stored, signless(self.fold.element));
+            self.frame.at(position, Some(lanes)).with_folded(sum).finish(e);
+        });
+    }
+
+    fn whole_vector(&self) -> Lanes {
+        Lanes { axis: self.frame.stage.parallel - 1, width: self.tile.lanes, mask: None }
+    }
+
+    /// The micro-kernel: adds the terms in `range` of the outermost summed loop to the tile's sums.
+    fn accumulate(&self, emitter: &mut Emitter, site: &Site, sums: &Value, range: (&Dim, &Dim), from_zero: bool) {
+        let (lanes, element) = (self.whole_vector(), self.fold.element);
+        let slots = (0..self.tile.rows * self.tile.vectors).map(|at| &site.slot + &dim(at * lanes.width));
+        let inits = slots.clone().map(|at| match from_zero {
+            true => emitter.splat(Scalar::zero(element), lanes.width),
+            false => {
+                let at = emitter.index(&at);
+                let stored = emitter.load_lanes(sums, at, None, &lanes);
+                emitter.resize(stored, element)
+            }
+        });
+        let inits = inits.collect_vec();
+        let rows = (0..self.tile.rows).map(|row| self.row_position(emitter, site, &dim(row))).collect_vec();
+        let totals = self.sum(emitter, &Step { site, rows: &rows, range }, &[], inits);
+        for (at, total) in slots.zip(totals) {
+            let at = emitter.index(&at);
+            emitter.store_lanes(total, sums, at, None, &lanes);
+        }
+    }
+
+    /// Runs the summed loops that follow those whose positions are `outer`.
+    fn sum(&self, emitter: &mut Emitter, step: &Step<'_>, outer: &[Dim], totals: Vec<Value>) -> Vec<Value> {
+        let stage = self.frame.stage;
+        let axis = stage.parallel + outer.len();
+        let Some(extent) = stage.extents.get(axis) else { return self.step(emitter, step, outer, totals) };
+        let range = if outer.is_empty() { step.range } else { (&Dim::ZERO, extent) };
+        let wanted = if axis + 1 == stage.rank() { MIN_LOOP_FMAS.div_ceil(totals.len()).min(4) } else { 1 };
+        let divides = |times: &usize| (range.1 - range.0).exact_div(&dim(*times)).is_some();
+        let unroll = (1..=wanted).rev().find(divides).unwrap_or(1);
+        emitter.fold(range, unroll, totals, |e, at, totals| {
+            (0..unroll).fold(totals, |totals, nth| self.sum(e, step, &[outer, &[&at + &dim(nth)]].concat(), totals))
+        })
+    }
+
+    /// Adds one term to each sum of the tile.
+    fn step(&self, emitter: &mut Emitter, step: &Step<'_>, summed: &[Dim], totals: Vec<Value>) -> Vec<Value> {
+        let (stage, lanes) = (self.frame.stage, self.whole_vector());
+        let position = |parallel: &[Dim]| [&parallel[..stage.parallel], summed].concat();
+        let panel = &step.site.panel * &self.tile.panel_stride;
+        let first = offset(&self.panels.index, &moved(&position(&step.site.position), lanes.axis, Dim::ZERO)) + panel;
+        let first = emitter.pin(first);
+        let memref = &self.frame.buffers[self.panels.buffer.0].0;
+        let vectors = (0..self.tile.vectors).map(|nth| {
+            let at = emitter.index(&(&first + &dim(nth * lanes.width)));
+            let stored = emitter.load_lanes(memref, at, None, &lanes);
+            emitter.resize(stored, self.fold.element)
+        });
+        let vectors = vectors.collect_vec();
+        self.prefetch(emitter, step, summed);
+        let times = if self.fold.element.is_float() { Plain::MulF } else { Plain::MulI };
+        let mut totals = totals.into_iter();
+        let mut updated = Vec::new();
+        for row in step.rows {
+            let scale = self.frame.at(&position(row), Some(&lanes)).wide(emitter, self.product.broadcast);
+            for (vector, total) in vectors.iter().zip(&mut totals) {
+                let term = emitter.apply(times, &[scale.clone(), vector.clone()]);
+                updated.push(emitter.apply(self.fold.op, &[total, term]));
+            }
+        }
+        updated
+    }
+
+    /// Fetches the next block of weights while the tiles pass over this one, a little in each step,
+    /// so that its first tile does not wait for memory. Packed blocks lie one after another.
+    fn prefetch(&self, emitter: &mut Emitter, step: &Step<'_>, summed: &[Dim]) {
+        let stage = self.frame.stage;
+        let single_block = self.panel_count.is_at_most(&dim(self.panels_per_block)) && self.depth.is_none();
+        if !self.tile.cold || self.tile_count == 1 || single_block {
+            return;
+        }
+        let width = self.tile.columns();
+        let line = CACHE_LINE_BYTES / self.fold.element.bytes();
+        let pace = ((width as f64 / self.tile_count.estimate()).ceil() as usize).clamp(1, line);
+        let inner = &stage.extents[stage.parallel + 1..];
+        let per_panel = self.depth.map_or(stage.extents[stage.parallel].clone(), dim) * volume(inner);
+        let per_block = &per_panel * &dim(self.panels_per_block);
+        // Steps are counted from the start of the panels, of which this block is a run.
+        let counted = |position: &[Dim]| {
+            let term = |(at, axis): (&Dim, usize)| at * &volume(&stage.extents[axis + 1..]);
+            position.iter().zip(stage.parallel..).map(term).sum::<Dim>()
+        };
+        let whole_panel = volume(&stage.extents[stage.parallel..]);
+        let first_panel = step.site.panel.floor_div(self.panels_per_block as i64) * dim(self.panels_per_block);
+        let block_start = &first_panel * &whole_panel + counted(std::slice::from_ref(step.range.0));
+        let done = &step.site.panel * &whole_panel + counted(summed) - block_start.clone();
+        let batch = offset(&self.panels.index, &moved(&step.site.position, stage.parallel - 1, Dim::ZERO));
+        let next_block = batch + (&block_start + &per_block) * dim(width);
+        let at = emitter.index(&(next_block + (&step.site.tile * &per_block + done) * dim(pace)));
+        let op = Op::new("memref.prefetch", [self.frame.buffers[self.panels.buffer.0].0.clone(), at], [])
+            .with("isWrite", Attribute::Scalar(Scalar::bool(false)))
+            .with("localityHint", Attribute::Scalar(Scalar::int(ElementType::I32, 2)))
+            .with("isDataCache", Attribute::Scalar(Scalar::bool(true)));
+        emitter.push(op);
+    }
+}
+
+/// What stays the same through one run of the micro-kernel.
+struct Step<'a> {
+    site: &'a Site,
+    /// The position of each row of the tile.
+    rows: &'a [Vec<Dim>],
+    /// The part of the outermost summed loop to run.
+    range: (&'a Dim, &'a Dim),
+}

@@ -1,0 +1,141 @@
+//! The generated module as a whole: its functions, kernels and globals.
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::block::Lowering;
+use super::emitter::Emitter;
+use super::kernel;
+use super::memory::storage;
+use crate::Result;
+use crate::fuse::{Entry, Kernel, Setting};
+use crate::ir::{Attribute, ElementType, Elements, ElementsData, Module, Op, Scalar, Type, Value};
+use crate::term::{Body, Dim};
+
+/// A module for `llvm`, and the slow paths that it takes.
+pub(crate) struct Generated {
+    pub(crate) module: Module,
+    pub(crate) kernels: usize,
+    pub(crate) fallbacks: Vec<String>,
+}
+
+/// What the functions of a module share.
+pub(super) struct Program {
+    pub(super) setting: Setting,
+    /// Starts each generated name, and no name of the user's.
+    prefix: String,
+    kernels: IndexSet<Kernel>,
+    /// The name and the type of the global that holds each constant.
+    constants: FxHashMap<Elements, (String, Type)>,
+    globals: Vec<Op>,
+    pub(super) initializer: Emitter,
+    pub(super) fallbacks: IndexSet<String>,
+}
+
+/// Generates `functions`, each by its name. The first is the entry, and the others are what it calls.
+pub(crate) fn generate(functions: &IndexMap<String, Body>, setting: Setting) -> Result<Generated> {
+    let mut prefix = "linsat_".to_owned();
+    while functions.keys().any(|name| name.starts_with(&prefix)) {
+        prefix.push('_');
+    }
+    let mut program = Program {
+        setting,
+        prefix,
+        kernels: IndexSet::new(),
+        constants: FxHashMap::default(),
+        globals: Vec::new(),
+        initializer: Emitter::default(),
+        fallbacks: IndexSet::new(),
+    };
+    let mut ops = Vec::new();
+    for (name, body) in functions {
+        let mut emitter = Emitter::default();
+        let entry = if ops.is_empty() { Entry::Main } else { Entry::Callee };
+        let arguments = Lowering::new(&mut program, &mut emitter).body(body, entry)?;
+        ops.push(emitter.finish(name, entry == Entry::Main, arguments));
+    }
+    let Program { prefix, kernels, globals, mut initializer, fallbacks, .. } = program;
+    initializer.push(Op::new("func.return", [], []));
+    let mut initializer = initializer.finish(&format!("{prefix}initialize"), false, Vec::new());
+    initializer.discardable.insert("linsat.initializer".to_owned(), Attribute::Unit);
+    ops.push(initializer);
+    let kernels = kernels.into_iter().collect_vec();
+    let function = |(number, each)| kernel::function(&kernel_name(&prefix, number, each), each, setting);
+    ops.par_extend(kernels.par_iter().enumerate().map(function));
+    let module = Module { ops: [globals, ops].into_iter().concat(), ..Module::default() };
+    Ok(Generated { module, kernels: kernels.len(), fallbacks: fallbacks.into_iter().collect() })
+}
+
+fn kernel_name(prefix: &str, number: usize, kernel: &Kernel) -> String {
+    let stage = &kernel.stages[0];
+    let kind = match () {
+        () if stage.tile.is_some() => "product",
+        () if kernel.stages.len() > 1 => "rows",
+        () if stage.fold.is_some() => "reduce",
+        () => "map",
+    };
+    let sizes = stage.extents.iter().map(|size| size.as_static().map_or("n".to_owned(), |n| n.to_string()));
+    format!("{prefix}{kind}{number}_{}", sizes.format("x"))
+}
+
+impl Program {
+    /// Calls `kernel`, or does its work in place if that is a single element's.
+    pub(super) fn call(&mut self, emitter: &mut Emitter, kernel: &Kernel, buffers: Vec<Value>) {
+        if kernel.stages.iter().all(|stage| stage.rank() == 0) {
+            return kernel::emit(emitter, kernel, &buffers, self.setting);
+        }
+        let name = kernel_name(&self.prefix, self.kernels.insert_full(kernel.clone()).0, kernel);
+        let sizes = kernel.symbols().into_iter().map(|symbol| emitter.symbols[&symbol].clone());
+        let op = Op::new("func.call", buffers.into_iter().chain(sizes), []);
+        emitter.push(op.with("callee", Attribute::Symbol(name.into())));
+    }
+
+    /// A new global that the initializer fills.
+    pub(super) fn variable(&mut self, element: ElementType, shape: &[Dim]) -> Global {
+        let shape = shape.iter().map(|size| size.as_static().map(|size| size as u64)).collect_vec();
+        self.global("prepared", Type::memref(shape, storage(element)), Attribute::Unit)
+    }
+
+    /// The global that holds `constant`.
+    pub(super) fn constant(&mut self, constant: &Elements, element: ElementType) -> Result<Global> {
+        if let Some(global) = self.constants.get(constant) {
+            return Ok(global.clone());
+        }
+        let shape = constant.shape().iter().map(|&size| Some(size as u64)).collect_vec();
+        let stored = storage(element);
+        let data = match &constant.data {
+            ElementsData::Splat(value) => ElementsData::Splat(Scalar::from_bits(stored, value.bits())),
+            ElementsData::Dense(tensor) => ElementsData::Dense(tensor.reinterpret(stored, tensor.shape())?),
+            resource @ ElementsData::Resource(_) => resource.clone(),
+        };
+        let value = Attribute::Elements(Elements { ty: Type::tensor(shape.clone(), stored), data });
+        let global = self.global("constant", Type::memref(shape, stored), value);
+        self.constants.insert(constant.clone(), global.clone());
+        Ok(global)
+    }
+
+    fn global(&mut self, kind: &str, ty: Type, value: Attribute) -> Global {
+        let name = format!("{}{kind}{}", self.prefix, self.globals.len());
+        let is_constant = value != Attribute::Unit;
+        let op = Op::new("memref.global", [], [])
+            .with("sym_name", Attribute::String(name.as_str().into()))
+            .with("sym_visibility", Attribute::String("private".into()))
+            .with("type", Attribute::Type(ty.clone()))
+            .with("alignment", Attribute::int(64))
+            .with("initial_value", value);
+        self.globals.push(if is_constant { op.with("constant", Attribute::Unit) } else { op });
+        (name, ty)
+    }
+}
+
+/// The name and the type of a `memref.global`.
+pub(super) type Global = (String, Type);
+
+impl Emitter {
+    pub(super) fn get_global(&mut self, (name, ty): &Global) -> Value {
+        let op = Op::new("memref.get_global", [], [ty.clone()]);
+        self.value(op.with("name", Attribute::Symbol(name.as_str().into())))
+    }
+}

@@ -1,0 +1,305 @@
+//! Turning each stored term into the stages that fill its buffer.
+
+use itertools::{Itertools, izip};
+use rustc_hash::FxHashMap;
+
+use super::inline::{Fate, is_alias, operand_views};
+use super::{Access, Buffer, BufferId, Buffers, Entry, Expr, ExprId, Fold, Item, Lookup};
+use super::{Setting, Source, Stage, layout, product};
+use crate::ir::{Plain, Scalar, Tensor};
+use crate::term::{Affine, Body, Dag, Dim, Operator, Padding, Reduction, Term, TermId, View};
+use crate::{Error, Result};
+
+/// A block as stages and steps, in order.
+#[derive(Default)]
+pub(super) struct Stages {
+    pub(super) buffers: Buffers,
+    pub(super) prepare: Vec<Item<Stage>>,
+    pub(super) items: Vec<Item<Stage>>,
+}
+
+pub(super) fn stages(
+    body: &Body,
+    fates: &[Fate],
+    entry: Entry,
+    setting: Setting,
+) -> Result<Stages> {
+    let places = vec![None; body.dag.len()];
+    let mut builder = Builder { body, fates, entry, setting, places, out: Stages::default() };
+    for id in demand_order(&body.dag) {
+        builder.visit(id).map_err(|error| error.at(body.dag[id].origin.position))?;
+    }
+    Ok(builder.out)
+}
+
+/// The terms, each as late as its first user allows: so nothing runs before an assert that guards
+/// it, and buffers live briefly.
+fn demand_order(dag: &Dag) -> Vec<TermId> {
+    let (mut order, mut seen) = (Vec::new(), vec![false; dag.len()]);
+    let mut stack = dag.iter().next_back().map(|(root, _)| (root, 0)).into_iter().collect_vec();
+    while let Some((id, next)) = stack.pop() {
+        let Some(&operand) = dag[id].operands.get(next) else {
+            order.push(id);
+            continue;
+        };
+        stack.push((id, next + 1));
+        if !std::mem::replace(&mut seen[operand.index()], true) {
+            stack.push((operand, 0));
+        }
+    }
+    order
+}
+
+struct Builder<'a> {
+    body: &'a Body,
+    fates: &'a [Fate],
+    entry: Entry,
+    setting: Setting,
+    /// Where the elements of each stored term are.
+    places: Vec<Option<Access>>,
+    out: Stages,
+}
+
+/// A stage that fills part of a term's buffer, and the view of the term that is that part.
+type Piece = (Stage, View);
+
+impl Builder<'_> {
+    fn visit(&mut self, id: TermId) -> Result<()> {
+        let (dag, fate) = (&self.body.dag, self.fates[id.index()]);
+        let term = &dag[id];
+        let source = match term.operator {
+            Operator::Step(step) => {
+                let operands = term.operands[usize::from(step > 0)..].iter();
+                let buffers = operands.map(|&operand| Ok(self.place(operand)?.buffer));
+                let step = Item::Step(step, buffers.collect::<Result<_>>()?);
+                self.out.items.push(step);
+                return Ok(());
+            }
+            _ if !fate.stored => return Ok(()),
+            Operator::Input(index, _) => {
+                let is_argument = self.body.arguments.contains(&self.body.inputs[index].value);
+                Source::Input { index, owned: is_argument && self.entry == Entry::Region }
+            }
+            Operator::Constant(index, _) => Source::Constant(index),
+            Operator::Result(index, _) => match dag[term.operands[0]].operator {
+                Operator::Step(step) => Source::Result { step, index },
+                _ => return Err(Error::internal("a result of something other than a step")),
+            },
+            _ if is_alias(dag, term, fate.row_major) => {
+                let buffer = self.place(term.operands[0])?.buffer;
+                self.places[id.index()] = Some(layout::row_major(buffer, &term.ty.shape));
+                return Ok(());
+            }
+            _ => return self.compute(id, term, fate),
+        };
+        let buffer = self.allocate(term, source)?;
+        self.places[id.index()] = Some(layout::row_major(buffer, &term.ty.shape));
+        Ok(())
+    }
+
+    fn place(&self, id: TermId) -> Result<&Access> {
+        self.places[id.index()].as_ref().ok_or_else(|| Error::internal("a term has no buffer"))
+    }
+
+    fn allocate(&mut self, term: &Term, source: Source) -> Result<BufferId> {
+        let (element, shape) = (term.ty.element, term.ty.shape.clone());
+        let sizes = shape.iter().filter_map(Dim::as_static).map(|size| size as usize);
+        Tensor::byte_count(element, &sizes.collect_vec())?;
+        Ok(self.out.buffers.add(Buffer { element, shape, source }))
+    }
+
+    fn compute(&mut self, id: TermId, term: &Term, fate: Fate) -> Result<()> {
+        let source = if fate.prepared { Source::Prepared } else { Source::Temporary };
+        let shape = &term.ty.shape;
+        let pieces = self.pieces(id, term)?;
+        let choice =
+            layout::choose(&pieces[0], shape, fate.row_major, &self.out.buffers, self.setting);
+        let mut place = layout::ordered(self.allocate(term, source)?, shape, &choice.order);
+        for (mut stage, part) in pieces {
+            stage.store = place.compose(&part.source, stage.rank());
+            self.schedule(stage, fate.prepared);
+        }
+        if choice.needs_copy {
+            let dest = layout::row_major(self.allocate(term, source)?, shape);
+            self.schedule(Stage::copy(shape.clone(), place, dest.clone()), fate.prepared);
+            place = dest;
+        }
+        self.places[id.index()] = Some(place);
+        Ok(())
+    }
+
+    fn schedule(&mut self, mut stage: Stage, prepared: bool) {
+        layout::order_loops(&mut stage, self.setting.fp);
+        let packing = product::tile(&mut stage, &mut self.out.buffers, prepared, self.setting);
+        for stage in packing.into_iter().chain([stage]) {
+            if !stage.extents[..stage.parallel].contains(&Dim::ZERO) {
+                let prepared = self.out.buffers[stage.store.buffer].source == Source::Prepared;
+                let list = if prepared { &mut self.out.prepare } else { &mut self.out.items };
+                list.push(Item::Work(stage));
+            }
+        }
+    }
+
+    /// The stages that make up a term, in order. The first decides the layout.
+    fn pieces(&self, id: TermId, term: &Term) -> Result<Vec<Piece>> {
+        let shape = |id: TermId| &self.body.dag[id].ty.shape;
+        let whole = View::identity(&term.ty.shape);
+        let piece = |id, part: View| Ok((self.stage(id, &View::identity(shape(id)), false)?, part));
+        match (&term.operator, &term.operands[..]) {
+            (Operator::Pad(padding), &[source, value]) => {
+                let border = border(padding, shape(source)).map(|part| {
+                    Ok((self.stage(value, &View::projection(part.shape.clone(), []), false)?, part))
+                });
+                [piece(source, padding.interior(shape(source)))].into_iter().chain(border).collect()
+            }
+            (&Operator::Concat(axis), &[first, second]) => {
+                let part = |id, offset: &Dim| {
+                    let mut part = View::identity(shape(id));
+                    part.source[axis].offset = offset.clone();
+                    piece(id, part)
+                };
+                Ok(vec![part(first, &Dim::ZERO)?, part(second, &shape(first)[axis])?])
+            }
+            (Operator::Insert(part), &[source, dest]) => {
+                Ok(vec![piece(dest, whole)?, piece(source, part.clone())?])
+            }
+            _ => Ok(vec![(self.stage(id, &whole, true)?, whole)]),
+        }
+    }
+
+    /// The stage whose value is `view` of a term, which it computes anew if it `defines` it.
+    fn stage(&self, id: TermId, view: &View, defines: bool) -> Result<Stage> {
+        let nowhere = Access { buffer: BufferId(0), index: Affine::constant(0, Dim::ZERO) };
+        let mut stage = Stage::storing(view.shape.clone(), Expr::Folded, nowhere);
+        stage.exprs.clear();
+        let mut inliner = Inliner { builder: self, stage, known: FxHashMap::default() };
+        let value = if defines { inliner.compute(id, view)? } else { inliner.read(id, view)? };
+        let mut stage = Stage { value, ..inliner.stage };
+        // What lies outside the reduction was built before its loops were known.
+        let rank = stage.rank();
+        stage.affines_mut().for_each(|affine| affine.coefficients.resize(rank, Dim::ZERO));
+        stage.prune();
+        Ok(stage)
+    }
+}
+
+/// Disjoint views of a padded tensor that cover its border.
+fn border<'a>(padding: &'a Padding, source: &'a [Dim]) -> impl Iterator<Item = View> + 'a {
+    let (padded, interior) = (padding.padded(source), padding.interior(source));
+    let sides = (0..source.len()).flat_map(move |axis| {
+        let past = &padding.low[axis] + &source[axis];
+        [(axis, Dim::ZERO, &padding.low[axis]), (axis, past, &padding.high[axis])]
+    });
+    sides.filter(|(.., size)| **size != 0).map(move |(axis, start, size)| {
+        // Whole along the later axes, and within the interior along the earlier ones.
+        let shape = [&source[..axis], std::slice::from_ref(size), &padded[axis + 1..]].concat();
+        let mut part = View::identity(&shape);
+        for (affine, inner) in part.source.iter_mut().zip(&interior.source).take(axis) {
+            affine.offset = inner.offset.clone();
+        }
+        part.source[axis].offset = start;
+        part
+    })
+}
+
+/// Builds the expressions of one stage.
+struct Inliner<'a> {
+    builder: &'a Builder<'a>,
+    stage: Stage,
+    known: FxHashMap<(TermId, View), ExprId>,
+}
+
+impl Inliner<'_> {
+    fn push(&mut self, expr: Expr) -> ExprId {
+        self.stage.exprs.push(expr);
+        self.stage.exprs.len() - 1
+    }
+
+    fn read(&mut self, id: TermId, view: &View) -> Result<ExprId> {
+        let key = (id, view.clone());
+        if let Some(&expr) = self.known.get(&key) {
+            return Ok(expr);
+        }
+        let expr = match &self.builder.places[id.index()] {
+            Some(place) => self.push(Expr::Load(place.compose(&view.source, view.rank()))),
+            None => self.compute(id, view)?,
+        };
+        self.known.insert(key, expr);
+        Ok(expr)
+    }
+
+    fn compute(&mut self, id: TermId, view: &View) -> Result<ExprId> {
+        let dag = &self.builder.body.dag;
+        let term = &dag[id];
+        let (element, position) = (term.ty.element, term.origin.position);
+        let views = operand_views(dag, term, view);
+        let read =
+            izip!(&term.operands, &views).filter_map(|(&id, view)| Some((id, view.as_ref()?)));
+        let operands: Vec<_> = read.map(|(id, view)| self.read(id, view)).try_collect()?;
+        let expr = match &term.operator {
+            Operator::View(_) | Operator::Reshape(_) => return Ok(operands[0]),
+            Operator::Splat(value, _) => Expr::Constant(*value),
+            Operator::Empty(_) => Expr::Constant(Scalar::zero(element)),
+            Operator::Size(size) => Expr::Index(Affine::constant(view.rank(), size.clone())),
+            Operator::Iota(_) => Expr::Index(view.source[0].clone()),
+            Operator::Map(op) => Expr::Apply(*op, operands, position.filter(|_| op.can_trap())),
+            Operator::Gather => self.gather(term, view, &operands)?,
+            Operator::Reduce(Reduction { op, .. }) => {
+                self.fold(*op, term, operands[0], operands.get(1), &views)?
+            }
+            Operator::Contract(_) => {
+                let times = if element.is_float() { Plain::MulF } else { Plain::MulI };
+                let product = self.push(Expr::Apply(times.into(), operands[..2].to_vec(), None));
+                self.fold(Reduction::sum(element, []).op, term, product, operands.get(2), &views)?
+            }
+            other => return Err(Error::internal(format!("{other:?} cannot be inlined"))),
+        };
+        Ok(self.push(expr))
+    }
+
+    fn fold(
+        &mut self,
+        op: Plain,
+        reduction: &Term,
+        term: ExprId,
+        init: Option<&ExprId>,
+        views: &[Option<View>],
+    ) -> Result<Expr> {
+        let (Some(start), [Some(loops), ..], None) =
+            (Reduction::start(op, reduction.ty.element), views, self.stage.fold)
+        else {
+            return Err(Error::internal("a stage cannot hold this reduction"));
+        };
+        let init = init.copied().unwrap_or_else(|| self.push(Expr::Constant(start)));
+        self.stage.extents = loops.shape.clone();
+        self.stage.fold = Some(Fold { op, element: reduction.ty.element, init, term });
+        Ok(Expr::Folded)
+    }
+
+    /// Indices that just count along the loops join the access, so that a row of a table is one
+    /// run of loads.
+    fn gather(&self, term: &Term, view: &View, indices: &[ExprId]) -> Result<Expr> {
+        let table = self.builder.place(term.operands[0])?;
+        let sizes = &self.builder.body.dag[term.operands[0]].ty.shape;
+        let (mut position, mut lookups) = (Vec::new(), Vec::new());
+        for (axis, &index, size) in izip!(0.., indices, sizes) {
+            position.push(match &self.stage.exprs[index] {
+                Expr::Index(affine) if affine.stays_within(&view.shape, size) => affine.clone(),
+                _ => {
+                    lookups.push(Lookup {
+                        index,
+                        size: size.clone(),
+                        stride: table.stride(axis).clone(),
+                    });
+                    Affine::constant(view.rank(), Dim::ZERO)
+                }
+            });
+        }
+        let access = table.compose(&position, view.rank());
+        Ok(if lookups.is_empty() {
+            Expr::Load(access)
+        } else {
+            Expr::Gather(access, lookups, term.origin.position)
+        })
+    }
+}

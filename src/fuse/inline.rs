@@ -1,0 +1,217 @@
+//! Deciding which terms are stored in buffers, and which are computed where they are read.
+//!
+//! Users come first: each term gathers the ways in which stages read it, and is inlined if that
+//! computes no element twice.
+
+use itertools::Itertools;
+
+use super::Entry;
+use crate::ir::{Cast, ScalarOp};
+use crate::term::{Affine, Body, Dag, Operator, Shape, Term, TermId, View};
+
+/// What becomes of a term.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Fate {
+    /// Whether it has a buffer: its own, or that of the term that it reshapes.
+    pub(super) stored: bool,
+    /// Whether it must fill that buffer in row-major order.
+    pub(super) row_major: bool,
+    /// Whether it is computed before any call.
+    pub(super) prepared: bool,
+}
+
+/// Bounds the code of one stage, and the depth of recursion over its expressions.
+const MAX_STAGE_TERMS: usize = 64;
+
+/// A stage's reading of a term, through a view over the stage's loops.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Request {
+    stage: usize,
+    view: View,
+}
+
+struct StageLoad {
+    prepared: bool,
+    terms: usize,
+    reduces: bool,
+}
+
+/// How a term that is computed through `view` reads each of its operands. `None` marks an operand
+/// that it indexes with data.
+pub(super) fn operand_views(dag: &Dag, term: &Term, view: &View) -> Vec<Option<View>> {
+    let shape = |at: usize| &dag[term.operands[at]].ty.shape;
+    // The loops of `view`, and after them those of `reduced`.
+    let widened = |reduced: Shape| {
+        let loops = [&view.shape[..], &reduced].concat();
+        let axes = (0..loops.len()).map(|axis| Affine::axis(loops.len(), axis)).collect_vec();
+        let kept = view.source.iter().map(|affine| affine.compose(&axes, loops.len()));
+        let source = kept.chain(axes[view.rank()..].iter().cloned()).collect();
+        View::new(loops, source)
+    };
+    let pick = |all: &View, axes: &[usize]| {
+        View::new(all.shape.clone(), axes.iter().map(|&axis| all.source[axis].clone()).collect())
+    };
+    let leading = match &term.operator {
+        Operator::View(inner) => vec![Some(view.compose(inner))],
+        Operator::Reshape(to) => {
+            vec![View::splitting(shape(0), to).map(|inner| view.compose(&inner))]
+        }
+        Operator::Gather => vec![None],
+        Operator::Reduce(reduction) => {
+            let all = widened(reduction.axes.iter().map(|&axis| shape(0)[axis].clone()).collect());
+            let order = reduction.kept(shape(0).len()).chain(reduction.axes.iter().copied());
+            let inverse = order.enumerate().sorted_by_key(|(_, axis)| *axis).map(|(at, _)| at);
+            vec![Some(pick(&all, &inverse.collect_vec()))]
+        }
+        Operator::Contract(contraction) => {
+            let extents = contraction.extents(shape(0), shape(1)).unwrap_or_default();
+            let all = widened(extents[contraction.results..].to_vec());
+            vec![Some(pick(&all, &contraction.lhs)), Some(pick(&all, &contraction.rhs))]
+        }
+        _ => Vec::new(),
+    };
+    leading.into_iter().pad_using(term.operands.len(), |_| Some(view.clone())).collect()
+}
+
+/// Whether `term` only renames the row-major buffer of its operand.
+pub(super) fn is_alias(dag: &Dag, term: &Term, row_major: bool) -> bool {
+    matches!(&term.operator, Operator::Reshape(to)
+        if row_major || View::splitting(&dag[term.operands[0]].ty.shape, to).is_none())
+}
+
+pub(super) fn decide(body: &Body, entry: Entry) -> Vec<Fate> {
+    let dag = &body.dag;
+    let mut decider = Decider {
+        dag,
+        fates: vec![Fate::default(); dag.len()],
+        requests: vec![Vec::new(); dag.len()],
+        stages: Vec::new(),
+        users: vec![0; dag.len()],
+    };
+    // Whether each term is known at compile time, and whether it is mere arithmetic on literals.
+    let (mut known, mut literal) = (Vec::<bool>::new(), Vec::<bool>::new());
+    for (_, term) in dag.iter() {
+        let can_trap = match term.operator {
+            Operator::Map(op) => op.can_trap(),
+            _ => term.operator == Operator::Gather,
+        };
+        let all = |facts: &[bool]| term.operands.iter().all(|operand| facts[operand.index()]);
+        known.push(
+            term.operator.is_static() && all(&known) && !(can_trap && entry != Entry::Main),
+        );
+        let arithmetic = matches!(term.operator, Operator::Splat(..) | Operator::Map(_));
+        literal.push(arithmetic && !can_trap && all(&literal));
+        term.operands.iter().for_each(|operand| decider.users[operand.index()] += 1);
+    }
+    for (id, term) in dag.iter().rev() {
+        decider.decide(id, term, known[id.index()], literal[id.index()]);
+    }
+    decider.fates
+}
+
+struct Decider<'a> {
+    dag: &'a Dag,
+    fates: Vec<Fate>,
+    requests: Vec<Vec<Request>>,
+    stages: Vec<StageLoad>,
+    users: Vec<usize>,
+}
+
+impl Decider<'_> {
+    fn store(&mut self, id: TermId, row_major: bool) {
+        let fate = &mut self.fates[id.index()];
+        fate.stored = true;
+        fate.row_major |= row_major;
+    }
+
+    fn new_stage(&mut self, prepared: bool, id: TermId) -> Request {
+        self.stages.push(StageLoad { prepared, terms: 0, reduces: false });
+        Request { stage: self.stages.len() - 1, view: View::identity(&self.dag[id].ty.shape) }
+    }
+
+    fn decide(&mut self, id: TermId, term: &Term, known: bool, literal: bool) {
+        let requests =
+            std::mem::take(&mut self.requests[id.index()]).into_iter().unique().collect_vec();
+        let Fate { stored, row_major, .. } = self.fates[id.index()];
+        self.fates[id.index()].prepared = known;
+        match &term.operator {
+            Operator::Input(..) | Operator::Constant(..) | Operator::Result(..) => {
+                self.store(id, true)
+            }
+            Operator::Step(_) => {
+                term.operands.iter().for_each(|&operand| self.store(operand, true))
+            }
+            Operator::Reshape(_) if is_alias(self.dag, term, row_major) => {
+                self.store(id, true);
+                self.store(term.operands[0], true);
+            }
+            // Each operand is computed straight into its part of the buffer.
+            Operator::Pad(_) | Operator::Concat(_) | Operator::Insert(_) => {
+                self.store(id, matches!(term.operator, Operator::Insert(_)));
+                // An insert can overwrite its destination only once the source is done reading it.
+                if let (Operator::Insert(_), &[source, dest]) = (&term.operator, &term.operands[..])
+                    && self.users[dest.index()] > 1
+                {
+                    self.store(source, false);
+                }
+                for &operand in &term.operands {
+                    let mut request = self.new_stage(known, operand);
+                    // The value of a pad is read at every place of the border.
+                    if self.dag[operand].ty.rank() < term.ty.rank()
+                        && matches!(term.operator, Operator::Pad(_))
+                    {
+                        request.view = View::projection(term.ty.shape.clone(), []);
+                    }
+                    self.requests[operand.index()].push(request);
+                }
+            }
+            _ if !stored && self.inlines(term, &requests, known, literal) => {
+                requests.iter().for_each(|request| self.pass_on(term, request));
+            }
+            _ => {
+                self.store(id, false);
+                // Filling a buffer is quicker than copying a prepared one.
+                let prepared = known && !(row_major && term.operands.is_empty());
+                self.fates[id.index()].prepared = prepared;
+                let request = self.new_stage(prepared, id);
+                self.pass_on(term, &request);
+            }
+        }
+    }
+
+    fn inlines(&self, term: &Term, requests: &[Request], known: bool, literal: bool) -> bool {
+        let stages = || requests.iter().map(|request| &self.stages[request.stage]);
+        let has_room = |limit| stages().all(|stage| stage.terms < limit);
+        let each_once = has_room(MAX_STAGE_TERMS)
+            && requests.iter().all(|request| request.view.is_injective())
+            && (!known || stages().all(|stage| stage.prepared));
+        match term.operator {
+            _ if term.operands.is_empty() => true,
+            Operator::View(_) | Operator::Reshape(_) => has_room(2 * MAX_STAGE_TERMS),
+            Operator::Map(_) if literal => has_room(2 * MAX_STAGE_TERMS),
+            // Widening again costs less than storing the wide values.
+            Operator::Map(ScalarOp::Cast(Cast::ExtF | Cast::ExtSI | Cast::ExtUI, _)) => each_once,
+            Operator::Reduce(_) | Operator::Contract(_) => {
+                each_once && requests.len() == 1 && stages().all(|stage| !stage.reduces)
+            }
+            _ => each_once && requests.len() == 1,
+        }
+    }
+
+    /// Computes `term` in the requesting stage, which thus reads its operands.
+    fn pass_on(&mut self, term: &Term, request: &Request) {
+        let stage = &mut self.stages[request.stage];
+        stage.terms += usize::from(!term.operands.is_empty());
+        stage.reduces |= matches!(term.operator, Operator::Reduce(_) | Operator::Contract(_));
+        for (&operand, view) in
+            term.operands.iter().zip(operand_views(self.dag, term, &request.view))
+        {
+            match view {
+                Some(view) => {
+                    self.requests[operand.index()].push(Request { view, stage: request.stage })
+                }
+                None => self.store(operand, false),
+            }
+        }
+    }
+}

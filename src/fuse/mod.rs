@@ -1,0 +1,146 @@
+//! Grouping a block's terms into kernels over buffers.
+//!
+//! In: a [`Body`], after extraction, when use counts are exact. Out: a [`Plan`]. Each term is either
+//! stored in a buffer or computed where it is read ([`inline`]). Each stored term becomes loop nests
+//! ([`build`]), with the order of axes in memory that suits its producer ([`layout`]). Products get
+//! a register tile and a packed operand ([`product`]), and nests that work row by row share their
+//! outer loops ([`group`]). What depends on constants alone is set apart to run once.
+
+mod build;
+mod group;
+mod inline;
+mod layout;
+mod product;
+mod reuse;
+mod stage;
+
+use std::ops::Index;
+
+pub(crate) use group::Kernel;
+pub(crate) use product::{Product, Tile};
+pub(crate) use stage::{Access, Expr, ExprId, Fold, Lookup, Stage, Vectorization};
+
+use crate::Result;
+use crate::cost::Cpu;
+use crate::ir::{ElementType, FpMode};
+use crate::term::{Body, Shape};
+
+/// What kernels are made for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setting {
+    pub(crate) cpu: Cpu,
+    pub(crate) fp: FpMode,
+    /// How many threads the work should be split for. Any number can run the result.
+    pub(crate) threads: usize,
+}
+
+/// How a block is entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Entry {
+    /// It runs in every call, and borrows its arguments.
+    Main,
+    /// It may never run, and borrows its arguments.
+    Callee,
+    /// It may never run, and may overwrite its arguments.
+    Region,
+}
+
+/// A buffer's place in [`Plan::buffers`], or among the parameters of a [`Kernel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct BufferId(pub(crate) usize);
+
+/// Where a buffer's memory comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    /// One of the body's inputs. An owned one is the body's to overwrite and to free.
+    Input { index: usize, owned: bool },
+    /// One of the body's constants.
+    Constant(usize),
+    /// A result of a step, which the body owns.
+    Result { step: usize, index: usize },
+    /// Written by kernels of [`Plan::prepare`].
+    Prepared,
+    /// Written by kernels of [`Plan::items`].
+    Temporary,
+}
+
+/// A flat run of elements.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Buffer {
+    pub(crate) element: ElementType,
+    /// The factors of its length, kept apart so that an overflow of their product can be caught.
+    pub(crate) shape: Shape,
+    pub(crate) source: Source,
+}
+
+impl Buffer {
+    /// Whether kernels make it, so that the block must find it memory.
+    pub(crate) fn is_computed(&self) -> bool {
+        matches!(self.source, Source::Prepared | Source::Temporary)
+    }
+}
+
+/// Every buffer of a plan.
+#[derive(Debug, Default)]
+pub(crate) struct Buffers(Vec<Buffer>);
+
+impl Buffers {
+    fn add(&mut self, buffer: Buffer) -> BufferId {
+        self.0.push(buffer);
+        BufferId(self.0.len() - 1)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (BufferId, &Buffer)> {
+        self.0.iter().enumerate().map(|(index, buffer)| (BufferId(index), buffer))
+    }
+}
+
+impl Index<BufferId> for Buffers {
+    type Output = Buffer;
+
+    fn index(&self, id: BufferId) -> &Buffer {
+        &self.0[id.0]
+    }
+}
+
+/// One thing that a block does. `Work` is a [`Stage`] at first, and a [`Call`] once grouped.
+#[derive(Debug)]
+pub(crate) enum Item<Work = Call> {
+    Work(Work),
+    /// One of the body's steps, with the row-major buffer that holds each of its operands.
+    Step(usize, Vec<BufferId>),
+}
+
+/// A kernel, and the buffer for each of its parameters.
+#[derive(Debug)]
+pub(crate) struct Call {
+    pub(crate) kernel: Kernel,
+    pub(crate) arguments: Vec<BufferId>,
+}
+
+impl Item {
+    pub(crate) fn buffers(&self) -> &[BufferId] {
+        match self {
+            Self::Work(Call { arguments: buffers, .. }) | Self::Step(_, buffers) => buffers,
+        }
+    }
+}
+
+/// A block as kernels and steps, in order.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(crate) buffers: Buffers,
+    /// Runs once, before any call: it folds and packs weights. It holds no steps.
+    pub(crate) prepare: Vec<Item>,
+    pub(crate) items: Vec<Item>,
+}
+
+/// Plans `body`, but not the bodies inside it.
+pub(crate) fn fuse(body: &Body, entry: Entry, setting: Setting) -> Result<Plan> {
+    let fates = inline::decide(body, entry);
+    let build::Stages { buffers, prepare, mut items } =
+        build::stages(body, &fates, entry, setting)?;
+    reuse::overwrite_dying_buffers(&mut items, &buffers);
+    let [prepare, items] = group::kernels([prepare, items], &buffers, setting);
+    Ok(Plan { buffers, prepare, items })
+}

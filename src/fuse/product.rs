@@ -1,0 +1,253 @@
+//! Recognizing a stage as a product, choosing its register tile, and packing its columns.
+//!
+//! The micro-kernel broadcasts one operand's elements, read in place through any strides, and
+//! multiplies them with vectors of the other. So a convolution needs no im2col: its window is only
+//! a way of addressing the broadcast operand. The vector operand is copied into panels as wide as
+//! the tile, once and for all if it is constant.
+
+use itertools::{Itertools, iproduct};
+
+use super::{Access, Buffer, Buffers, Expr, ExprId, Setting, Source, Stage, Vectorization, layout};
+use crate::ir::{ElementType, Plain, Scalar, ScalarOp};
+use crate::term::{Affine, Dim, volume};
+
+/// The block of results that stays in registers while a product's sum runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tile {
+    pub(crate) rows: usize,
+    pub(crate) vectors: usize,
+    pub(crate) lanes: usize,
+    /// The elements from one panel of [`columns`](Self::columns) columns to the next.
+    pub(crate) panel_stride: Dim,
+    /// Whether the panels are constants, which are rarely in cache when the kernel starts.
+    pub(crate) cold: bool,
+}
+
+impl Tile {
+    pub(crate) fn columns(&self) -> usize {
+        self.vectors * self.lanes
+    }
+}
+
+/// The roles of a stage's operands and loops. The columns are its last parallel loop.
+pub(crate) struct Product {
+    /// The operand that is the same in every column.
+    pub(crate) broadcast: ExprId,
+    /// The operand that is the same in every row.
+    pub(crate) vector: ExprId,
+    pub(crate) rows: Vec<usize>,
+    /// The other parallel loops.
+    pub(crate) batch: Vec<usize>,
+}
+
+/// The two operands, if the stage sums their product.
+pub(super) fn operands(stage: &Stage) -> Option<[ExprId; 2]> {
+    let fold = stage.fold?;
+    match (fold.op, &stage.exprs[fold.term]) {
+        (Plain::AddF, Expr::Apply(ScalarOp::Plain(Plain::MulF), operands, _))
+        | (Plain::AddI, Expr::Apply(ScalarOp::Plain(Plain::MulI), operands, _)) => {
+            operands[..].try_into().ok()
+        }
+        _ => None,
+    }
+}
+
+/// The broadcast and the vector operand, if just one of the two varies along `columns`.
+pub(super) fn factors(stage: &Stage, columns: Option<usize>) -> Option<[ExprId; 2]> {
+    let [a, b] = operands(stage)?;
+    match [a, b].map(|operand| columns.is_some_and(|axis| stage.varies(operand, axis))) {
+        [false, true] => Some([a, b]),
+        [true, false] => Some([b, a]),
+        _ => None,
+    }
+}
+
+impl Product {
+    pub(crate) fn of(stage: &Stage) -> Option<Self> {
+        let columns = stage.parallel.checked_sub(1).filter(|_| stage.rank() > stage.parallel)?;
+        let [broadcast, vector] = factors(stage, Some(columns))?;
+        let (batch, rows) = (0..columns).partition(|&axis| stage.varies(vector, axis));
+        Some(Self { broadcast, vector, rows, batch })
+    }
+
+    pub(crate) fn row_count(&self, stage: &Stage) -> Dim {
+        self.rows.iter().map(|&axis| stage.extents[axis].clone()).product()
+    }
+}
+
+/// Each row of a tile keeps its address in a general register, and may fall in the same set of an
+/// eight-way cache as the others.
+const MAX_ROWS: usize = 8;
+const MAX_VECTORS: usize = 8;
+/// The cycles from one multiply-add to the next on the same accumulator.
+const FMA_LATENCY: f64 = 4.0;
+/// Cycles to pack an element at run time.
+const PACK_CYCLES: f64 = 0.3;
+
+/// A way to run a product.
+struct Scheme {
+    product: Product,
+    tile: Tile,
+    element: ElementType,
+    packs: bool,
+    cycles: f64,
+}
+
+/// How many blocks of `block` cover `count`. A dynamic count ends anywhere in its last block.
+fn blocks(count: &Dim, block: usize) -> f64 {
+    let blocks = count.estimate() / block as f64;
+    if count.as_static().is_some() { blocks.ceil() } else { blocks + 0.5 }
+}
+
+fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> {
+    let product = Product::of(stage)?;
+    let (row_count, column_count) = (product.row_count(stage), &stage.extents[stage.parallel - 1]);
+    // With one row nothing is reused, and packing would only double the traffic.
+    if row_count == 1 && stage.vectorization(setting) == Vectorization::Reduced {
+        return None;
+    }
+    let element = stage.fold?.element;
+    let lanes = setting.cpu.lanes(element);
+    // Two ports each for multiply-adds and for loads. Vectors stream from the second-level cache,
+    // which makes them dearer than broadcasts.
+    let step_cycles = |&(rows, vectors): &(usize, usize)| {
+        let (m, n) = (rows as f64, vectors as f64);
+        let step = (m * n / 2.0).max((m + n) / 2.0).max(FMA_LATENCY) + 0.1 * m + 0.3 * n;
+        step * blocks(&row_count, rows) * blocks(column_count, vectors * lanes)
+    };
+    let (rows, vectors) = iproduct!(1..=MAX_ROWS, 1..=MAX_VECTORS)
+        .filter(|(rows, vectors)| rows * vectors + vectors < setting.cpu.vector_registers)
+        .min_by(|a, b| step_cycles(a).total_cmp(&step_cycles(b)))?;
+
+    let is_constant = |expr: &Expr| {
+        expr.access().is_none_or(|a| {
+            matches!(buffers[a.buffer].source, Source::Constant(_) | Source::Prepared)
+        })
+    };
+    let cold = stage.cone(product.vector).all(is_constant)
+        && panel_stage(stage, &product).dims().all(|dim| dim.as_static().is_some());
+    let tile = Tile { rows, vectors, lanes, panel_stride: ((vectors * lanes) as i64).into(), cold };
+    let steps = volume(&stage.extents[stage.parallel..]).estimate();
+    // Reading in place needs whole panels, and rows near enough not to evict each other.
+    let in_place = matches!(&stage.exprs[product.vector], Expr::Load(load) if {
+        let reach = (stage.parallel..stage.rank())
+            .map(|axis| (load.stride(axis) * &stage.extents[axis]).estimate().abs());
+        let near = reach.sum::<f64>() * element.bytes() as f64 <= (setting.cpu.l2_bytes / 4) as f64;
+        *load.stride(stage.parallel - 1) == 1
+            && column_count.exact_div(&tile.panel_stride).is_some()
+            && (near || blocks(&row_count, rows) <= 1.0)
+    });
+    let packs = cold || !in_place;
+    let packing = if packs && !cold { PACK_CYCLES * column_count.estimate() } else { 0.0 };
+    let batch: f64 = product.batch.iter().map(|&axis| stage.extents[axis].estimate()).product();
+    let cycles = batch * steps * (step_cycles(&(rows, vectors)) + packing);
+    Some(Scheme { product, tile, element, packs, cycles })
+}
+
+/// Roughly the cycles that a stage which sums a product takes, with a tile or without.
+pub(super) fn cycles(mut stage: Stage, buffers: &Buffers, setting: Setting) -> f64 {
+    stage.coalesce(0);
+    scheme(&stage, buffers, setting)
+        .map_or_else(|| stage.plain_cycles(setting), |scheme| scheme.cycles)
+}
+
+/// A stage that computes the vector operand over its own loops: the batch, the sum, the columns.
+fn panel_stage(stage: &Stage, product: &Product) -> Stage {
+    let mut panels =
+        Stage { value: product.vector, fold: None, parallel: stage.rank(), ..stage.clone() };
+    panels.store.index = Affine::constant(stage.rank(), Dim::ZERO);
+    panels.prune();
+    let loops = product.batch.iter().copied().chain(stage.parallel..stage.rank());
+    panels.keep_loops(&loops.chain([stage.parallel - 1]).collect_vec());
+    panels
+}
+
+/// Gives `stage` a tile if it is a product. Returns the stages that pack its vector operand.
+pub(super) fn tile(
+    stage: &mut Stage,
+    buffers: &mut Buffers,
+    prepared: bool,
+    setting: Setting,
+) -> Vec<Stage> {
+    let mut merged = stage.clone();
+    merged.coalesce(0);
+    let Some(Scheme { product, mut tile, element, packs, .. }) = scheme(&merged, buffers, setting)
+    else {
+        return Vec::new();
+    };
+    *stage = merged;
+    let mut packing = Vec::new();
+    if packs {
+        let width = tile.columns() as i64;
+        let source = panel_stage(stage, &product);
+        let (batch, columns) = (product.batch.len(), source.rank() - 1);
+        // The panels are indexed by the batch, the panel, the sum and the column within the panel.
+        let mut shape = source.extents.clone();
+        shape.insert(batch, source.extents[columns].ceil_div(width));
+        shape[columns + 1] = width.into();
+        let origin = if prepared || tile.cold { Source::Prepared } else { Source::Temporary };
+        let buffer = buffers.add(Buffer { element, shape: shape.clone(), source: origin });
+        let panels = layout::row_major(buffer, &shape);
+        packing = pack(&source, &panels, batch, width, element);
+
+        tile.panel_stride = panels.stride(batch).clone();
+        let axis = |axis| Affine::axis(stage.rank(), axis);
+        let position = (product.batch.iter().copied().map(axis))
+            .chain([Affine::constant(stage.rank(), Dim::ZERO)])
+            .chain((stage.parallel..stage.rank()).chain([stage.parallel - 1]).map(axis));
+        let load = Expr::Load(panels.compose(&position.collect_vec(), stage.rank()));
+        replace_vector_operand(stage, &product, load);
+        stage.coalesce(stage.parallel);
+    }
+    stage.tile = Some(tile);
+    packing
+}
+
+/// Makes the product read `load`, and leaves the old operand to whatever else reads it.
+fn replace_vector_operand(stage: &mut Stage, product: &Product, load: Expr) {
+    let Some(fold) = &mut stage.fold else { return };
+    let Expr::Apply(times, ..) = stage.exprs[fold.term] else { return };
+    let term = Expr::Apply(times, vec![product.broadcast, stage.exprs.len()], None);
+    stage.exprs.extend([load, term]);
+    fold.term = stage.exprs.len() - 1;
+    stage.prune();
+}
+
+/// The stages that copy `source` into `panels`: the whole panels, the rest, and zeros after that.
+fn pack(
+    source: &Stage,
+    panels: &Access,
+    batch: usize,
+    width: i64,
+    element: ElementType,
+) -> Vec<Stage> {
+    let columns = source.rank() - 1;
+    let whole = source.extents[columns].floor_div(width);
+    let rest = &source.extents[columns] - &(&whole * &width.into());
+    let partial = &source.extents[columns].ceil_div(width) - &whole;
+    let run = |first_panel: &Dim, count: &Dim, first_column: &Dim, length: Dim| {
+        let mut extents = source.extents.clone();
+        extents[columns] = length;
+        extents.insert(batch, count.clone());
+        let mut axes =
+            (0..extents.len()).map(|axis| Affine::axis(extents.len(), axis)).collect_vec();
+        axes[batch].offset = first_panel.clone();
+        axes[columns + 1].offset = first_column.clone();
+        let store = panels.compose(&axes, extents.len());
+        axes.remove(batch);
+        axes[columns].offset = first_panel * &width.into();
+        axes[columns].coefficients[batch] = width.into();
+        let mut stage = source.clone();
+        stage.remap(extents.clone(), extents.len(), &axes);
+        Stage { store, ..stage }
+    };
+    let spare = run(&whole, &partial, &rest, &Dim::from(width) - &rest);
+    let zeros = Stage::storing(spare.extents, Expr::Constant(Scalar::zero(element)), spare.store);
+    let mut stages = vec![
+        run(&Dim::ZERO, &whole, &Dim::ZERO, width.into()),
+        run(&whole, &partial, &Dim::ZERO, rest),
+        zeros,
+    ];
+    stages.iter_mut().for_each(|stage| layout::order_loops(stage, crate::FpMode::Strict));
+    stages
+}

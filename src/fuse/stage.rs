@@ -1,0 +1,316 @@
+//! A stage: one loop nest that stores one scalar expression, with at most one reduction in it.
+
+use std::iter;
+
+use itertools::Itertools;
+
+use super::{BufferId, Setting, Tile};
+use crate::cost::op_cycles;
+use crate::error::Position;
+use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
+use crate::term::{Affine, Dim, Shape, volume};
+
+/// The element of a buffer that each iteration reads or writes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    pub(crate) buffer: BufferId,
+    pub(crate) index: Affine,
+}
+
+impl Access {
+    pub(crate) fn stride(&self, axis: usize) -> &Dim {
+        &self.index.coefficients[axis]
+    }
+
+    /// The same elements, reached from other loops: see [`Affine::compose`].
+    pub(super) fn compose(&self, position: &[Affine], rank: usize) -> Self {
+        Self { buffer: self.buffer, index: self.index.compose(position, rank) }
+    }
+}
+
+/// A place in [`Stage::exprs`].
+pub(crate) type ExprId = usize;
+
+/// An index that comes from data, into an axis of some size and stride.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Lookup {
+    pub(crate) index: ExprId,
+    pub(crate) size: Dim,
+    pub(crate) stride: Dim,
+}
+
+/// A scalar that depends on the position in a stage's loops. Only what can fail at run time has a
+/// source position, so that equal layers of a model make equal stages.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Expr {
+    Constant(Scalar),
+    Index(Affine),
+    Load(Access),
+    /// A load that is moved by indices, each checked against its bound.
+    Gather(Access, Vec<Lookup>, Option<Position>),
+    Apply(ScalarOp, Vec<ExprId>, Option<Position>),
+    /// The result of the stage's reduction.
+    Folded,
+}
+
+impl Expr {
+    fn operands_mut(&mut self) -> Vec<&mut ExprId> {
+        match self {
+            Self::Gather(_, lookups, _) => lookups.iter_mut().map(|at| &mut at.index).collect(),
+            Self::Apply(_, operands, _) => operands.iter_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn operands(&self) -> Vec<ExprId> {
+        match self {
+            Self::Gather(_, lookups, _) => lookups.iter().map(|at| at.index).collect(),
+            Self::Apply(_, operands, _) => operands.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn access(&self) -> Option<&Access> {
+        if let Self::Load(access) | Self::Gather(access, ..) = self { Some(access) } else { None }
+    }
+
+    fn affine(&self) -> Option<&Affine> {
+        if let Self::Index(affine) = self { Some(affine) } else { self.access().map(|a| &a.index) }
+    }
+}
+
+/// `init`, combined by `op` with `term` at each position of the reduced loops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fold {
+    pub(crate) op: Plain,
+    pub(crate) element: ElementType,
+    pub(crate) init: ExprId,
+    pub(crate) term: ExprId,
+}
+
+/// A loop nest that stores `value` at each position of its parallel loops.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Stage {
+    /// The parallel loops and then the reduced ones, each outermost first.
+    pub(crate) extents: Shape,
+    pub(crate) parallel: usize,
+    /// Operands come before their users.
+    pub(crate) exprs: Vec<Expr>,
+    pub(crate) fold: Option<Fold>,
+    pub(crate) value: ExprId,
+    pub(crate) store: Access,
+    /// Set if the stage runs as a blocked product.
+    pub(crate) tile: Option<Tile>,
+}
+
+/// Which loop the lanes of a stage's vectors run along, unless it has a [`Tile`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Vectorization {
+    /// There is no loop to run along.
+    Scalar,
+    /// The last parallel loop.
+    Parallel,
+    /// The last reduced loop. The lanes are combined at its end.
+    Reduced,
+    /// This loop for loading, and the last parallel loop for storing.
+    Transposed(usize),
+}
+
+impl Stage {
+    /// The stage that copies each position of `extents` between two accesses.
+    pub(super) fn copy(extents: Shape, from: Access, to: Access) -> Self {
+        Self::storing(extents, Expr::Load(from), to)
+    }
+
+    /// The stage that stores a leaf expression.
+    pub(super) fn storing(extents: Shape, leaf: Expr, store: Access) -> Self {
+        let parallel = extents.len();
+        Self { extents, parallel, exprs: vec![leaf], fold: None, value: 0, store, tile: None }
+    }
+
+    pub(crate) fn rank(&self) -> usize {
+        self.extents.len()
+    }
+
+    pub(super) fn loads(&self) -> impl Iterator<Item = &Access> {
+        self.exprs.iter().filter_map(Expr::access)
+    }
+
+    pub(super) fn accesses(&self) -> impl Iterator<Item = &Access> {
+        self.loads().chain([&self.store])
+    }
+
+    pub(super) fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
+        let loads = self.exprs.iter_mut().filter_map(|expr| match expr {
+            Expr::Load(access) | Expr::Gather(access, ..) => Some(access),
+            _ => None,
+        });
+        loads.chain([&mut self.store])
+    }
+
+    fn affines(&self) -> impl Iterator<Item = &Affine> {
+        self.exprs.iter().filter_map(Expr::affine).chain([&self.store.index])
+    }
+
+    pub(super) fn affines_mut(&mut self) -> impl Iterator<Item = &mut Affine> {
+        let read = self.exprs.iter_mut().filter_map(|expr| match expr {
+            Expr::Index(affine) => Some(affine),
+            Expr::Load(access) | Expr::Gather(access, ..) => Some(&mut access.index),
+            _ => None,
+        });
+        read.chain([&mut self.store.index])
+    }
+
+    /// Every size that the stage needs at run time.
+    pub(crate) fn dims(&self) -> impl Iterator<Item = &Dim> {
+        let affines = self.affines().flat_map(|a| a.coefficients.iter().chain([&a.offset]));
+        let lookups = self.exprs.iter().flat_map(|expr| match expr {
+            Expr::Gather(_, lookups, _) => &lookups[..],
+            _ => &[],
+        });
+        (self.extents.iter().chain(affines))
+            .chain(lookups.flat_map(|lookup| [&lookup.size, &lookup.stride]))
+            .chain(self.tile.iter().map(|tile| &tile.panel_stride))
+    }
+
+    /// Whether `expr` changes along `axis`, leaving the result of the reduction aside.
+    pub(crate) fn varies(&self, expr: ExprId, axis: usize) -> bool {
+        self.cone(expr).any(|expr| expr.affine().is_some_and(|affine| affine.uses(axis)))
+    }
+
+    fn reachable(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<bool> {
+        let mut live = vec![false; self.exprs.len()];
+        roots.into_iter().for_each(|root| live[root] = true);
+        for (id, expr) in self.exprs.iter().enumerate().rev() {
+            if live[id] {
+                expr.operands().into_iter().for_each(|operand| live[operand] = true);
+            }
+        }
+        live
+    }
+
+    /// `root`, and all that it is computed from.
+    pub(super) fn cone(&self, root: ExprId) -> impl Iterator<Item = &Expr> {
+        iter::zip(&self.exprs, self.reachable([root])).filter_map(|(e, live)| live.then_some(e))
+    }
+
+    /// Drops the expressions that nothing reads.
+    pub(super) fn prune(&mut self) {
+        let fold = self.fold.iter_mut().flat_map(|fold| [&mut fold.init, &mut fold.term]);
+        let roots = fold.map(|id| *id).chain([self.value]).collect_vec();
+        let live = self.reachable(roots);
+        let renumber = |id: &mut ExprId| *id = live[..*id].iter().filter(|live| **live).count();
+        let mut keep = live.iter();
+        self.exprs.retain(|_| keep.next() == Some(&true));
+        self.exprs.iter_mut().flat_map(Expr::operands_mut).for_each(renumber);
+        self.fold.iter_mut().flat_map(|fold| [&mut fold.init, &mut fold.term]).for_each(renumber);
+        renumber(&mut self.value);
+    }
+
+    /// Runs over new loops, of which `position` gives each old one as a function.
+    pub(super) fn remap(&mut self, extents: Shape, parallel: usize, position: &[Affine]) {
+        self.affines_mut().for_each(|affine| *affine = affine.compose(position, extents.len()));
+        (self.extents, self.parallel) = (extents, parallel);
+    }
+
+    /// Keeps the listed loops, in that order, parallel ones first. The others stay at zero.
+    pub(super) fn keep_loops(&mut self, kept: &[usize]) {
+        let position = (0..self.rank()).map(|axis| match kept.iter().position(|&k| k == axis) {
+            Some(new) => Affine::axis(kept.len(), new),
+            None => Affine::constant(kept.len(), Dim::ZERO),
+        });
+        let parallel = kept.iter().filter(|&&axis| axis < self.parallel).count();
+        let extents = kept.iter().map(|&axis| self.extents[axis].clone()).collect();
+        self.remap(extents, parallel, &position.collect_vec());
+    }
+
+    /// Whether loops `axis` and `axis + 1` walk every buffer as one longer loop would.
+    pub(super) fn can_merge(&self, axis: usize) -> bool {
+        let chained = |a: &Affine| {
+            a.coefficients[axis] == &a.coefficients[axis + 1] * &self.extents[axis + 1]
+        };
+        axis + 1 < self.rank() && axis + 1 != self.parallel && self.affines().all(chained)
+    }
+
+    pub(super) fn merge(&mut self, axis: usize) {
+        self.extents[axis + 1] = volume(&self.extents[axis..axis + 2]);
+        self.keep_loops(&(0..self.rank()).filter(|&other| other != axis).collect_vec());
+    }
+
+    /// Merges all the loops from `first` on that can be.
+    pub(super) fn coalesce(&mut self, first: usize) {
+        for axis in (first..self.rank()).rev() {
+            if self.can_merge(axis) {
+                self.merge(axis);
+            }
+        }
+    }
+
+    /// Whether the terms of the reduction may be combined in any order.
+    pub(super) fn may_reorder(&self, fp: FpMode) -> bool {
+        use Plain::*;
+        // Which of 0.0 and -0.0 a `maxnumf` keeps depends on the order too.
+        let rounds = |fold: Fold| matches!(fold.op, AddF | MulF | MaxNumF | MinNumF);
+        fp > FpMode::Strict || !self.fold.is_some_and(rounds)
+    }
+
+    /// The time for an element if lanes ran along `axis`, in vectors. A load that takes each lane
+    /// from another place is as slow as a scalar loop.
+    fn slowness(&self, axis: usize, lanes: f64) -> f64 {
+        let scattered =
+            self.loads().filter(|load| !matches!(load.stride(axis).as_static(), Some(0 | 1)));
+        let extent = self.extents[axis].estimate().max(1.0);
+        (1.0 + scattered.count() as f64 * lanes) * (extent / lanes).ceil() / extent
+    }
+
+    /// The best way to fill the lanes, and its [`slowness`](Self::slowness).
+    fn best_vectorization(&self, setting: Setting) -> (Vectorization, f64) {
+        // Combining the lanes of a sum, or transposing, takes about this many shuffles a vector.
+        const SHUFFLES: f64 = 4.0;
+        let lanes = setting.cpu.lanes(ElementType::F32) as f64;
+        let last = self.parallel.checked_sub(1);
+        let mut ways = last
+            .map(|last| (Vectorization::Parallel, self.slowness(last, lanes)))
+            .into_iter()
+            .collect_vec();
+        if self.rank() > self.parallel && self.may_reorder(setting.fp) {
+            let terms = volume(&self.extents[self.parallel..]).estimate().max(1.0);
+            ways.push((
+                Vectorization::Reduced,
+                self.slowness(self.rank() - 1, lanes) + SHUFFLES / terms,
+            ));
+        }
+        if let (Some(last), None) = (last, self.fold) {
+            let filled = |axis: usize| self.extents[axis].estimate().clamp(1.0, lanes);
+            for axis in (0..last).filter(|&axis| self.loads().any(|load| *load.stride(axis) == 1)) {
+                let shuffling = SHUFFLES * lanes / (filled(axis) * filled(last));
+                ways.push((
+                    Vectorization::Transposed(axis),
+                    self.slowness(axis, lanes) + shuffling,
+                ));
+            }
+        }
+        ways.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((Vectorization::Scalar, 1.0))
+    }
+
+    pub(crate) fn vectorization(&self, setting: Setting) -> Vectorization {
+        self.best_vectorization(setting).0
+    }
+
+    /// Roughly the cycles that the stage takes without a tile.
+    pub(crate) fn plain_cycles(&self, setting: Setting) -> f64 {
+        volume(&self.extents).estimate()
+            * self.best_vectorization(setting).1
+            * self.cycles_per_vector()
+    }
+
+    /// Roughly the cycles for one vector of every expression.
+    pub(crate) fn cycles_per_vector(&self) -> f64 {
+        let cycles = |expr: &Expr| match expr {
+            Expr::Apply(op, ..) => op_cycles(*op),
+            Expr::Load(_) | Expr::Gather(..) => 1.0,
+            _ => 0.0,
+        };
+        1.0 + self.exprs.iter().map(cycles).sum::<f64>()
+    }
+}
