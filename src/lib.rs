@@ -1,7 +1,12 @@
 //! An equality-saturation optimizer and native compiler for MLIR tensor programs.
+//!
+//! Read a [`Program`] of linalg on tensors. Then [`optimize`](Program::optimize) it to other MLIR,
+//! [`compile`](Program::compile) it to a function that this process can call,
+//! [`emit`](Program::emit) it as an object file, or [`interpret`](Program::interpret) it.
 
 #![allow(dead_code, unused_imports)]
 
+mod api;
 mod codegen;
 mod cost;
 mod error;
@@ -17,5 +22,7 @@ mod runtime;
 mod saturate;
 mod term;
 
+pub use api::{Compiled, Emit, Options, Program, Progress, Report, Signature};
 pub use error::{Error, ErrorKind, Result};
 pub use ir::{ElementType, FpMode, Tensor};
+pub use saturate::StopReason;

@@ -65,16 +65,22 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         let plan = fuse::fuse(body, entry, self.program.setting)?;
         let globals = self.prepare(body, &plan)?;
-        let mut buffers = Buffers::new(self.emitter, &plan.buffers, &plan.items, &globals, &|step| {
-            matches!(&body.steps[step], Step::Op { op, .. } if CONSUMERS.contains(&&*op.name))
-        });
+        let mut buffers = Buffers::new(
+            self.emitter,
+            &plan.buffers,
+            &plan.items,
+            &globals,
+            &|step| matches!(&body.steps[step], Step::Op { op, .. } if CONSUMERS.contains(&&*op.name)),
+        );
         let owns = |port: &Port| entry == Entry::Region && body.arguments.contains(&port.value);
         let inputs = body.inputs.iter().enumerate();
         let inputs = inputs.map(|(index, port)| (port, Source::Input { index, owned: owns(port) }));
         self.receive(&mut buffers, inputs.collect())?;
         // An argument that the block never mentions is still its own to free.
         let unread = |value: &&Value| body.inputs.iter().all(|port| port.value != **value);
-        for value in body.arguments.iter().filter(|value| value.ty().as_tensor().is_some()).filter(unread) {
+        for value in
+            body.arguments.iter().filter(|value| value.ty().as_tensor().is_some()).filter(unread)
+        {
             if entry == Entry::Region {
                 self.emitter.free(self.values[value].clone());
             }
@@ -82,7 +88,8 @@ impl<'a> Lowering<'a> {
         for (at, item) in plan.items.iter().enumerate() {
             match item {
                 Item::Work(call) => {
-                    let memrefs = call.arguments.iter().map(|&id| buffers.flat(self.emitter, id)).collect();
+                    let memrefs =
+                        call.arguments.iter().map(|&id| buffers.flat(self.emitter, id)).collect();
                     self.program.call(self.emitter, &call.kernel, memrefs);
                 }
                 Item::Step(step, operands) => match &body.steps[*step] {
@@ -106,7 +113,8 @@ impl<'a> Lowering<'a> {
                         self.op(op, passed, bodies).map_err(|error| error.at(op.position))?;
                         self.values.extend(shadowed);
                         let results = results.iter().enumerate();
-                        let results = results.map(|(index, port)| (port, Source::Result { step: *step, index }));
+                        let results = results
+                            .map(|(index, port)| (port, Source::Result { step: *step, index }));
                         self.receive(&mut buffers, results.collect())?;
                     }
                 },
@@ -122,17 +130,23 @@ impl<'a> Lowering<'a> {
         let at_run_time: FxHashSet<_> = plan.items.iter().flat_map(Item::buffers).collect();
         for (id, buffer) in plan.buffers.iter() {
             let global = match buffer.source {
-                Source::Constant(index) => self.program.constant(&body.constants[index], buffer.element)?,
-                Source::Prepared if at_run_time.contains(&id) => self.program.variable(buffer.element, &buffer.shape),
+                Source::Constant(index) => {
+                    self.program.constant(&body.constants[index], buffer.element)?
+                }
+                Source::Prepared if at_run_time.contains(&id) => {
+                    self.program.variable(buffer.element, &buffer.shape)
+                }
                 _ => continue,
             };
             globals.insert(id, global);
         }
         let mut emitter = std::mem::take(&mut self.program.initializer);
-        let mut buffers = Buffers::new(&mut emitter, &plan.buffers, &plan.prepare, &globals, &|_| false);
+        let mut buffers =
+            Buffers::new(&mut emitter, &plan.buffers, &plan.prepare, &globals, &|_| false);
         for (at, item) in plan.prepare.iter().enumerate() {
             if let Item::Work(call) = item {
-                let memrefs = call.arguments.iter().map(|&id| buffers.flat(&mut emitter, id)).collect();
+                let memrefs =
+                    call.arguments.iter().map(|&id| buffers.flat(&mut emitter, id)).collect();
                 self.program.call(&mut emitter, &call.kernel, memrefs);
             }
             buffers.release(&mut emitter, at);
@@ -154,7 +168,11 @@ impl<'a> Lowering<'a> {
             for (axis, size) in port.shape.iter().enumerate() {
                 if let Some(symbol) = size.as_symbol() {
                     let axis = self.emitter.index(&(axis as i64).into());
-                    let size = self.emitter.value(Op::new("memref.dim", [value.clone(), axis], [Type::INDEX]));
+                    let size = self.emitter.value(Op::new(
+                        "memref.dim",
+                        [value.clone(), axis],
+                        [Type::INDEX],
+                    ));
                     self.emitter.symbols.insert(symbol, size);
                 }
             }
@@ -164,7 +182,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Makes a step's operands visible to its regions. Returns what they hide meanwhile.
-    fn lend(&mut self, buffers: &mut Buffers<'_>, ports: &[Port], operands: &[BufferId]) -> Vec<(Value, Value)> {
+    fn lend(
+        &mut self,
+        buffers: &mut Buffers<'_>,
+        ports: &[Port],
+        operands: &[BufferId],
+    ) -> Vec<(Value, Value)> {
         let mut shadowed = Vec::new();
         for (port, &id) in ports.iter().zip(operands) {
             let value = match port.value.ty() {
@@ -174,7 +197,9 @@ impl<'a> Lowering<'a> {
                     self.emitter.reshape(&memref, &port.shape, lowered(ty))
                 }
             };
-            shadowed.extend(self.values.insert(port.value.clone(), value).map(|old| (port.value.clone(), old)));
+            shadowed.extend(
+                self.values.insert(port.value.clone(), value).map(|old| (port.value.clone(), old)),
+            );
         }
         shadowed
     }
@@ -189,13 +214,16 @@ impl<'a> Lowering<'a> {
         operands: &[BufferId],
         bodies: &[Body],
     ) -> Result<Vec<Value>> {
-        let buffer_of = |value: &Value| izip!(ports, operands).find(|(port, _)| port.value == *value);
-        let captures = bodies.iter().flat_map(|body| &body.inputs).filter_map(|port| buffer_of(&port.value));
+        let buffer_of =
+            |value: &Value| izip!(ports, operands).find(|(port, _)| port.value == *value);
+        let captures =
+            bodies.iter().flat_map(|body| &body.inputs).filter_map(|port| buffer_of(&port.value));
         let captured = captures.map(|(_, &id)| id).collect_vec();
         let mut passed = Vec::new();
         for operand in &op.operands {
             let mut value = self.lookup(operand)?;
-            if let (Some(tensor), Some((port, &id))) = (operand.ty().as_tensor(), buffer_of(operand))
+            if let (Some(tensor), Some((port, &id))) =
+                (operand.ty().as_tensor(), buffer_of(operand))
                 && CONSUMERS.contains(&&*op.name)
                 && (captured.contains(&id) || !buffers.give_away(id, at))
             {
@@ -237,7 +265,9 @@ impl<'a> Lowering<'a> {
     /// Runs a structured op that has no terms as plain loops over its elements.
     fn as_loops(&mut self, structured: &Structured<'_>) -> Result<()> {
         let op = structured.op;
-        self.program.fallbacks.insert(format!("a `{}` that does not split runs as scalar loops", op.name));
+        self.program
+            .fallbacks
+            .insert(format!("a `{}` that does not split runs as scalar loops", op.name));
         let body = term::encode(&loops::of_structured(structured)?)?.body;
         let outer_symbols = std::mem::take(&mut self.emitter.symbols);
         self.contents(&body, Entry::Callee, &mut |lowering, _, results| {

@@ -62,7 +62,9 @@ impl<'a> Buffers<'a> {
                 homes.entry(id).or_insert_with(|| match volume(&plan[id].shape).as_static() {
                     _ if passed_on.contains(&id) => Home::Heap,
                     Some(length @ 0..=MAX_STACK_ELEMENTS) => Home::Stack(length as u64),
-                    Some(length @ 0..) => Home::Arena(arena.claim(length as usize * plan[id].element.bytes())),
+                    Some(length @ 0..) => {
+                        Home::Arena(arena.claim(length as usize * plan[id].element.bytes()))
+                    }
                     _ => Home::Heap,
                 });
             }
@@ -72,17 +74,25 @@ impl<'a> Buffers<'a> {
                 }
             }
         }
-        let arena = (arena.bytes > 0).then(|| emitter.allocate(ElementType::Int(8), &[dim(arena.bytes)]));
+        let arena =
+            (arena.bytes > 0).then(|| emitter.allocate(ElementType::Int(8), &[dim(arena.bytes)]));
         let by_source = plan.iter().map(|(id, buffer)| (buffer.source, id)).collect();
         let (memrefs, owned) = Default::default();
         Self { plan, items, globals, by_source, last_use, homes, arena, memrefs, owned }
     }
 
     /// Makes `value`, a scalar or a memref of `shape`, the buffer that comes from `source`.
-    pub(super) fn adopt(&mut self, emitter: &mut Emitter, source: Source, value: Value, shape: &[Dim]) {
+    pub(super) fn adopt(
+        &mut self,
+        emitter: &mut Emitter,
+        source: Source,
+        value: Value,
+        shape: &[Dim],
+    ) {
         let is_memref = value.ty().as_memref().is_some();
         let is_owned = is_memref && !matches!(source, Source::Input { owned: false, .. });
-        let Some(&id) = self.by_source.get(&source).filter(|id| self.last_use.contains_key(id)) else {
+        let Some(&id) = self.by_source.get(&source).filter(|id| self.last_use.contains_key(id))
+        else {
             if is_owned {
                 emitter.free(value);
             }
@@ -91,7 +101,8 @@ impl<'a> Buffers<'a> {
         let memref = if is_memref {
             emitter.flatten(&value, shape)
         } else {
-            let (cell, first) = (emitter.on_stack(self.plan[id].element, 1), emitter.index(&Dim::ZERO));
+            let (cell, first) =
+                (emitter.on_stack(self.plan[id].element, 1), emitter.index(&Dim::ZERO));
             emitter.store_scalar(value.clone(), &cell, first);
             cell
         };
@@ -108,7 +119,9 @@ impl<'a> Buffers<'a> {
                 emitter.flatten(&memref, shape)
             }
             (_, Some(Home::Stack(length)), _) => emitter.on_stack(*element, *length),
-            (_, Some(Home::Arena(offset)), Some(arena)) => emitter.carve(arena, *offset, *element, &volume(shape)),
+            (_, Some(Home::Arena(offset)), Some(arena)) => {
+                emitter.carve(arena, *offset, *element, &volume(shape))
+            }
             _ => {
                 let memref = emitter.allocate(*element, shape);
                 self.owned.insert(id, memref.clone());

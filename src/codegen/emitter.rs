@@ -9,7 +9,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::error::Position;
-use crate::ir::{Attribute, Block, Builder, ElementType, Function, Op, Plain, Scalar, ScalarOp, Type, Value};
+use crate::ir::{
+    Attribute, Block, Builder, ElementType, Function, Op, Plain, Scalar, ScalarOp, Type, Value,
+};
 use crate::term::{Affine, Dim, Symbol};
 
 /// The symbols of loop counters are numbered from here, clear of those of a body.
@@ -28,7 +30,9 @@ pub(super) struct Emitter {
 
 /// The value of `affine` at `position`.
 pub(super) fn offset(affine: &Affine, position: &[Dim]) -> Dim {
-    affine.axes().fold(affine.offset.clone(), |sum, axis| sum + &affine.coefficients[axis] * &position[axis])
+    affine
+        .axes()
+        .fold(affine.offset.clone(), |sum, axis| sum + &affine.coefficients[axis] * &position[axis])
 }
 
 pub(super) fn dim(number: usize) -> Dim {
@@ -99,14 +103,17 @@ impl Emitter {
     }
 
     pub(super) fn assert(&mut self, condition: Value, message: &str, position: Option<Position>) {
-        let op = Op::new("cf.assert", [condition], []).with("msg", Attribute::String(message.into()));
+        let op =
+            Op::new("cf.assert", [condition], []).with("msg", Attribute::String(message.into()));
         self.push(Op { position, ..op });
     }
 
     /// `value` in every lane, or as it is if it is a vector already or `width` is `None`.
     pub(super) fn spread(&mut self, value: Value, width: Option<usize>) -> Value {
         match (value.ty().as_scalar(), width) {
-            (Some(element), Some(width)) => self.value(Op::new("vector.broadcast", [value], [vector(width, element)])),
+            (Some(element), Some(width)) => {
+                self.value(Op::new("vector.broadcast", [value], [vector(width, element)]))
+            }
             _ => value,
         }
     }
@@ -144,7 +151,12 @@ impl Emitter {
         self.push(Op::new("scf.for", bounds.into_iter().chain(inits), types).with_body(block))
     }
 
-    pub(super) fn each(&mut self, range: (&Dim, &Dim), step: usize, body: impl FnOnce(&mut Self, Dim)) {
+    pub(super) fn each(
+        &mut self,
+        range: (&Dim, &Dim),
+        step: usize,
+        body: impl FnOnce(&mut Self, Dim),
+    ) {
         self.fold(range, step, Vec::new(), |emitter, counter, _| {
             body(emitter, counter);
             Vec::new()
@@ -160,7 +172,9 @@ impl Emitter {
         body(self, counter);
         self.push(Op::new("scf.reduce", [], []));
         let block = self.leave(outer, vec![task]);
-        self.push(Op::segmented("scf.parallel", &[&[start], &[end], &[step], &[]], []).with_body(block));
+        self.push(
+            Op::segmented("scf.parallel", &[&[start], &[end], &[step], &[]], []).with_body(block),
+        );
     }
 
     /// The function whose ops, which end in a return, are those emitted.

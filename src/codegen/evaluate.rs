@@ -4,9 +4,11 @@ use itertools::Itertools;
 
 use super::emitter::{Emitter, dim, offset, vector};
 use super::memory::{signless, storage_of};
-use crate::fuse::{Access, Expr, ExprId, Lookup, Setting, Stage};
-use crate::ir::{Attribute, ElementType, Elements, IntPredicate, Op, Plain, Scalar, ScalarOp, Tensor, Value};
 use crate::error::Position;
+use crate::fuse::{Access, Expr, ExprId, Lookup, Setting, Stage};
+use crate::ir::{
+    Attribute, ElementType, Elements, IntPredicate, Op, Plain, Scalar, ScalarOp, Tensor, Value,
+};
 use crate::term::Dim;
 
 /// A stage, with the memref and the element type of each of its buffers.
@@ -84,12 +86,16 @@ impl Emitter {
 
     /// [`steps`](Self::steps) for a gather or a scatter, which is twice as wide with 32-bit offsets.
     fn strided(&mut self, stride: &Dim, width: usize) -> Value {
-        let narrow = stride.as_static().filter(|stride| stride.unsigned_abs() < (1 << 31) / width as u64);
+        let narrow =
+            stride.as_static().filter(|stride| stride.unsigned_abs() < (1 << 31) / width as u64);
         let offset = |stride: i64| move |lane| Scalar::int(ElementType::I32, lane as i64 * stride);
-        match narrow.and_then(|stride| Tensor::generate(ElementType::I32, &[width], offset(stride)).ok()) {
+        match narrow
+            .and_then(|stride| Tensor::generate(ElementType::I32, &[width], offset(stride)).ok())
+        {
             Some(offsets) => {
                 let ty = vector(width, ElementType::I32);
-                let value = Attribute::Elements(Elements { ty: ty.clone(), ..Elements::dense(offsets) });
+                let value =
+                    Attribute::Elements(Elements { ty: ty.clone(), ..Elements::dense(offsets) });
                 self.value(Op::new("arith.constant", [], [ty]).with("value", value))
             }
             None => self.steps(stride, width),
@@ -97,7 +103,13 @@ impl Emitter {
     }
 
     /// Loads lanes from `at` plus `offsets`, or from `at` on if there are none.
-    pub(super) fn load_lanes(&mut self, memref: &Value, at: Value, offsets: Option<Value>, lanes: &Lanes) -> Value {
+    pub(super) fn load_lanes(
+        &mut self,
+        memref: &Value,
+        at: Value,
+        offsets: Option<Value>,
+        lanes: &Lanes,
+    ) -> Value {
         let element = storage_of(memref);
         let mut operands = vec![memref.clone(), at];
         let name = match (&offsets, &lanes.mask) {
@@ -113,13 +125,24 @@ impl Emitter {
     }
 
     /// The counterpart of [`load_lanes`](Self::load_lanes).
-    pub(super) fn store_lanes(&mut self, value: Value, memref: &Value, at: Value, offsets: Option<Value>, lanes: &Lanes) {
+    pub(super) fn store_lanes(
+        &mut self,
+        value: Value,
+        memref: &Value,
+        at: Value,
+        offsets: Option<Value>,
+        lanes: &Lanes,
+    ) {
         let value = self.spread(value, Some(lanes.width));
         let (value, memref) = (self.resize(value, storage_of(memref)), memref.clone());
         let op = match (offsets, &lanes.mask) {
             (None, None) => Op::new("vector.store", [value, memref, at], []),
-            (None, Some(mask)) => Op::new("vector.maskedstore", [memref, at, mask.clone(), value], []),
-            (Some(offsets), _) => Op::new("vector.scatter", [memref, at, offsets, self.mask(lanes), value], []),
+            (None, Some(mask)) => {
+                Op::new("vector.maskedstore", [memref, at, mask.clone(), value], [])
+            }
+            (Some(offsets), _) => {
+                Op::new("vector.scatter", [memref, at, offsets, self.mask(lanes), value], [])
+            }
         };
         self.push(op);
     }
@@ -135,7 +158,10 @@ impl Emitter {
             other => other.name().trim_start_matches("arith."),
         };
         let ty = vector.ty().element().map(Into::into);
-        self.value(Op::new("vector.reduction", [vector], ty).with("kind", Attribute::dialect("vector.kind", kind)))
+        self.value(
+            Op::new("vector.reduction", [vector], ty)
+                .with("kind", Attribute::dialect("vector.kind", kind)),
+        )
     }
 }
 
@@ -190,7 +216,9 @@ impl Point<'_> {
             return value.clone();
         }
         let value = match &self.frame.stage.exprs[expr] {
-            Expr::Constant(value) => emitter.constant(Scalar::from_bits(signless(value.element()), value.bits())),
+            Expr::Constant(value) => {
+                emitter.constant(Scalar::from_bits(signless(value.element()), value.bits()))
+            }
             Expr::Index(affine) => {
                 let first = emitter.index(&offset(affine, &self.position));
                 match self.lanes.as_ref().filter(|lanes| affine.uses(lanes.axis)) {
@@ -202,7 +230,9 @@ impl Point<'_> {
                 }
             }
             Expr::Load(access) => self.load(emitter, access, &[], None),
-            Expr::Gather(access, lookups, position) => self.load(emitter, access, lookups, *position),
+            Expr::Gather(access, lookups, position) => {
+                self.load(emitter, access, lookups, *position)
+            }
             Expr::Apply(op, operands, position) => {
                 let mut operands = operands.iter().map(|&id| self.value(emitter, id)).collect_vec();
                 if let (true, [_, divisor]) = (op.can_trap(), &mut operands[..]) {
@@ -217,7 +247,12 @@ impl Point<'_> {
     }
 
     /// `op` on scalars, or on vectors if any operand is one.
-    fn apply(&self, emitter: &mut Emitter, op: impl Into<ScalarOp>, operands: impl AsRef<[Value]>) -> Value {
+    fn apply(
+        &self,
+        emitter: &mut Emitter,
+        op: impl Into<ScalarOp>,
+        operands: impl AsRef<[Value]>,
+    ) -> Value {
         let operands = operands.as_ref();
         let width = self.width().filter(|_| operands.iter().any(|x| x.ty().as_vector().is_some()));
         let operands = operands.iter().map(|x| emitter.spread(x.clone(), width)).collect_vec();
@@ -225,7 +260,13 @@ impl Point<'_> {
     }
 
     /// Fails unless `holds` is true in every lane that is on.
-    fn check(&self, emitter: &mut Emitter, holds: Value, message: &str, position: Option<Position>) {
+    fn check(
+        &self,
+        emitter: &mut Emitter,
+        holds: Value,
+        message: &str,
+        position: Option<Position>,
+    ) {
         let yes = emitter.constant(Scalar::bool(true));
         let mut holds = self.masked(emitter, holds, yes);
         if holds.ty().as_vector().is_some() {
@@ -238,12 +279,19 @@ impl Point<'_> {
     fn divisor(&self, emitter: &mut Emitter, divisor: Value, position: Option<Position>) -> Value {
         let element = divisor.ty().element().unwrap_or(ElementType::Index);
         let [zero, one] = [0, 1].map(|number| emitter.constant(Scalar::int(element, number)));
-        let nonzero = self.apply(emitter, ScalarOp::CmpI(IntPredicate::Ne), [divisor.clone(), zero]);
+        let nonzero =
+            self.apply(emitter, ScalarOp::CmpI(IntPredicate::Ne), [divisor.clone(), zero]);
         self.check(emitter, nonzero, "division by zero", position);
         self.masked(emitter, divisor, one)
     }
 
-    fn load(&mut self, emitter: &mut Emitter, access: &Access, lookups: &[Lookup], position: Option<Position>) -> Value {
+    fn load(
+        &mut self,
+        emitter: &mut Emitter,
+        access: &Access,
+        lookups: &[Lookup],
+        position: Option<Position>,
+    ) -> Value {
         let (memref, element) = &self.frame.buffers[access.buffer.0];
         let mut at = emitter.index(&offset(&access.index, &self.position));
         // What the lanes add to `at`, if the data moves them apart.
@@ -251,13 +299,18 @@ impl Point<'_> {
         for lookup in lookups {
             let index = self.value(emitter, lookup.index);
             let (size, stride) = (emitter.index(&lookup.size), emitter.index(&lookup.stride));
-            let within = self.apply(emitter, ScalarOp::CmpI(IntPredicate::Ult), [index.clone(), size]);
+            let within =
+                self.apply(emitter, ScalarOp::CmpI(IntPredicate::Ult), [index.clone(), size]);
             self.check(emitter, within, "index out of bounds", position);
             let shift = self.apply(emitter, Plain::MulI, [index, stride]);
             match (shift.ty().as_vector(), offsets.take()) {
-                (None, earlier) => (at, offsets) = (emitter.apply(Plain::AddI, &[at, shift]), earlier),
+                (None, earlier) => {
+                    (at, offsets) = (emitter.apply(Plain::AddI, &[at, shift]), earlier)
+                }
                 (Some(_), None) => offsets = Some(shift),
-                (Some(_), Some(earlier)) => offsets = Some(emitter.apply(Plain::AddI, &[earlier, shift])),
+                (Some(_), Some(earlier)) => {
+                    offsets = Some(emitter.apply(Plain::AddI, &[earlier, shift]))
+                }
             }
         }
         let varying = |lanes: &&Lanes| offsets.is_some() || access.index.uses(lanes.axis);

@@ -40,13 +40,22 @@ impl Emitter {
     }
 
     /// Runs `body` at each position of `grid`.
-    pub(super) fn tasks(&mut self, grid: &[Dim], threaded: bool, body: impl FnOnce(&mut Self, &[Dim])) {
+    pub(super) fn tasks(
+        &mut self,
+        grid: &[Dim],
+        threaded: bool,
+        body: impl FnOnce(&mut Self, &[Dim]),
+    ) {
         let count = volume(grid);
         let task = |emitter: &mut Self, number: Dim| {
             let position = emitter.unflatten(&number, grid);
             body(emitter, &position);
         };
-        if threaded && count != 1 { self.parallel(&count, task) } else { self.each((&Dim::ZERO, &count), 1, task) }
+        if threaded && count != 1 {
+            self.parallel(&count, task)
+        } else {
+            self.each((&Dim::ZERO, &count), 1, task)
+        }
     }
 }
 
@@ -105,14 +114,19 @@ fn emit_task(emitter: &mut Emitter, kernel: &Kernel, first: Frame<'_>, ranges: &
     if kernel.shared == 0 {
         return first.emit_nest(emitter, ranges);
     }
-    let scratch = kernel.scratch.iter().map(|(element, length)| emitter.scratch(*element, length)).collect_vec();
+    let scratch = kernel
+        .scratch
+        .iter()
+        .map(|(element, length)| emitter.scratch(*element, length))
+        .collect_vec();
     let elements = kernel.scratch.iter().map(|(element, _)| *element);
     let own = scratch.iter().map(|scratch| scratch.memref.clone()).zip(elements);
     let buffers: Vec<(Value, ElementType)> = first.buffers.iter().cloned().chain(own).collect();
     emitter.each_position(ranges, &|_| 1, &vec![Dim::ZERO; ranges.len()], &mut |e, position| {
         for stage in &kernel.stages {
             let inner = stage.extents[kernel.shared..stage.parallel].iter();
-            let ranges = [single(position), inner.map(|extent| (Dim::ZERO, extent.clone())).collect()];
+            let ranges =
+                [single(position), inner.map(|extent| (Dim::ZERO, extent.clone())).collect()];
             Frame { stage, buffers: &buffers, ..first }.emit_nest(e, &ranges.concat());
         }
     });

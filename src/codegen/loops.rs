@@ -5,7 +5,10 @@ use std::mem;
 use itertools::{Itertools, izip};
 
 use crate::Result;
-use crate::ir::{AffineMap, Attribute, Block, Builder, Forall, IntPredicate, Mixed, Op, Scalar, ScalarOp, Structured, Type, Value};
+use crate::ir::{
+    AffineMap, Attribute, Block, Builder, Forall, IntPredicate, Mixed, Op, Scalar, ScalarOp,
+    Structured, Type, Value,
+};
 
 /// Rewrites `block` into what the back end takes. Done before encoding, so that rules see through it.
 ///
@@ -42,7 +45,8 @@ fn nest(builder: &mut Builder, mut bounds: Vec<Bounds>, inits: &[Value], mut bod
     loop {
         body.arguments.splice(..0, counters.pop());
         let own = bounds.pop().into_iter().flatten();
-        let carried = if bounds.is_empty() { inits.to_vec() } else { types().map(Value::new).collect() };
+        let carried =
+            if bounds.is_empty() { inits.to_vec() } else { types().map(Value::new).collect() };
         let op = Op::new("scf.for", own.chain(carried.clone()), types()).with_body(body);
         let op = Op { position: builder.position, ..op };
         if bounds.is_empty() {
@@ -89,9 +93,12 @@ pub(super) fn of_structured(structured: &Structured<'_>) -> Result<Block> {
     };
     let [zero, one] = [0, 1].map(|number| outer.constant(Scalar::index(number)));
     let sources = structured.extent_sources()?;
-    let extents = sources.iter().map(|&(operand, axis)| size(&mut outer, operand, axis)).collect_vec();
+    let extents =
+        sources.iter().map(|&(operand, axis)| size(&mut outer, operand, axis)).collect_vec();
     for (operand, map) in structured.maps.iter().enumerate() {
-        for (axis, at) in map.results.iter().enumerate().filter_map(|(axis, at)| Some((axis, at.as_dim()?))) {
+        for (axis, at) in
+            map.results.iter().enumerate().filter_map(|(axis, at)| Some((axis, at.as_dim()?)))
+        {
             let sizes = [size(&mut outer, operand, axis), extents[at].clone()];
             let same = outer.apply(ScalarOp::CmpI(IntPredicate::Eq), &sizes);
             let message = Attribute::String("the sizes of the operands differ".into());
@@ -112,11 +119,16 @@ pub(super) fn of_structured(structured: &Structured<'_>) -> Result<Block> {
     let tensors = structured.inputs.iter().chain(&carried);
     for (tensor, map, argument) in izip!(tensors, &structured.maps, &structured.body.arguments) {
         let tensor = match tensor.ty() {
-            Type::Scalar(element) => inner.value(Op::new("tensor.splat", [tensor.clone()], [Type::tensor([], *element)])),
+            Type::Scalar(element) => {
+                inner.value(Op::new("tensor.splat", [tensor.clone()], [Type::tensor([], *element)]))
+            }
             _ => tensor.clone(),
         };
         let operands = [vec![tensor], indices(&mut inner, map)].concat();
-        inner.push(Op { results: vec![argument.clone()], ..Op::new("tensor.extract", operands, []) });
+        inner.push(Op {
+            results: vec![argument.clone()],
+            ..Op::new("tensor.extract", operands, [])
+        });
     }
     let Some((end, ops)) = structured.body.ops.split_last() else {
         return Err(structured.op.invalid("has an empty body"));
@@ -126,15 +138,18 @@ pub(super) fn of_structured(structured: &Structured<'_>) -> Result<Block> {
         read_counters(&mut op, &counters)?;
         inner.push(op);
     }
-    let updated = izip!(&end.operands, &carried, &structured.maps[structured.inputs.len()..]).map(|(value, tensor, map)| {
-        let operands = [vec![value.clone(), tensor.clone()], indices(&mut inner, map)].concat();
-        inner.value(Op::new("tensor.insert", operands, [tensor.ty().clone()]))
-    });
+    let updated = izip!(&end.operands, &carried, &structured.maps[structured.inputs.len()..]).map(
+        |(value, tensor, map)| {
+            let operands = [vec![value.clone(), tensor.clone()], indices(&mut inner, map)].concat();
+            inner.value(Op::new("tensor.insert", operands, [tensor.ty().clone()]))
+        },
+    );
     let end = Op::new("scf.yield", updated.collect_vec(), []);
     inner.push(end);
 
     let bounds = extents.into_iter().map(|extent| [zero.clone(), extent, one.clone()]).collect();
-    let loops = nest(&mut outer, bounds, structured.inits, inner.finish([counters, carried].concat()));
+    let loops =
+        nest(&mut outer, bounds, structured.inits, inner.finish([counters, carried].concat()));
     let results = outer.push(loops).to_vec();
     outer.push(Op::new("func.return", results, []));
     Ok(outer.finish(Vec::new()))
@@ -143,8 +158,10 @@ pub(super) fn of_structured(structured: &Structured<'_>) -> Result<Block> {
 /// Turns each `linalg.index` in `op` into a copy of its loop's counter.
 fn read_counters(op: &mut Op, counters: &[Value]) -> Result<()> {
     if op.name == "linalg.index" {
-        let counter = op.require("dim", |dim| counters.get(usize::try_from(dim.as_int()?).ok()?))?;
-        let copy = Op::new("affine.apply", [counter.clone()], []).with("map", Attribute::Map(AffineMap::identity(1)));
+        let counter =
+            op.require("dim", |dim| counters.get(usize::try_from(dim.as_int()?).ok()?))?;
+        let copy = Op::new("affine.apply", [counter.clone()], [])
+            .with("map", Attribute::Map(AffineMap::identity(1)));
         *op = Op { results: op.results.clone(), ..copy };
     } else if !op.name.starts_with("linalg.") {
         let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);

@@ -47,14 +47,17 @@ impl Emitter {
     /// Converts between an element's [`storage`] and [`signless`] types.
     pub(super) fn resize(&mut self, value: Value, to: ElementType) -> Value {
         match value.ty().element() {
-            Some(from) if from.bits() < to.bits() => self.apply(ScalarOp::Cast(Cast::ExtUI, to), &[value]),
+            Some(from) if from.bits() < to.bits() => {
+                self.apply(ScalarOp::Cast(Cast::ExtUI, to), &[value])
+            }
             Some(from) if from != to => self.apply(ScalarOp::Cast(Cast::TruncI, to), &[value]),
             _ => value,
         }
     }
 
     pub(super) fn load_scalar(&mut self, memref: &Value, at: Value, element: ElementType) -> Value {
-        let stored = self.value(Op::new("memref.load", [memref.clone(), at], [storage(element).into()]));
+        let stored =
+            self.value(Op::new("memref.load", [memref.clone(), at], [storage(element).into()]));
         self.resize(stored, signless(element))
     }
 
@@ -72,7 +75,9 @@ impl Emitter {
         };
         let sizes = known.iter().zip(shape).map(|(&known, size)| mixed(known, size)).collect_vec();
         let stride = |axis: usize| {
-            let known = known[axis + 1..].iter().try_fold(1u64, |product, &size| Some(product.wrapping_mul(size?)));
+            let known = known[axis + 1..]
+                .iter()
+                .try_fold(1u64, |product, &size| Some(product.wrapping_mul(size?)));
             mixed(known, &volume(&shape[axis + 1..]))
         };
         let (static_strides, strides) = Mixed::split(&(0..shape.len()).map(stride).collect_vec());
@@ -110,7 +115,13 @@ impl Emitter {
     }
 
     /// A flat buffer at a byte offset in an arena.
-    pub(super) fn carve(&mut self, arena: &Value, offset: usize, element: ElementType, length: &Dim) -> Value {
+    pub(super) fn carve(
+        &mut self,
+        arena: &Value,
+        offset: usize,
+        element: ElementType,
+        length: &Dim,
+    ) -> Value {
         let operands = [arena.clone(), self.index(&dim(offset)), self.index(length)];
         self.value(Op::new("memref.view", operands, [flat(element)]))
     }

@@ -31,7 +31,8 @@ impl Emitter {
         let whole = (end - start).floor_div(width as i64) * dim(width);
         let middle = start + &self.pin(whole);
         let full = Lanes { axis, width, mask: None };
-        let values = self.fold((start, &middle), width, inits, |e, at, values| body(e, at, &full, values));
+        let values =
+            self.fold((start, &middle), width, inits, |e, at, values| body(e, at, &full, values));
         self.fold((&middle, end), tail_width, values, |e, at, values| {
             let lanes = e.lanes(axis, tail_width, &(end - &at));
             body(e, at, &lanes, values)
@@ -89,7 +90,9 @@ impl Frame<'_> {
     pub(super) fn emit_nest(self, emitter: &mut Emitter, ranges: &Ranges) {
         let origin = vec![Dim::ZERO; self.stage.rank()];
         match (self.stage.vectorization(self.setting), ranges.split_last(), self.stage.fold) {
-            (Vectorization::Transposed(across), ..) => self.emit_transposed(emitter, ranges, across),
+            (Vectorization::Transposed(across), ..) => {
+                self.emit_transposed(emitter, ranges, across)
+            }
             (Vectorization::Parallel, Some(((start, end), outer)), _) => {
                 emitter.each_position(outer, &|_| 1, &origin, &mut |e, position| {
                     let (axis, widths) = (outer.len(), (self.lanes(), self.vectors()));
@@ -99,9 +102,13 @@ impl Frame<'_> {
                 });
             }
             (Vectorization::Reduced, _, Some(fold)) => {
-                emitter.each_position(ranges, &|_| 1, &origin, &mut |e, at| self.emit_across_lanes(e, at, fold));
+                emitter.each_position(ranges, &|_| 1, &origin, &mut |e, at| {
+                    self.emit_across_lanes(e, at, fold)
+                });
             }
-            _ => emitter.each_position(ranges, &|_| 1, &origin, &mut |e, at| self.emit_in_order(e, at, None)),
+            _ => emitter.each_position(ranges, &|_| 1, &origin, &mut |e, at| {
+                self.emit_in_order(e, at, None)
+            }),
         }
     }
 
@@ -111,10 +118,11 @@ impl Frame<'_> {
         if let Some(fold) = self.stage.fold {
             let init = vec![point.wide(emitter, fold.init)];
             let loops = self.stage.parallel..self.stage.rank();
-            let total = self.fold_loops(emitter, loops, position, init, &mut |e, position, total| {
-                let term = self.at(position, lanes).wide(e, fold.term);
-                vec![e.apply(fold.op, &[total[0].clone(), term])]
-            });
+            let total =
+                self.fold_loops(emitter, loops, position, init, &mut |e, position, total| {
+                    let term = self.at(position, lanes).wide(e, fold.term);
+                    vec![e.apply(fold.op, &[total[0].clone(), term])]
+                });
             point = point.with_folded(total[0].clone());
         }
         point.finish(emitter);
@@ -131,14 +139,26 @@ impl Frame<'_> {
         let width = self.lanes() * vectors;
         let start = Reduction::start(fold.op, fold.element).expect("a fold's op is a reduction");
         let init = vec![emitter.splat(start, width)];
-        let partial = self.fold_loops(emitter, self.stage.parallel..axis, position, init, &mut |e, position, totals| {
-            e.fold_lanes(axis, (&Dim::ZERO, extent), (width, width), totals, &mut |e, at, lanes, totals| {
-                let mut point = self.at(&moved(position, axis, at), Some(lanes));
-                let term = point.wide(e, fold.term);
-                let total = e.apply(fold.op, &[totals[0].clone(), term]);
-                vec![point.masked(e, total, totals[0].clone())]
-            })
-        });
+        let partial = self.fold_loops(
+            emitter,
+            self.stage.parallel..axis,
+            position,
+            init,
+            &mut |e, position, totals| {
+                e.fold_lanes(
+                    axis,
+                    (&Dim::ZERO, extent),
+                    (width, width),
+                    totals,
+                    &mut |e, at, lanes, totals| {
+                        let mut point = self.at(&moved(position, axis, at), Some(lanes));
+                        let term = point.wide(e, fold.term);
+                        let total = e.apply(fold.op, &[totals[0].clone(), term]);
+                        vec![point.masked(e, total, totals[0].clone())]
+                    },
+                )
+            },
+        );
         let mut point = self.at(position, None);
         let mut total = emitter.reduce_lanes(fold.op, partial[0].clone());
         if self.stage.exprs[fold.init] != Expr::Constant(start) {

@@ -59,7 +59,8 @@ impl<'a> Blocked<'a> {
         let rows = product.row_count(stage);
         let panel_count = stage.extents[stage.parallel - 1].ceil_div(tile.columns() as i64);
         let budget = (frame.setting.cpu.l2_bytes / CACHE_SHARES) as f64;
-        let sum_bytes = volume(&stage.extents[stage.parallel..]).estimate() * fold.element.bytes() as f64;
+        let sum_bytes =
+            volume(&stage.extents[stage.parallel..]).estimate() * fold.element.bytes() as f64;
         let panel_bytes = sum_bytes * tile.columns() as f64;
         // Blocks of equal depth, and a little over the budget rather than twice as many.
         let cuts = (panel_bytes / budget).round();
@@ -73,14 +74,26 @@ impl<'a> Blocked<'a> {
         let most = panel_count.estimate().min(budget / panel_bytes).max(1.0);
         let panels_per_block = if rows_stay || depth.is_some() { 1 } else { most as usize };
         let tile_count = rows.ceil_div(tile.rows as i64);
-        Some(Self { frame, product, tile, fold, panels, rows, tile_count, panel_count, panels_per_block, depth })
+        Some(Self {
+            frame,
+            product,
+            tile,
+            fold,
+            panels,
+            rows,
+            tile_count,
+            panel_count,
+            panels_per_block,
+            depth,
+        })
     }
 
     /// Splits the product into tasks: a block of panels, and a run of tiles to pass over it. Tasks
     /// that share a block are neighbours, so each thread tends to read its own share of the weights.
     pub(super) fn emit(&self, emitter: &mut Emitter) {
         let Frame { stage, setting, .. } = self.frame;
-        let mut grid = self.product.batch.iter().map(|&axis| stage.extents[axis].clone()).collect_vec();
+        let mut grid =
+            self.product.batch.iter().map(|&axis| stage.extents[axis].clone()).collect_vec();
         grid.push(self.panel_count.ceil_div(self.panels_per_block as i64));
         let cycles = volume(&stage.extents).estimate() / (2 * self.tile.lanes) as f64;
         let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
@@ -102,7 +115,14 @@ impl<'a> Blocked<'a> {
         });
     }
 
-    fn emit_task(&self, emitter: &mut Emitter, batch: &[Dim], panels: &(Dim, Dim), tiles: &(Dim, Dim), run: &Dim) {
+    fn emit_task(
+        &self,
+        emitter: &mut Emitter,
+        batch: &[Dim],
+        panels: &(Dim, Dim),
+        tiles: &(Dim, Dim),
+        run: &Dim,
+    ) {
         let stage = self.frame.stage;
         let (columns, summed) = (stage.parallel - 1, &stage.extents[stage.parallel]);
         let slot_size = dim(self.tile.rows * self.tile.columns());
@@ -113,7 +133,8 @@ impl<'a> Blocked<'a> {
             e.each((&tiles.0, &tiles.1), 1, |e, tile| {
                 e.each((&panels.0, &panels.1), 1, |e, panel| {
                     let position = moved(batch, columns, &panel * &dim(self.tile.columns()));
-                    let slot = self.depth.map_or(Dim::ZERO, |_| (&tile - &tiles.0) * slot_size.clone());
+                    let slot =
+                        self.depth.map_or(Dim::ZERO, |_| (&tile - &tiles.0) * slot_size.clone());
                     body(e, &Site { position, tile: tile.clone(), panel, slot });
                 });
             });
@@ -121,7 +142,8 @@ impl<'a> Blocked<'a> {
         let sums = &scratch.memref;
         match self.depth {
             None => each_site(emitter, &|e, site| {
-                let from_zero = stage.exprs[self.fold.init] == Expr::Constant(Scalar::zero(self.fold.element));
+                let from_zero =
+                    stage.exprs[self.fold.init] == Expr::Constant(Scalar::zero(self.fold.element));
                 if !from_zero {
                     self.start(e, site, sums);
                 }
@@ -150,14 +172,21 @@ impl<'a> Blocked<'a> {
         }
         let shape = self.product.rows.iter().map(|&axis| self.frame.stage.extents[axis].clone());
         let mut position = site.position.clone();
-        for (&axis, at) in self.product.rows.iter().zip(emitter.unflatten(&flat, &shape.collect_vec())) {
+        for (&axis, at) in
+            self.product.rows.iter().zip(emitter.unflatten(&flat, &shape.collect_vec()))
+        {
             position[axis] = at;
         }
         position
     }
 
     /// Runs `body` on vectors that cover the tile, with each one's offset in the scratch buffer.
-    fn each_vector(&self, emitter: &mut Emitter, site: &Site, body: &dyn Fn(&mut Emitter, &[Dim], &Lanes, Value)) {
+    fn each_vector(
+        &self,
+        emitter: &mut Emitter,
+        site: &Site,
+        body: &dyn Fn(&mut Emitter, &[Dim], &Lanes, Value),
+    ) {
         let (axis, width) = (self.frame.stage.parallel - 1, dim(self.tile.columns()));
         let (first, end) = emitter.chunk(&site.panel, &width, &self.frame.stage.extents[axis]);
         let (top, bottom) = emitter.chunk(&site.tile, &dim(self.tile.rows), &self.rows);
@@ -165,10 +194,15 @@ impl<'a> Blocked<'a> {
         let vectors = 1 << self.tile.vectors.trailing_zeros().min(2);
         emitter.each((&Dim::ZERO, &(bottom - top)), 1, |e, row| {
             let position = self.row_position(e, site, &row);
-            e.each_lanes(axis, (&first, &end), (self.tile.lanes, vectors), &mut |e, column, lanes| {
-                let at = e.index(&(&site.slot + &(&row * &width) + (&column - &first)));
-                body(e, &moved(&position, axis, column), lanes, at);
-            });
+            e.each_lanes(
+                axis,
+                (&first, &end),
+                (self.tile.lanes, vectors),
+                &mut |e, column, lanes| {
+                    let at = e.index(&(&site.slot + &(&row * &width) + (&column - &first)));
+                    body(e, &moved(&position, axis, column), lanes, at);
+                },
+            );
         });
     }
 
@@ -176,7 +210,10 @@ impl<'a> Blocked<'a> {
     fn start(&self, emitter: &mut Emitter, site: &Site, sums: &Value) {
         let size = self.tile.rows * self.tile.columns();
         let extents = &self.frame.stage.extents;
-        let area = [(&self.rows, self.tile.rows), (&extents[self.frame.stage.parallel - 1], self.tile.columns())];
+        let area = [
+            (&self.rows, self.tile.rows),
+            (&extents[self.frame.stage.parallel - 1], self.tile.columns()),
+        ];
         // Sums beyond the edge are never read, but stale memory could make them slow subnormals.
         if area.iter().any(|(size, side)| size.exact_div(&dim(*side)).is_none()) {
             let zero = emitter.constant(Scalar::zero(self.fold.element));
@@ -205,9 +242,17 @@ impl<'a> Blocked<'a> {
     }
 
     /// The micro-kernel: adds the terms in `range` of the outermost summed loop to the tile's sums.
-    fn accumulate(&self, emitter: &mut Emitter, site: &Site, sums: &Value, range: (&Dim, &Dim), from_zero: bool) {
+    fn accumulate(
+        &self,
+        emitter: &mut Emitter,
+        site: &Site,
+        sums: &Value,
+        range: (&Dim, &Dim),
+        from_zero: bool,
+    ) {
         let (lanes, element) = (self.whole_vector(), self.fold.element);
-        let slots = (0..self.tile.rows * self.tile.vectors).map(|at| &site.slot + &dim(at * lanes.width));
+        let slots =
+            (0..self.tile.rows * self.tile.vectors).map(|at| &site.slot + &dim(at * lanes.width));
         let inits = slots.clone().map(|at| match from_zero {
             true => emitter.splat(Scalar::zero(element), lanes.width),
             false => {
@@ -217,7 +262,9 @@ impl<'a> Blocked<'a> {
             }
         });
         let inits = inits.collect_vec();
-        let rows = (0..self.tile.rows).map(|row| self.row_position(emitter, site, &dim(row))).collect_vec();
+        let rows = (0..self.tile.rows)
+            .map(|row| self.row_position(emitter, site, &dim(row)))
+            .collect_vec();
         let totals = self.sum(emitter, &Step { site, rows: &rows, range }, &[], inits);
         for (at, total) in slots.zip(totals) {
             let at = emitter.index(&at);
@@ -226,25 +273,45 @@ impl<'a> Blocked<'a> {
     }
 
     /// Runs the summed loops that follow those whose positions are `outer`.
-    fn sum(&self, emitter: &mut Emitter, step: &Step<'_>, outer: &[Dim], totals: Vec<Value>) -> Vec<Value> {
+    fn sum(
+        &self,
+        emitter: &mut Emitter,
+        step: &Step<'_>,
+        outer: &[Dim],
+        totals: Vec<Value>,
+    ) -> Vec<Value> {
         let stage = self.frame.stage;
         let axis = stage.parallel + outer.len();
-        let Some(extent) = stage.extents.get(axis) else { return self.step(emitter, step, outer, totals) };
+        let Some(extent) = stage.extents.get(axis) else {
+            return self.step(emitter, step, outer, totals);
+        };
         let range = if outer.is_empty() { step.range } else { (&Dim::ZERO, extent) };
-        let wanted = if axis + 1 == stage.rank() { MIN_LOOP_FMAS.div_ceil(totals.len()).min(4) } else { 1 };
+        let wanted =
+            if axis + 1 == stage.rank() { MIN_LOOP_FMAS.div_ceil(totals.len()).min(4) } else { 1 };
         let divides = |times: &usize| (range.1 - range.0).exact_div(&dim(*times)).is_some();
         let unroll = (1..=wanted).rev().find(divides).unwrap_or(1);
         emitter.fold(range, unroll, totals, |e, at, totals| {
-            (0..unroll).fold(totals, |totals, nth| self.sum(e, step, &[outer, &[&at + &dim(nth)]].concat(), totals))
+            (0..unroll).fold(totals, |totals, nth| {
+                self.sum(e, step, &[outer, &[&at + &dim(nth)]].concat(), totals)
+            })
         })
     }
 
     /// Adds one term to each sum of the tile.
-    fn step(&self, emitter: &mut Emitter, step: &Step<'_>, summed: &[Dim], totals: Vec<Value>) -> Vec<Value> {
+    fn step(
+        &self,
+        emitter: &mut Emitter,
+        step: &Step<'_>,
+        summed: &[Dim],
+        totals: Vec<Value>,
+    ) -> Vec<Value> {
         let (stage, lanes) = (self.frame.stage, self.whole_vector());
         let position = |parallel: &[Dim]| [&parallel[..stage.parallel], summed].concat();
         let panel = &step.site.panel * &self.tile.panel_stride;
-        let first = offset(&self.panels.index, &moved(&position(&step.site.position), lanes.axis, Dim::ZERO)) + panel;
+        let first = offset(
+            &self.panels.index,
+            &moved(&position(&step.site.position), lanes.axis, Dim::ZERO),
+        ) + panel;
         let first = emitter.pin(first);
         let memref = &self.frame.buffers[self.panels.buffer.0].0;
         let vectors = (0..self.tile.vectors).map(|nth| {
@@ -258,7 +325,8 @@ impl<'a> Blocked<'a> {
         let mut totals = totals.into_iter();
         let mut updated = Vec::new();
         for row in step.rows {
-            let scale = self.frame.at(&position(row), Some(&lanes)).wide(emitter, self.product.broadcast);
+            let scale =
+                self.frame.at(&position(row), Some(&lanes)).wide(emitter, self.product.broadcast);
             for (vector, total) in vectors.iter().zip(&mut totals) {
                 let term = emitter.apply(times, &[scale.clone(), vector.clone()]);
                 updated.push(emitter.apply(self.fold.op, &[total, term]));
@@ -271,7 +339,8 @@ impl<'a> Blocked<'a> {
     /// so that its first tile does not wait for memory. Packed blocks lie one after another.
     fn prefetch(&self, emitter: &mut Emitter, step: &Step<'_>, summed: &[Dim]) {
         let stage = self.frame.stage;
-        let single_block = self.panel_count.is_at_most(&dim(self.panels_per_block)) && self.depth.is_none();
+        let single_block =
+            self.panel_count.is_at_most(&dim(self.panels_per_block)) && self.depth.is_none();
         if !self.tile.cold || self.tile_count == 1 || single_block {
             return;
         }
@@ -279,7 +348,8 @@ impl<'a> Blocked<'a> {
         let line = CACHE_LINE_BYTES / self.fold.element.bytes();
         let pace = ((width as f64 / self.tile_count.estimate()).ceil() as usize).clamp(1, line);
         let inner = &stage.extents[stage.parallel + 1..];
-        let per_panel = self.depth.map_or(stage.extents[stage.parallel].clone(), dim) * volume(inner);
+        let per_panel =
+            self.depth.map_or(stage.extents[stage.parallel].clone(), dim) * volume(inner);
         let per_block = &per_panel * &dim(self.panels_per_block);
         // Steps are counted from the start of the panels, of which this block is a run.
         let counted = |position: &[Dim]| {
@@ -287,16 +357,22 @@ impl<'a> Blocked<'a> {
             position.iter().zip(stage.parallel..).map(term).sum::<Dim>()
         };
         let whole_panel = volume(&stage.extents[stage.parallel..]);
-        let first_panel = step.site.panel.floor_div(self.panels_per_block as i64) * dim(self.panels_per_block);
+        let first_panel =
+            step.site.panel.floor_div(self.panels_per_block as i64) * dim(self.panels_per_block);
         let block_start = &first_panel * &whole_panel + counted(std::slice::from_ref(step.range.0));
         let done = &step.site.panel * &whole_panel + counted(summed) - block_start.clone();
-        let batch = offset(&self.panels.index, &moved(&step.site.position, stage.parallel - 1, Dim::ZERO));
+        let batch =
+            offset(&self.panels.index, &moved(&step.site.position, stage.parallel - 1, Dim::ZERO));
         let next_block = batch + (&block_start + &per_block) * dim(width);
         let at = emitter.index(&(next_block + (&step.site.tile * &per_block + done) * dim(pace)));
-        let op = Op::new("memref.prefetch", [self.frame.buffers[self.panels.buffer.0].0.clone(), at], [])
-            .with("isWrite", Attribute::Scalar(Scalar::bool(false)))
-            .with("localityHint", Attribute::Scalar(Scalar::int(ElementType::I32, 2)))
-            .with("isDataCache", Attribute::Scalar(Scalar::bool(true)));
+        let op = Op::new(
+            "memref.prefetch",
+            [self.frame.buffers[self.panels.buffer.0].0.clone(), at],
+            [],
+        )
+        .with("isWrite", Attribute::Scalar(Scalar::bool(false)))
+        .with("localityHint", Attribute::Scalar(Scalar::int(ElementType::I32, 2)))
+        .with("isDataCache", Attribute::Scalar(Scalar::bool(true)));
         emitter.push(op);
     }
 }

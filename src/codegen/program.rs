@@ -62,7 +62,8 @@ pub(crate) fn generate(functions: &IndexMap<String, Body>, setting: Setting) -> 
     initializer.discardable.insert("linsat.initializer".to_owned(), Attribute::Unit);
     ops.push(initializer);
     let kernels = kernels.into_iter().collect_vec();
-    let function = |(number, each)| kernel::function(&kernel_name(&prefix, number, each), each, setting);
+    let function =
+        |(number, each)| kernel::function(&kernel_name(&prefix, number, each), each, setting);
     ops.par_extend(kernels.par_iter().enumerate().map(function));
     let module = Module { ops: [globals, ops].into_iter().concat(), ..Module::default() };
     Ok(Generated { module, kernels: kernels.len(), fallbacks: fallbacks.into_iter().collect() })
@@ -76,7 +77,8 @@ fn kernel_name(prefix: &str, number: usize, kernel: &Kernel) -> String {
         () if stage.fold.is_some() => "reduce",
         () => "map",
     };
-    let sizes = stage.extents.iter().map(|size| size.as_static().map_or("n".to_owned(), |n| n.to_string()));
+    let sizes =
+        stage.extents.iter().map(|size| size.as_static().map_or("n".to_owned(), |n| n.to_string()));
     format!("{prefix}{kind}{number}_{}", sizes.format("x"))
 }
 
@@ -106,8 +108,12 @@ impl Program {
         let shape = constant.shape().iter().map(|&size| Some(size as u64)).collect_vec();
         let stored = storage(element);
         let data = match &constant.data {
-            ElementsData::Splat(value) => ElementsData::Splat(Scalar::from_bits(stored, value.bits())),
-            ElementsData::Dense(tensor) => ElementsData::Dense(tensor.reinterpret(stored, tensor.shape())?),
+            ElementsData::Splat(value) => {
+                ElementsData::Splat(Scalar::from_bits(stored, value.bits()))
+            }
+            ElementsData::Dense(tensor) => {
+                ElementsData::Dense(tensor.reinterpret(stored, tensor.shape())?)
+            }
             resource @ ElementsData::Resource(_) => resource.clone(),
         };
         let value = Attribute::Elements(Elements { ty: Type::tensor(shape.clone(), stored), data });

@@ -21,7 +21,9 @@ impl Frame<'_> {
         let block = emitter.on_stack(element, (side * side) as u64);
         let whole = Lanes { axis: along, width: side, mask: None };
         let row = |e: &mut Emitter, at: &Dim| e.index(&(at * &dim(side)));
-        let each_row = |e: &mut Emitter, count: &Dim, body: &dyn Fn(&mut Emitter, Dim)| match count.as_static() {
+        let each_row = |e: &mut Emitter, count: &Dim, body: &dyn Fn(&mut Emitter, Dim)| match count
+            .as_static()
+        {
             Some(count) if self.stage.cycles_per_vector() <= MAX_UNROLLED_CYCLES => {
                 (0..count).for_each(|at| body(e, at.into()));
             }
@@ -32,7 +34,11 @@ impl Frame<'_> {
             let [height, width] = [along, across].map(|axis| {
                 let (start, end) = &ranges[axis];
                 let divides = self.stage.extents[axis].exact_div(&dim(side)).is_some();
-                let left = if (end - start).is_at_most(&dim(side)) { end - start } else { end - &corner[axis] };
+                let left = if (end - start).is_at_most(&dim(side)) {
+                    end - start
+                } else {
+                    end - &corner[axis]
+                };
                 if divides { dim(side) } else { e.pin(left.minimum(&dim(side))) }
             });
             let loaded = e.lanes(across, side, &width);
@@ -69,7 +75,8 @@ fn transposed(mut rows: Vec<Value>, emitter: &mut Emitter) -> Vec<Value> {
         for upper in (0..side).filter(|row| row & block == 0) {
             let pair = [rows[upper].clone(), rows[upper + block].clone()];
             [rows[upper], rows[upper + block]] = [0, block].map(|shift| {
-                let source = |lane: usize| if lane & block == 0 { lane } else { side + lane - block };
+                let source =
+                    |lane: usize| if lane & block == 0 { lane } else { side + lane - block };
                 let mask = (0..side).map(|lane| (source(lane) + shift) as i64).collect_vec();
                 let op = Op::new("vector.shuffle", pair.clone(), [pair[0].ty().clone()]);
                 emitter.value(op.with("mask", Attribute::ints(mask)))

@@ -96,9 +96,7 @@ pub(super) fn decide(body: &Body, entry: Entry) -> Vec<Fate> {
             _ => term.operator == Operator::Gather,
         };
         let all = |facts: &[bool]| term.operands.iter().all(|operand| facts[operand.index()]);
-        known.push(
-            term.operator.is_static() && all(&known) && !(can_trap && entry != Entry::Main),
-        );
+        known.push(term.operator.is_static() && all(&known) && !(can_trap && entry != Entry::Main));
         let arithmetic = matches!(term.operator, Operator::Splat(..) | Operator::Map(_));
         literal.push(arithmetic && !can_trap && all(&literal));
         term.operands.iter().for_each(|operand| decider.users[operand.index()] += 1);

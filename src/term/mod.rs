@@ -14,8 +14,8 @@ mod contraction;
 mod dag;
 mod decode;
 mod dim;
-mod encode;
 mod egraph;
+mod encode;
 mod operator;
 mod view;
 
@@ -24,7 +24,7 @@ pub(crate) use contraction::Contraction;
 pub(crate) use dag::{Dag, Origin, Term, TermId};
 pub(crate) use decode::decode;
 pub(crate) use dim::{Atom, Dim, Shape, Symbol, volume};
-pub(crate) use encode::{Encoded, encode};
 pub(crate) use egraph::{EGraph, Facts, Kind, Known, Meaning, Node, add_dag, add_term, parts};
+pub(crate) use encode::{Encoded, encode};
 pub(crate) use operator::{Operator, Padding, Reduction, TermType};
 pub(crate) use view::{Affine, View};

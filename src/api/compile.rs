@@ -1,0 +1,163 @@
+//! From `ir` through the e-graph to native code.
+
+use std::fmt;
+use std::time::Instant;
+
+use indexmap::IndexMap;
+
+use super::optimize::{Pass, only_block};
+use super::{Options, Program, Progress, Report, Signature};
+use crate::codegen::{self, Generated};
+use crate::fuse::Setting;
+use crate::ir::{Attribute, Module, Type};
+use crate::llvm::{self, Target};
+use crate::mlir::{self, Source};
+use crate::runtime::Executable;
+use crate::{Result, Tensor};
+
+/// A form that [`Program::emit`] can give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Emit {
+    /// MLIR in the vector, memref, scf and arith dialects. Needs no libLLVM.
+    Vector,
+    /// LLVM IR text. Needs no libLLVM.
+    Llvm,
+    /// Assembly text.
+    Asm,
+    /// An object file that exports the entry as `_mlir_ciface_NAME`.
+    Object,
+    /// The same as a shared library, linked by `$CC` or else `cc`.
+    Shared,
+}
+
+/// A function as native code, with its weights and its threads.
+pub struct Compiled {
+    executable: Executable,
+    signature: Signature,
+    source: Source,
+    report: Report,
+}
+
+impl Program {
+    /// Optimizes the entry function and compiles it in this process.
+    ///
+    /// ```
+    /// use linsat::{Options, Program, Tensor};
+    ///
+    /// let program: Program = "
+    ///     func.func @square(%x: tensor<?xf32>) -> tensor<?xf32> {
+    ///       %y = arith.mulf %x, %x : tensor<?xf32>
+    ///       return %y : tensor<?xf32>
+    ///     }"
+    /// .parse()?;
+    /// let square = program.compile(&Options::new())?;
+    /// let results = square.call(&[Tensor::from_f32(&[3], &[1.0, 2.0, 3.0])?])?;
+    /// assert_eq!(results[0].to_f64(), [1.0, 4.0, 9.0]);
+    /// # Ok::<(), linsat::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If an op cannot be compiled, the weights are elided, or no libLLVM is found.
+    pub fn compile(&self, options: &Options) -> Result<Compiled> {
+        let start = Instant::now();
+        let signature = self.signature(options)?;
+        let (module, target, mut report) = self.lower(options)?;
+        let executable = Executable::load(&module, &target, options.fp, options.threads);
+        let executable = executable.map_err(|error| self.source.explain(error))?;
+        let scalar = |op| format!("`{op}` calls the C library for each element");
+        report.fallbacks.extend(executable.fallbacks().iter().map(scalar));
+        report.seconds = start.elapsed().as_secs_f64();
+        Ok(Compiled { executable, signature, source: self.source.clone(), report })
+    }
+
+    /// Optimizes the entry function and compiles it to the contents of a file.
+    ///
+    /// # Errors
+    /// As for [`compile`](Self::compile).
+    pub fn emit(&self, form: Emit, options: &Options) -> Result<(Vec<u8>, Report)> {
+        let start = Instant::now();
+        let (module, target, report) = self.lower(options)?;
+        let through_llvm = |form| llvm::emit(&module, &target, options.fp, form);
+        let bytes = match form {
+            Emit::Vector => Ok(mlir::print_to_string(&module).into_bytes()),
+            Emit::Llvm => through_llvm(llvm::Emit::Llvm),
+            Emit::Asm => through_llvm(llvm::Emit::Asm),
+            Emit::Object => through_llvm(llvm::Emit::Object),
+            Emit::Shared => through_llvm(llvm::Emit::Shared),
+        };
+        let bytes = bytes.map_err(|error| self.source.explain(error))?;
+        Ok((bytes, Report { seconds: start.elapsed().as_secs_f64(), ..report }))
+    }
+
+    /// The entry function, and those that it calls, in the vector dialect.
+    fn lower(&self, options: &Options) -> Result<(Module, Target, Report)> {
+        let target = Target::new(options.target.as_deref(), options.cpu.as_deref())?;
+        let mut pass = Pass::new(self, options)?;
+        let (mut bodies, mut pending) = (IndexMap::new(), vec![self.entry(options)?.name]);
+        let mut generate = || {
+            while let Some(name) = pending.pop() {
+                if bodies.contains_key(name) {
+                    continue;
+                }
+                let function = self.function(name)?;
+                function.op.walk(&mut |op| {
+                    pending.extend(op.property("callee").and_then(Attribute::as_str));
+                });
+                let mut block = only_block(function)?.clone();
+                codegen::legalize(&mut block)?;
+                bodies.insert(name.to_owned(), pass.terms(&block)?);
+            }
+            codegen::generate(
+                &bodies,
+                Setting { cpu: pass.cpu, fp: options.fp, threads: options.threads },
+            )
+        };
+        let Generated { module, kernels, fallbacks } =
+            generate().map_err(|e| self.source.explain(e))?;
+        pass.report.fallbacks.extend(fallbacks);
+        (options.progress)(Progress::Compiling { kernels });
+        Ok((module, target, pass.report))
+    }
+}
+
+impl Compiled {
+    /// Runs the function. Any number of threads may do so at once.
+    ///
+    /// # Errors
+    /// If the arguments do not fit, or a check fails as the program runs.
+    pub fn call(&self, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
+        // Compiled code knows only signless integers of whole bytes.
+        let stored = |value: Tensor| {
+            value.reinterpret(codegen::storage(value.element_type()), value.shape())
+        };
+        let arguments: Vec<_> = self
+            .signature
+            .conform_all(arguments)?
+            .into_iter()
+            .map(stored)
+            .collect::<Result<_>>()?;
+        let results = self.executable.call(&self.signature.name, &arguments);
+        let results = results.map_err(|error| self.source.explain(error))?;
+        let typed = |(value, ty): (&Tensor, &Type)| {
+            value.reinterpret(ty.element().unwrap_or(value.element_type()), value.shape())
+        };
+        results.iter().zip(&self.signature.results).map(typed).collect()
+    }
+
+    /// What the function takes and returns.
+    pub fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    /// What optimizing and compiling it did.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+}
+
+impl fmt::Debug for Compiled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Compiled").field("signature", &self.signature).finish_non_exhaustive()
+    }
+}

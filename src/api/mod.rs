@@ -1,0 +1,15 @@
+//! The public surface: the stages of the pipeline, joined behind [`Program`].
+
+mod compile;
+mod optimize;
+mod options;
+mod program;
+mod report;
+mod signature;
+mod weights;
+
+pub use compile::{Compiled, Emit};
+pub use options::{Options, Progress};
+pub use program::Program;
+pub use report::Report;
+pub use signature::Signature;

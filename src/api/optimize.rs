@@ -1,0 +1,137 @@
+//! From `ir` through the e-graph and back.
+
+use std::time::Instant;
+
+use super::program::{unread_function, why_unread};
+use super::{Options, Program, Progress, Report, weights};
+use crate::cost::{Cpu, Machine};
+use crate::ir::{Block, Function, Op};
+use crate::llvm::Target;
+use crate::saturate::Optimizer;
+use crate::term::{self, Body};
+use crate::{Error, Result, rules};
+
+impl Program {
+    /// The cheapest equal program that the rules reach, with the same functions and signatures.
+    ///
+    /// ```
+    /// use linsat::{Options, Program};
+    ///
+    /// let program: Program = "
+    ///     func.func @f(%x: tensor<8xi32>) -> tensor<8xi32> {
+    ///       %one = arith.constant dense<1> : tensor<8xi32>
+    ///       %y = arith.muli %x, %one : tensor<8xi32>
+    ///       return %y : tensor<8xi32>
+    ///     }"
+    /// .parse()?;
+    /// let (optimized, report) = program.optimize(&Options::new())?;
+    /// assert!(report.cost_after < report.cost_before);
+    /// assert!(optimized.to_string().contains("return %x"));
+    /// # Ok::<(), linsat::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the options name an unknown CPU. What linsat does not understand is no error: it is
+    /// carried through, and listed in the report.
+    pub fn optimize(&self, options: &Options) -> Result<(Self, Report)> {
+        let start = Instant::now();
+        let mut pass = Pass::new(self, options)?;
+        let mut module = self.module.clone();
+        module
+            .ops
+            .iter_mut()
+            .try_for_each(|op| pass.rewrite(op))
+            .map_err(|e| self.source.explain(e))?;
+        let report = Report { seconds: start.elapsed().as_secs_f64(), ..pass.report };
+        Ok((Self { source: self.source.clone(), module }, report))
+    }
+}
+
+/// Optimizes the functions of one program, and keeps the report.
+pub(super) struct Pass<'a> {
+    program: &'a Program,
+    options: &'a Options,
+    pub(super) cpu: Cpu,
+    pub(super) report: Report,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn new(program: &'a Program, options: &'a Options) -> Result<Self> {
+        let cpu = match (&options.target, &options.cpu) {
+            (None, None) => Cpu::host(),
+            (triple, cpu) => {
+                let target = Target::new(triple.as_deref(), cpu.as_deref())?;
+                Cpu::with_features(|feature| target.has_feature(feature))
+            }
+        };
+        Ok(Self { program, options, cpu, report: Report::default() })
+    }
+
+    fn warn(&mut self, warning: Error) {
+        self.report.warnings.push(self.program.source.explain(warning).to_string());
+    }
+
+    /// Replaces each function in `op` with its optimized form.
+    fn rewrite(&mut self, op: &mut Op) -> Result<()> {
+        if let Some(name) = unread_function(op) {
+            self.report.skipped_functions.push(name.to_owned());
+            self.warn(why_unread(op));
+        } else if let Some(function) = Function::of(op) {
+            match only_block(function) {
+                _ if function.blocks().is_empty() => {}
+                Ok(block) => {
+                    let mut body = self.terms(block)?;
+                    (self.options.progress)(Progress::Folding);
+                    weights::fold(&mut body, &mut self.report.fallbacks)?;
+                    op.regions[0].blocks[0] = term::decode(&body)?;
+                }
+                Err(reason) => {
+                    self.report.skipped_functions.push(function.name.to_owned());
+                    self.warn(reason);
+                }
+            }
+        } else if op.name == "builtin.module" {
+            let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
+            blocks.flat_map(|block| &mut block.ops).try_for_each(|op| self.rewrite(op))?;
+        }
+        Ok(())
+    }
+
+    /// The cheapest terms for `block` and for the blocks inside it.
+    pub(super) fn terms(&mut self, block: &Block) -> Result<Body> {
+        let term::Encoded { mut body, opaque_ops, warnings } = term::encode(block)?;
+        self.report.opaque_ops.extend(opaque_ops);
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+        if self.options.saturate {
+            let Options { fp, budget, explain, progress, .. } = self.options;
+            let optimizer = Optimizer {
+                rules: rules::built_in()?,
+                fp: *fp,
+                budget: *budget,
+                model: Machine(self.cpu),
+                explain: *explain,
+                progress: &|iteration, enodes| progress(Progress::Saturating { iteration, enodes }),
+            };
+            self.saturate(&optimizer, &mut body)?;
+        }
+        Ok(body)
+    }
+
+    fn saturate(&mut self, optimizer: &Optimizer<'_>, body: &mut Body) -> Result<()> {
+        self.report.add(optimizer.optimize(body)?);
+        body.nested_mut().try_for_each(|inner| self.saturate(optimizer, inner))
+    }
+}
+
+pub(super) fn only_block(function: Function<'_>) -> Result<&Block> {
+    match function.blocks() {
+        [block] => Ok(block),
+        _ => {
+            let message = format!(
+                "`@{}` branches between blocks; only `scf` control flow is supported",
+                function.name
+            );
+            Err(Error::unsupported(message).at(function.op.position))
+        }
+    }
+}

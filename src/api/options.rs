@@ -1,0 +1,148 @@
+//! The choices that a caller can make.
+
+use std::fmt;
+use std::num::NonZero;
+use std::sync::Arc;
+use std::thread;
+
+use crate::FpMode;
+use crate::saturate::Budget;
+
+/// What linsat is doing, as told to [`Options::on_progress`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress {
+    /// Applying rules to one block.
+    #[non_exhaustive]
+    Saturating {
+        /// Counted from 1.
+        iteration: usize,
+        /// The size of the e-graph so far.
+        enodes: usize,
+    },
+    /// Computing the constants that the chosen program needs.
+    Folding,
+    /// Turning kernels into machine code, and packing weights for them.
+    #[non_exhaustive]
+    Compiling {
+        /// How many distinct kernels there are.
+        kernels: usize,
+    },
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Saturating { iteration, enodes } => {
+                write!(f, "saturating: iteration {iteration}, {enodes} e-nodes")
+            }
+            Self::Folding => f.write_str("folding weights"),
+            Self::Compiling { kernels } => write!(f, "compiling {kernels} kernels"),
+        }
+    }
+}
+
+/// How to optimize and compile. Start from [`Options::new`] and chain the setters.
+///
+/// ```
+/// use linsat::{FpMode, Options};
+///
+/// let options = Options::new().fp(FpMode::Strict).entry("forward");
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Options {
+    pub(super) fp: FpMode,
+    pub(super) entry: Option<String>,
+    pub(super) threads: usize,
+    pub(super) saturate: bool,
+    pub(super) budget: Budget,
+    pub(super) explain: bool,
+    pub(super) target: Option<String>,
+    pub(super) cpu: Option<String>,
+    pub(super) progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("fp", &self.fp)
+            .field("entry", &self.entry)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Options {
+    /// Saturation in [`FpMode::Relaxed`], and code for this machine and all of its cores.
+    pub fn new() -> Self {
+        Self {
+            fp: FpMode::default(),
+            entry: None,
+            threads: thread::available_parallelism().map_or(1, NonZero::get),
+            saturate: true,
+            budget: Budget::default(),
+            explain: false,
+            target: None,
+            cpu: None,
+            progress: Arc::new(|_| {}),
+        }
+    }
+
+    /// What may change in floating-point results.
+    pub fn fp(self, fp: FpMode) -> Self {
+        Self { fp, ..self }
+    }
+
+    /// The function to compile or interpret. By default it is the only public one, or else `main`.
+    pub fn entry(self, name: impl Into<String>) -> Self {
+        Self { entry: Some(name.into()), ..self }
+    }
+
+    /// How many threads compiled code runs on. Its results do not depend on that.
+    pub fn threads(self, threads: NonZero<usize>) -> Self {
+        Self { threads: threads.get(), ..self }
+    }
+
+    /// Whether to apply rules at all. Kernels are fused and tiled either way.
+    pub fn saturate(self, saturate: bool) -> Self {
+        Self { saturate, ..self }
+    }
+
+    /// Stops saturating a block at about this many e-nodes. The default grows with the block.
+    pub fn node_limit(mut self, nodes: usize) -> Self {
+        self.budget.nodes = Some(nodes);
+        self
+    }
+
+    /// Stops saturating a block after this many iterations.
+    pub fn iteration_limit(mut self, iterations: usize) -> Self {
+        self.budget.iterations = iterations;
+        self
+    }
+
+    /// Whether to fill in [`Report::rules_used`](crate::Report::rules_used), which slows saturation.
+    pub fn explain(self, explain: bool) -> Self {
+        Self { explain, ..self }
+    }
+
+    /// The LLVM target triple to compile for, such as `aarch64-unknown-linux-gnu`.
+    pub fn target(self, triple: impl Into<String>) -> Self {
+        Self { target: Some(triple.into()), ..self }
+    }
+
+    /// The CPU to optimize and compile for, by its LLVM name, such as `x86-64-v3`.
+    pub fn cpu(self, name: impl Into<String>) -> Self {
+        Self { cpu: Some(name.into()), ..self }
+    }
+
+    /// Calls `listener` as the work goes on, from any thread.
+    pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Arc::new(listener), ..self }
+    }
+}

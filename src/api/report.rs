@@ -1,0 +1,68 @@
+//! What an optimization or a compilation did.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::StopReason;
+use crate::cost::cycles;
+use crate::saturate::Outcome;
+
+/// Figures summed over all the blocks of a program, and every way in which linsat fell back.
+///
+/// It serializes to the JSON object that `--report` writes.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The modelled cycles of the input on one core. A loop's body counts once.
+    pub cost_before: f64,
+    /// The same for the result. Never above `cost_before`.
+    pub cost_after: f64,
+    /// Whether extraction proved that the e-graphs hold nothing cheaper.
+    pub optimal: bool,
+    /// The terms in the e-graphs when saturation ended.
+    pub enodes: usize,
+    /// The sets of equal terms among those.
+    pub eclasses: usize,
+    /// The most iterations that any block took.
+    pub iterations: usize,
+    /// Why saturation ended: a limit, if any block reached one.
+    pub stop_reason: StopReason,
+    /// The time that the whole call took.
+    pub seconds: f64,
+    /// How many equalities each rule added, whether or not the result uses them.
+    pub rules_applied: BTreeMap<String, usize>,
+    /// How many steps from the input to the result use each rule, if
+    /// [`Options::explain`](crate::Options::explain) asked.
+    pub rules_used: BTreeMap<String, usize>,
+    /// The ops that were carried through without being understood.
+    pub opaque_ops: BTreeSet<String>,
+    /// The functions that were copied unchanged. A warning gives the reason for each.
+    pub skipped_functions: Vec<String>,
+    /// What runs on a slow path, or was left for run time though it is constant.
+    pub fallbacks: BTreeSet<String>,
+    /// What is doubtful in the input, each with its place.
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub(super) fn add(&mut self, outcome: Outcome) {
+        let Outcome { growth, cost_before, cost_after, optimal, derivation } = outcome;
+        self.optimal = optimal && (self.optimal || self.stop_reason == StopReason::NotRun);
+        self.cost_before += cycles(cost_before);
+        self.cost_after += cycles(cost_after);
+        self.enodes += growth.enodes;
+        self.eclasses += growth.eclasses;
+        self.iterations = self.iterations.max(growth.iterations);
+        self.stop_reason = self.stop_reason.max(growth.stop_reason);
+        for (total, counts) in
+            [(&mut self.rules_applied, growth.applied), (&mut self.rules_used, derivation)]
+        {
+            for (rule, count) in counts {
+                *total.entry(rule.to_string()).or_default() += count;
+            }
+        }
+        let skipped = |rule| format!("rule `{rule}` was skipped where it made an ill-typed term");
+        self.fallbacks.extend(growth.ill_typed.iter().map(skipped));
+    }
+}

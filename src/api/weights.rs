@@ -1,0 +1,127 @@
+//! Evaluating what rules made of the weights, so that the printed program holds the new weights.
+//!
+//! This runs after extraction, so that the candidates that lost cost nothing, and on the
+//! interpreter, so that it needs no LLVM. Compiled programs fold their weights in native code.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Elements, Function, Module, Op, Type, Value};
+use crate::term::{self, Body, Dag, Operator, Port, Step, Term, TermId, volume};
+use crate::{Error, Result, Tensor, interp};
+
+/// Scalar ops for one weight: a few seconds of the interpreter.
+const MAX_WORK: f64 = 2e8;
+
+/// What is known of a term whose value depends on constants alone.
+#[derive(Clone, Copy, Default)]
+struct Static {
+    /// Whether it reads a stored constant. If not, its formula is shorter than its elements.
+    has_data: bool,
+    is_elided: bool,
+}
+
+/// Replaces arithmetic on constants with its result, in `body` and in the bodies inside it.
+pub(super) fn fold(body: &mut Body, fallbacks: &mut BTreeSet<String>) -> Result<()> {
+    body.nested_mut().try_for_each(|inner| fold(inner, fallbacks))?;
+    let roots = roots(body);
+    let values: Vec<_> = roots.par_iter().map(|&root| evaluate(body, root)).collect();
+    let mut folded = FxHashMap::default();
+    for (root, value) in roots.into_iter().zip(values) {
+        match value {
+            Ok(value) => {
+                folded.insert(root, body.constants.len());
+                body.constants.push(Elements::dense(value));
+            }
+            Err(error) => drop(
+                fallbacks.insert(format!("a constant is left to run time: {}", error.message())),
+            ),
+        }
+    }
+    let (mut dag, mut ids) = (Dag::default(), Vec::<TermId>::new());
+    for (id, term) in body.dag.iter() {
+        let operands = term.operands.iter().map(|operand| ids[operand.index()]).collect_vec();
+        let new = match folded.get(&id) {
+            Some(&constant) => dag.add(Operator::Constant(constant, term.ty.clone()), &[])?,
+            None => dag.add(term.operator.clone(), &operands)?,
+        };
+        *dag.origin_mut(new) = term.origin.clone();
+        ids.push(new);
+    }
+    body.dag = ids.last().map(|&root| dag.pruned(root)).unwrap_or_default();
+    Ok(())
+}
+
+/// The last arithmetic on weights before they meet run-time data. Views above it stay views, since
+/// folding a broadcast would only make the file larger.
+fn roots(body: &Body) -> Vec<TermId> {
+    let is_static = body.dag.static_terms();
+    let mut facts = Vec::<Static>::new();
+    for (_, term) in body.dag.iter() {
+        let own = match term.operator {
+            Operator::Constant(index, _) => {
+                Static { has_data: true, is_elided: body.constants[index].is_elided() }
+            }
+            _ => Static::default(),
+        };
+        facts.push(term.operands.iter().map(|id| facts[id.index()]).fold(own, |a, b| Static {
+            has_data: a.has_data || b.has_data,
+            is_elided: a.is_elided || b.is_elided,
+        }));
+    }
+    let (mut needed, mut roots) = (vec![false; body.dag.len()], Vec::new());
+    for (id, term) in body.dag.iter().rev() {
+        let Static { has_data, is_elided } = facts[id.index()];
+        let computes = !matches!(
+            term.operator,
+            Operator::Constant(..) | Operator::View(_) | Operator::Reshape(_)
+        );
+        if is_static[id.index()] && computes && has_data && !is_elided {
+            roots.extend(needed[id.index()].then_some(id));
+        } else if needed[id.index()] || !is_static[id.index()] {
+            term.operands.iter().for_each(|operand| needed[operand.index()] = true);
+        }
+    }
+    roots
+}
+
+fn work(dag: &Dag, term: &Term) -> f64 {
+    let shape = |at: usize| &dag[term.operands[at]].ty.shape;
+    match &term.operator {
+        Operator::Contract(contraction) => {
+            volume(&contraction.extents(shape(0), shape(1)).unwrap_or_default())
+        }
+        Operator::Constant(..) => 0.into(),
+        _ => volume(&term.ty.shape),
+    }
+    .estimate()
+}
+
+/// Runs the function that returns `root`.
+fn evaluate(body: &Body, root: TermId) -> Result<Tensor> {
+    let mut dag = body.dag.pruned(root);
+    if dag.iter().map(|(_, term)| work(&dag, term)).sum::<f64>() > MAX_WORK {
+        return Err(Error::unsupported("it would take too long to fold"));
+    }
+    let last = dag.iter().next_back().map(|(id, _)| id);
+    dag.add(Operator::Step(0), last.as_slice())?;
+    let ty = &body.dag[root].ty;
+    let sizes = ty.shape.iter().map(|size| size.as_static().map(|size| size as u64)).collect_vec();
+    let value = Value::new(Type::tensor(sizes, ty.element));
+    let end = Step::Op {
+        op: Box::new(Op::new("func.return", [value.clone()], [])),
+        operands: vec![Port { value, shape: ty.shape.clone() }],
+        results: Vec::new(),
+        bodies: Vec::new(),
+    };
+    let constants = body.constants.clone();
+    let body = Body { arguments: Vec::new(), inputs: Vec::new(), constants, steps: vec![end], dag };
+    let module = Module {
+        ops: vec![Function::build("weight", true, term::decode(&body)?)],
+        ..Module::default()
+    };
+    Ok(interp::call(&module, "weight", &[])?.swap_remove(0))
+}

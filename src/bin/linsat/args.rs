@@ -1,0 +1,221 @@
+//! The commands and their flags.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use linsat::{Emit, FpMode, Options};
+
+use crate::console::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  linsat opt model.mlir -o better.mlir
+  linsat run model.mlir --compare
+  linsat run model.mlir --input x.npy --output y.npy
+  linsat compile model.mlir --emit obj -o model.o
+
+Exit status: 0 done; 1 --compare found different results; 2 bad input, or a check failed at run time.";
+
+/// Optimize MLIR tensor programs by equality saturation, and run them as native code.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Print the cheapest equal program, as MLIR
+    Opt(Opt),
+    /// Optimize, compile and call one function
+    Run(Run),
+    /// Optimize one function and lower it to the vector dialect, LLVM IR or machine code
+    Compile(Compile),
+}
+
+#[derive(Args)]
+pub(crate) struct Common {
+    /// MLIR with linalg on tensors, or - for standard input
+    pub(crate) file: PathBuf,
+
+    /// What may change in floating-point results
+    ///
+    /// strict: nothing. relaxed: rounding and the sign of zero, but never a NaN or an infinity.
+    /// fast: also what assumes finite data.
+    #[arg(long, value_name = "MODE", default_value = "relaxed", value_parser = fp_mode())]
+    fp: FpMode,
+
+    /// Write costs, times and every fallback as JSON
+    #[arg(long, value_name = "R.json")]
+    pub(crate) report: Option<PathBuf>,
+
+    /// The CPU to optimize for, such as x86-64-v3 or znver4 [default: this one]
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<String>,
+
+    /// List the rules that lead from the input to the result
+    #[arg(long, help_heading = "Saturation")]
+    explain: bool,
+
+    /// Stop at about this many e-nodes in a block [default: grows with the block]
+    #[arg(long, value_name = "N", help_heading = "Saturation")]
+    node_limit: Option<usize>,
+
+    /// Stop after this many iterations [default: 500]
+    #[arg(long, value_name = "N", help_heading = "Saturation")]
+    iteration_limit: Option<usize>,
+}
+
+fn fp_mode() -> impl TypedValueParser<Value = FpMode> {
+    PossibleValuesParser::new(["strict", "relaxed", "fast"]).try_map(|name| name.parse::<FpMode>())
+}
+
+impl Common {
+    pub(crate) fn options(&self, console: &Console) -> Options {
+        let mut options =
+            Options::new().fp(self.fp).explain(self.explain).on_progress(console.listener());
+        if let Some(cpu) = &self.cpu {
+            options = options.cpu(cpu);
+        }
+        if let Some(nodes) = self.node_limit {
+            options = options.node_limit(nodes);
+        }
+        if let Some(iterations) = self.iteration_limit {
+            options = options.iteration_limit(iterations);
+        }
+        options
+    }
+}
+
+/// More than any machine has cores, and few enough that starting them cannot exhaust one.
+const MAX_THREADS: i64 = 1024;
+
+#[derive(Args)]
+pub(crate) struct Backend {
+    /// The function to compile [default: the only public one, else main]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+
+    /// How many threads to split the work for [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
+
+    /// Skip saturation; kernels are still fused and tiled
+    #[arg(long)]
+    no_opt: bool,
+}
+
+impl Backend {
+    pub(crate) fn apply(&self, mut options: Options) -> Options {
+        if let Some(entry) = &self.entry {
+            options = options.entry(entry);
+        }
+        if let Some(threads) = self.threads.and_then(|threads| NonZero::new(threads.into())) {
+            options = options.threads(threads);
+        }
+        options.saturate(!self.no_opt)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Opt {
+    /// Where to write the program [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    /// One for each argument, in order [default: seeded random values]
+    #[arg(long = "input", value_name = "X.npy")]
+    pub(crate) inputs: Vec<PathBuf>,
+
+    /// One for each result, in order [default: print a summary]
+    #[arg(long = "output", value_name = "Y.npy")]
+    pub(crate) outputs: Vec<PathBuf>,
+
+    /// Call the function this many times [default: 1, or enough to time it with --compare]
+    #[arg(long, value_name = "N")]
+    pub(crate) repeat: Option<NonZero<u32>>,
+
+    /// Also run the unoptimized program; check the results, and print both times and the rules used
+    #[arg(long, conflicts_with_all = ["no_opt", "interpret"])]
+    pub(crate) compare: bool,
+
+    /// Evaluate the program as written with the slow reference interpreter, which needs no LLVM
+    #[arg(long)]
+    pub(crate) interpret: bool,
+
+    /// The seed of random inputs
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "inputs")]
+    pub(crate) seed: u64,
+
+    /// Every dynamic size of random inputs
+    #[arg(long, value_name = "N", default_value_t = 128, conflicts_with = "inputs")]
+    pub(crate) size: usize,
+
+    #[command(flatten)]
+    pub(crate) backend: Backend,
+
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+pub(crate) struct Compile {
+    /// What to produce
+    #[arg(long, value_name = "FORM")]
+    pub(crate) emit: Form,
+
+    /// Where to write it [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: Option<PathBuf>,
+
+    /// An x86-64 or AArch64 target triple [default: this machine's]
+    #[arg(long, value_name = "TRIPLE")]
+    pub(crate) target: Option<String>,
+
+    #[command(flatten)]
+    pub(crate) backend: Backend,
+
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Form {
+    /// MLIR in the vector, memref, scf and arith dialects
+    Vector,
+    /// LLVM IR text
+    Llvm,
+    /// Assembly text
+    Asm,
+    /// An object file that exports _mlir_ciface_NAME
+    Obj,
+    /// The same as a shared library
+    Shared,
+}
+
+impl Form {
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self, Self::Obj | Self::Shared)
+    }
+}
+
+impl From<Form> for Emit {
+    fn from(form: Form) -> Self {
+        match form {
+            Form::Vector => Self::Vector,
+            Form::Llvm => Self::Llvm,
+            Form::Asm => Self::Asm,
+            Form::Obj => Self::Object,
+            Form::Shared => Self::Shared,
+        }
+    }
+}
