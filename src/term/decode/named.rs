@@ -9,18 +9,21 @@ use super::plan::natural_shape;
 use super::values::Held;
 use crate::Result;
 use crate::ir::{
-    AffineMap, Attribute, Attributes, Body, Cast, ElementType, Elements, Op, Scalar, ScalarOp,
-    Tensor,
+    AffineMap, Attribute, Attributes, Body, Cast, ElementType, Elements, Op, Plain, Scalar,
+    ScalarOp, Tensor,
 };
 use crate::term::{Contraction, Dag, Dim, Operator, Shape, TermId};
 
 /// A named op that accumulates into its init.
+#[derive(Default)]
 pub(super) struct Call {
     name: &'static str,
     /// Each with the shape that the op takes it in.
     pub(super) inputs: Vec<(TermId, Shape)>,
     /// The shape of a pooling's second input.
     window: Option<Shape>,
+    /// For a quantized op, what it subtracts from each input, or `None` for zero.
+    pub(super) zero_points: Vec<Option<TermId>>,
     init: Option<TermId>,
     pub(super) shape: Shape,
     /// The `strides` and the `dilations`, if the op has them.
@@ -44,42 +47,21 @@ impl Call {
     pub(super) fn of(dag: &Dag, id: TermId, loops: &Loops, shape: &[Dim]) -> Option<Self> {
         let element = dag[id].ty.element;
         let folded = loops.reads.iter().map(|read| read.clone().folded(dag)).collect_vec();
-        let mut search = Search { dag, loops, shape, is_unsigned: false };
-        if let Operator::Reduce(reduction) = &dag[id].operator {
-            let pools = |body| match body {
+        let search = Search { dag, loops, shape, is_unsigned: false };
+        match &dag[id].operator {
+            Operator::Reduce(_) if search.projection(&folded[0]).is_some() => None,
+            Operator::Reduce(reduction) => search.best(&[folded], |body| match body {
                 Body::Pool(function) => function.scalar_op(element) == Some(reduction.op),
                 _ => false,
-            };
-            let is_plain = search.projection(&folded[0]).is_some();
-            return if is_plain { None } else { search.best(&[folded], pools) };
+            }),
+            // On these, the named ops mean something else or nothing.
+            _ if matches!(element, ElementType::BOOL | ElementType::Index) => None,
+            _ => search.quantized(&folded).or_else(|| {
+                let mut signs = folded.iter().filter_map(|read| widens_unsigned(dag, read.source));
+                let is_unsigned = signs.all_equal_value() == Ok(true);
+                Search { is_unsigned, ..search }.product(&folded)
+            }),
         }
-        // On these, the named ops mean something else or nothing.
-        if matches!(element, ElementType::BOOL | ElementType::Index) {
-            return None;
-        }
-        let mut signs = folded.iter().filter_map(|read| widens_unsigned(dag, read.source));
-        search.is_unsigned = signs.all_equal_value() == Ok(true);
-        let multiplies = |body| body == Body::MultiplyAdd;
-        let [a, b] = [0, 1].map(|at| search.unconverted(folded[at].clone()).folded(dag));
-        let [whole_a, whole_b] = [0, 1].map(|at| search.unconverted(loops.reads[at].clone()));
-        let mut choices = vec![vec![a.clone(), b.clone()], vec![b.clone(), a.clone()]];
-        if a.overlaps() || b.overlaps() {
-            // A filter is small enough to copy, but the windows of an image are not.
-            let copied = [(a, whole_b), (b, whole_a)].into_iter().filter(|(x, _)| x.overlaps());
-            let copied = copied.map(|(image, filter)| vec![image, filter]).collect_vec();
-            return search.best(&choices, multiplies).or_else(|| search.best(&copied, multiplies));
-        }
-        search.best(&choices, multiplies).or_else(|| {
-            let plain = |read: Read, whole: &Read| match search.projection(&read) {
-                Some(_) => read,
-                None => whole.clone(),
-            };
-            let reads = [plain(a, &whole_a), plain(b, &whole_b)];
-            choices = vec![reads.to_vec(), reads.iter().rev().cloned().collect()];
-            (search.best(&choices, multiplies))
-                .or_else(|| search.einsum(&reads))
-                .or_else(|| search.einsum(&[whole_a, whole_b]))
-        })
     }
 }
 
@@ -93,6 +75,49 @@ fn widens_unsigned(dag: &Dag, id: TermId) -> Option<bool> {
 }
 
 impl Search<'_> {
+    /// The op that takes in as many of the views of its factors as it can. The others are copied.
+    fn product(&self, folded: &[Read]) -> Option<Call> {
+        let folded = [0, 1].map(|at| self.unconverted(folded[at].clone()).folded(self.dag));
+        let copying = |is_copied: &dyn Fn(&Read) -> bool| {
+            // A copy of an image's windows would be many times its size.
+            [0, 1].map(|at| match is_copied(&folded[at]) && !folded[at].overlaps() {
+                true => self.unconverted(self.loops.reads[at].clone()),
+                false => folded[at].clone(),
+            })
+        };
+        let choices = [
+            copying(&|_| false),
+            copying(&|read| self.projection(read).is_none()),
+            copying(&|_| true),
+        ];
+        choices.into_iter().dedup().find_map(|reads| {
+            let orders = [reads.to_vec(), reads.iter().rev().cloned().collect()];
+            self.best(&orders, |body| body == Body::MultiplyAdd).or_else(|| self.einsum(&reads))
+        })
+    }
+
+    /// The op for integer factors of which one or both have a scalar subtracted.
+    fn quantized(&self, folded: &[Read]) -> Option<Call> {
+        let is_uniform = |read: &Read| {
+            let term = &self.dag[read.source];
+            term.ty.rank() == 0 || matches!(term.operator, Operator::Splat(..))
+        };
+        let split = |read: &Read| match read.operands(self.dag).collect_tuple() {
+            Some((value, zero)) if is_uniform(&zero) => (value, Some(zero.source)),
+            _ => (read.clone(), None),
+        };
+        let factors = [&folded[0], &folded[1]].map(|read| {
+            let subtracts = self.dag[read.source].operator == Operator::Map(Plain::SubI.into());
+            let (value, zero) = if subtracts { split(read) } else { (read.clone(), None) };
+            (self.unconverted(value).folded(self.dag), zero)
+        });
+        factors.iter().find_map(|(_, zero)| *zero)?;
+        [[0, 1], [1, 0]].into_iter().find_map(|order| {
+            let (reads, zero_points) = order.map(|at| factors[at].clone()).into_iter().unzip();
+            Some(Call { zero_points, ..self.best(&[reads], |body| body == Body::Quantized)? })
+        })
+    }
+
     /// The read from beneath a conversion that the op makes by itself.
     fn unconverted(&self, read: Read) -> Read {
         let term = &self.dag[read.source];
@@ -129,7 +154,11 @@ impl Search<'_> {
                 let reshapes =
                     inputs.filter(|(read, shape)| self.needs_reshape(read, shape)).count()
                         + usize::from(fit.result != self.shape);
-                if is_called_for(fit.pattern) || reshapes == 0 {
+                let is_suggested = match fit.pattern.has_window() {
+                    true => reshapes == 0,
+                    false => takes_maps(fit.pattern.named) && fit.result == self.shape,
+                };
+                if is_called_for(fit.pattern) || is_suggested {
                     let score = (reshapes, fit.unit_loops, fit.pattern.maps.is_some());
                     candidates.push((score, reads, fit));
                 }
@@ -139,6 +168,7 @@ impl Search<'_> {
         let Fit { pattern, inputs, result, strides, dilations, .. } = fit;
         Some(Call {
             name: pattern.named.name,
+            zero_points: Vec::new(),
             window: inputs.get(reads.len()).cloned(),
             inputs: reads.iter().map(|read| read.source).zip(inputs).collect(),
             init: self.loops.init,
@@ -165,12 +195,11 @@ impl Search<'_> {
         (contraction.loops() == extents.len() && extents.len() > *results).then(|| Call {
             name: "linalg.contract",
             inputs: inputs.collect(),
-            window: None,
             init: *init,
             shape: extents[..*results].to_vec(),
-            steps: Default::default(),
             maps: Some(labels.map(|loops| AffineMap::projection(extents.len(), loops)).into()),
             is_unsigned: self.is_unsigned,
+            ..Call::default()
         })
     }
 }
@@ -179,8 +208,15 @@ impl Decoder<'_> {
     pub(super) fn named(&mut self, term: TermId, call: &Call) -> Result<Held> {
         let mut inputs: Vec<_> =
             call.inputs.iter().map(|(input, shape)| self.tensor(*input, shape)).try_collect()?;
+        let element = self.dag[term].ty.element;
         if let Some(window) = &call.window {
-            inputs.push(self.empty(window, self.dag[term].ty.element)?);
+            inputs.push(self.empty(window, element)?);
+        }
+        for zero_point in &call.zero_points {
+            inputs.push(match *zero_point {
+                Some(zero_point) => self.scalar(zero_point)?,
+                None => self.builder.constant(Scalar::zero(element)),
+            });
         }
         let init = self.init(term, call.init, &call.shape)?;
         let mut op = Op::structured(call.name, &inputs, &[init]);

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 
 use super::loops::Read;
-use crate::ir::{AffineExpr, AffineMap, Body, Named};
+use crate::ir::{AffineExpr, AffineMap, Named};
 use crate::term::{Dag, Dim, Shape};
 
 /// A named op with one choice of indexing maps.
@@ -38,15 +38,15 @@ pub(super) struct Fit {
 
 pub(super) static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
     let mut patterns = Vec::new();
-    for named in Named::all().iter().filter(|named| named.body != Body::Quantized) {
+    for named in Named::all() {
         let maps = named.maps(&[], &[]);
-        let spellings = |map: &AffineMap| match takes_maps(named) {
-            true => spellings(map),
-            false => vec![map.clone()],
-        };
-        for (a, b) in spellings(&maps[0]).into_iter().cartesian_product(spellings(&maps[1])) {
+        if !takes_maps(named) {
+            patterns.push(Pattern::new(named, maps));
+            continue;
+        }
+        for (a, b) in spellings(&maps[0]).cartesian_product(spellings(&maps[1]).collect_vec()) {
             // Some input must have the batch.
-            if a.results.len().max(b.results.len()) >= maps[2].results.len() || !takes_maps(named) {
+            if a.results.len().max(b.results.len()) == maps[2].results.len() {
                 patterns.push(Pattern::new(named, vec![a, b, maps[2].clone()]));
             }
         }
@@ -59,23 +59,19 @@ pub(super) fn takes_maps(named: &Named) -> bool {
     matches!(named.name, "linalg.matmul" | "linalg.batch_matmul")
 }
 
-/// The map of a matmul's input, and those that transpose it or leave out its batch.
-fn spellings(map: &AffineMap) -> Vec<AffineMap> {
+/// The map of a matmul's input, and those that either transpose it or leave out its batch.
+fn spellings(map: &AffineMap) -> impl Iterator<Item = AffineMap> {
     let rank = map.results.len();
     let mut transposed = map.clone();
     transposed.results.swap(rank - 2, rank - 1);
-    let unbatched =
-        |map: &AffineMap| AffineMap { results: map.results[rank - 2..].to_vec(), ..*map };
-    [map.clone(), transposed.clone(), unbatched(map), unbatched(&transposed)]
-        .into_iter()
-        .unique()
-        .collect()
+    let unbatched = AffineMap { results: map.results[rank - 2..].to_vec(), ..*map };
+    [map.clone(), transposed, unbatched].into_iter().unique()
 }
 
 impl Pattern {
     fn new(named: &'static Named, maps: Vec<AffineMap>) -> Self {
-        let count = maps[0].dims;
-        let result = maps[2].results.iter().filter_map(AffineExpr::as_dim).collect_vec();
+        let (count, output) = (maps[0].dims, &maps[maps.len() - 1]);
+        let result = output.results.iter().filter_map(AffineExpr::as_dim).collect_vec();
         let reduced = (0..count).filter(|at| !result.contains(at)).collect_vec();
         let loops = |expr: &AffineExpr| {
             let steps = expr.as_linear(count).into_iter().flat_map(|(steps, _)| steps);

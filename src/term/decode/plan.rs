@@ -149,6 +149,7 @@ impl Planner<'_> {
                 call.inputs
                     .iter()
                     .for_each(|(input, shape)| self.need(*input, Some(shape.clone())));
+                call.zero_points.iter().flatten().for_each(|&zero| self.need(zero, None));
                 return Method::Named(call);
             }
             (Operator::Concat(_), _) => {

@@ -131,14 +131,19 @@ impl Encoder<'_> {
             return Ok(());
         }
         self.asserted.insert(condition, check.implied);
-        if let Some([a, b]) = self.as_equality(condition) {
-            let mut on_entry = true;
-            for dim in [&a, &b] {
-                dim.for_each_symbol(&mut |symbol| on_entry &= symbol.id < self.entry_symbols);
+        let on_entry = |dims: &[Dim; 2]| {
+            let mut known = true;
+            for dim in dims {
+                dim.for_each_symbol(&mut |symbol| known &= symbol.id < self.entry_symbols);
             }
-            if on_entry {
-                self.learned.learn(&a, &b, &check);
-            }
+            known
+        };
+        if let Some([a, b]) = self.as_equality(condition).filter(on_entry) {
+            // The equality may make an earlier assertion fold away, so it must take its place.
+            let implied = check.implied && !self.has_asserted;
+            self.learned.learn(&a, &b, &Check { implied, ..check.clone() });
+        } else {
+            self.has_asserted |= !check.implied;
         }
         let Check { message, position, implied } = check;
         self.step(Step::Assert { message, position, implied }, &[condition]).map(drop)

@@ -86,6 +86,8 @@ struct Encoder<'a> {
     nested: Vec<Nested<'a>>,
     /// The conditions asserted so far, and whether only by implication.
     asserted: FxHashMap<TermId, bool>,
+    /// Whether the program has asserted anything but an equality of the sizes known on entry.
+    has_asserted: bool,
     /// The scalar ops on sizes and positions whose results are linear in the position.
     linear: FxHashMap<TermId, Affine>,
     /// The scalars that are data, but that something needed as a size.
@@ -113,6 +115,7 @@ impl<'a> Encoder<'a> {
             last_step: None,
             nested: Vec::new(),
             asserted: FxHashMap::default(),
+            has_asserted: false,
             linear: FxHashMap::default(),
             bound: FxHashMap::default(),
             symbols: 0,

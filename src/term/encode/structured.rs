@@ -141,20 +141,18 @@ impl Encoder<'_> {
         let (Some(result), true) = (as_loops(output), is_named && multiplies) else {
             return Ok(None);
         };
-        let mut layouts = Vec::new();
-        for (argument, operand, map) in izip!(&body.arguments, operands, maps) {
-            let (factor, loops) = match as_loops(map) {
-                Some(loops) => (operand.clone(), loops),
-                None => (self.read(operand, map, extents)?, (0..extents.len()).collect()),
-            };
-            layouts.push((factor.shape.clone(), loops));
-            self.values.insert(argument.clone(), factor);
-        }
+        // Conversions come before windows, where there are fewer elements to convert.
+        self.values.extend(body.arguments.iter().cloned().zip(operands.iter().cloned()));
         self.run(conversions, &[])?;
-        let [a, b] = multiply.fixed_operands()?;
-        let a = self.broadcast(&self.get(a)?, &layouts[0].0)?;
-        let b = self.broadcast(&self.get(b)?, &layouts[1].0)?;
-        self.contract([(&a, &layouts[0].1), (&b, &layouts[1].1)], init, &result)
+        let mut factor = |at: usize| -> Result<(Shaped, Vec<usize>)> {
+            let whole = self.broadcast(&self.get(&multiply.operands[at])?, &operands[at].shape)?;
+            Ok(match as_loops(&maps[at]) {
+                Some(loops) => (whole, loops),
+                None => (self.read(&whole, &maps[at], extents)?, (0..extents.len()).collect()),
+            })
+        };
+        let (a, b) = (factor(0)?, factor(1)?);
+        self.contract([(&a.0, &a.1), (&b.0, &b.1)], init, &result)
     }
 
     /// Keeps an op that does not split as a step, after checking the bounds of its maps.
