@@ -17,6 +17,8 @@ mod dim;
 mod egraph;
 mod encode;
 mod operator;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub(crate) use body::{Body, Port, Step};
