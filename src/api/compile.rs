@@ -1,7 +1,7 @@
 //! From `ir` through the e-graph to native code.
 
-use std::fmt;
 use std::time::Instant;
+use std::{fmt, iter};
 
 use indexmap::IndexMap;
 
@@ -127,22 +127,15 @@ impl Compiled {
     /// # Errors
     /// If the arguments do not fit, or a check fails as the program runs.
     pub fn call(&self, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
-        // Compiled code knows only signless integers of whole bytes.
-        let stored = |value: Tensor| {
-            value.reinterpret(codegen::storage(value.element_type()), value.shape())
-        };
-        let arguments: Vec<_> = self
-            .signature
-            .conform_all(arguments)?
-            .into_iter()
-            .map(stored)
-            .collect::<Result<_>>()?;
-        let results = self.executable.call(&self.signature.name, &arguments);
-        let results = results.map_err(|error| self.source.explain(error))?;
-        let typed = |(value, ty): (&Tensor, &Type)| {
+        let retyped = |value: &Tensor, ty: &Type| {
             value.reinterpret(ty.element().unwrap_or(value.element_type()), value.shape())
         };
-        results.iter().zip(&self.signature.results).map(typed).collect()
+        let Signature { name, inputs, results } = &self.signature;
+        let arguments = iter::zip(self.signature.conform_all(arguments)?, inputs);
+        let arguments = arguments.map(|(value, ty)| retyped(&value, &codegen::lowered(ty)));
+        let values = self.executable.call(name, &arguments.collect::<Result<Vec<_>>>()?);
+        let values = values.map_err(|error| self.source.explain(error))?;
+        iter::zip(&values, results).map(|(value, ty)| retyped(value, ty)).collect()
     }
 
     /// What the function takes and returns.

@@ -10,7 +10,7 @@ use crate::{Error, Result, Tensor, npy};
 #[derive(Clone, Debug)]
 pub struct Signature {
     pub(super) name: String,
-    inputs: Vec<Type>,
+    pub(super) inputs: Vec<Type>,
     pub(super) results: Vec<Type>,
 }
 

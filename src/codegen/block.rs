@@ -28,7 +28,8 @@ pub(super) struct Lowering<'a> {
 /// Ops that own the tensors they are given, and whose regions own their arguments.
 const CONSUMERS: &[&str] = &["func.return", "scf.yield", "scf.condition", "scf.for", "scf.while"];
 
-fn lowered(ty: &Type) -> Type {
+/// The type that a value has in generated code.
+pub(crate) fn lowered(ty: &Type) -> Type {
     match ty {
         Type::Tensor(tensor) => Type::memref(tensor.shape.clone(), storage(tensor.element)),
         Type::Scalar(element) => signless(*element).into(),
@@ -110,7 +111,11 @@ impl<'a> Lowering<'a> {
                             self.values.extend(shadowed);
                             return Ok(());
                         }
-                        self.op(op, passed, bodies).map_err(|error| error.at(op.position))?;
+                        match Structured::of(op)? {
+                            Some(structured) => self.as_loops(&structured, ports),
+                            None => self.op(op, passed, bodies),
+                        }
+                        .map_err(|error| error.at(op.position))?;
                         self.values.extend(shadowed);
                         let results = results.iter().enumerate();
                         let results = results
@@ -241,9 +246,6 @@ impl<'a> Lowering<'a> {
     fn op(&mut self, op: &Op, operands: Vec<Value>, bodies: &[Body]) -> Result<()> {
         let is_tensor = |value: &Value| value.ty().as_tensor().is_some();
         let on_tensors = op.operands.iter().chain(&op.results).any(is_tensor);
-        if let Some(structured) = Structured::of(op)?.filter(|_| on_tensors) {
-            return self.as_loops(&structured);
-        }
         let keeps_structure = ["scf.", "func."].iter().any(|dialect| op.name.starts_with(dialect));
         if !op.regions.is_empty() || (on_tensors && !keeps_structure) {
             return Err(Error::unsupported(format!("cannot compile `{}`", op.name)).at(op.position));
@@ -263,12 +265,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// Runs a structured op that has no terms as plain loops over its elements.
-    fn as_loops(&mut self, structured: &Structured<'_>) -> Result<()> {
+    fn as_loops(&mut self, structured: &Structured<'_>, ports: &[Port]) -> Result<()> {
         let op = structured.op;
         self.program
             .fallbacks
             .insert(format!("a `{}` that does not split runs as scalar loops", op.name));
-        let body = term::encode(&loops::of_structured(structured)?)?.body;
+        let arguments = ports.iter().map(|port| port.value.clone()).collect();
+        let body = term::encode(&loops::of_structured(structured, arguments)?)?.body;
         let outer_symbols = std::mem::take(&mut self.emitter.symbols);
         self.contents(&body, Entry::Callee, &mut |lowering, _, results| {
             lowering.values.extend(op.results.iter().cloned().zip(results));

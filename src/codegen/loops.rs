@@ -82,9 +82,9 @@ fn of_forall(op: &Op, builder: &mut Builder) -> Result<Op> {
     Ok(Op { results: op.results.clone(), ..nest(builder, bounds, forall.inits, body) })
 }
 
-/// A block that returns the results of a structured op, computed one element at a time. It reads
-/// the op's operands from outside.
-pub(super) fn of_structured(structured: &Structured<'_>) -> Result<Block> {
+/// A block that returns the results of a structured op, computed one element at a time. Its
+/// `arguments` are the values that the op reads.
+pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) -> Result<Block> {
     let mut outer = Builder::at(structured.op.position);
     let operands = structured.inputs.iter().chain(structured.inits).collect_vec();
     let size = |builder: &mut Builder, operand: usize, axis: usize| {
@@ -152,7 +152,7 @@ pub(super) fn of_structured(structured: &Structured<'_>) -> Result<Block> {
         nest(&mut outer, bounds, structured.inits, inner.finish([counters, carried].concat()));
     let results = outer.push(loops).to_vec();
     outer.push(Op::new("func.return", results, []));
-    Ok(outer.finish(Vec::new()))
+    Ok(outer.finish(arguments))
 }
 
 /// Turns each `linalg.index` in `op` into a copy of its loop's counter.

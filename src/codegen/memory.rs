@@ -12,7 +12,7 @@ const ALIGNMENT: usize = 64;
 const MAX_STACK_BYTES: i64 = 32 << 10;
 
 /// The type that memory holds for an element: a float, an `index`, or a whole signless integer.
-pub(crate) fn storage(element: ElementType) -> ElementType {
+pub(super) fn storage(element: ElementType) -> ElementType {
     match signless(element) {
         ElementType::Int(_) => ElementType::Int(8 * element.bytes() as u8),
         other => other,

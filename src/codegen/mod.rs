@@ -2,7 +2,7 @@
 //!
 //! In: the [`Body`] of each function. Out: a module with one public entry, its kernels as private
 //! functions, weights as globals, and an initializer that folds and packs them. A tensor becomes a
-//! row-major memref of its [`storage`] type. The entry borrows its arguments and returns fresh
+//! row-major memref of its storage type. The entry borrows its arguments and returns fresh
 //! allocations. Whatever could read or write out of bounds is checked first.
 
 mod block;
@@ -17,6 +17,6 @@ mod product;
 mod program;
 mod transpose;
 
+pub(crate) use block::lowered;
 pub(crate) use loops::legalize;
-pub(crate) use memory::storage;
 pub(crate) use program::{Generated, generate};

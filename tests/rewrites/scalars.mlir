@@ -1,0 +1,91 @@
+// FP: strict
+// FIRES: fold-unary
+// USES: fold-binary
+// HAS: 6.0
+// LACKS: math.sqrt
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %four = arith.constant dense<4.0> : tensor<8xf32>
+  %two = math.sqrt %four : tensor<8xf32>
+  %three = arith.constant dense<3.0> : tensor<8xf32>
+  %six = arith.mulf %two, %three : tensor<8xf32>
+  %y = arith.addf %x, %six : tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+
+// -----
+
+// FP: strict
+// USES: commute
+// USES: times-one
+// HAS: return %x
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %one = arith.constant dense<1.0> : tensor<8xf32>
+  %y = arith.mulf %one, %x : tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+
+// -----
+
+// A subtraction does not commute, and two is not one.
+// NEVER: commute
+// NEVER: times-one
+func.func @main(%x: tensor<8xi32>, %y: tensor<8xi32>) -> (tensor<8xi32>, tensor<8xi32>) {
+  %z = arith.subi %x, %y : tensor<8xi32>
+  %two = arith.constant dense<2> : tensor<8xi32>
+  %w = arith.divsi %x, %two : tensor<8xi32>
+  return %z, %w : tensor<8xi32>, tensor<8xi32>
+}
+
+// -----
+
+// USES: plus-zero
+// HAS: return %x
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %zero = arith.constant dense<0.0> : tensor<8xf32>
+  %y = arith.addf %x, %zero : tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+
+// -----
+
+// Adding 0.0 changes the sign of -0.0.
+// FP: strict
+// NEVER: plus-zero
+// HAS: add
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %zero = arith.constant dense<0.0> : tensor<8xf32>
+  %y = arith.addf %x, %zero : tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+
+// -----
+
+// Integers take every rule in every mode.
+// FP: strict
+// USES: plus-zero
+func.func @main(%x: tensor<8xi32>) -> tensor<8xi32> {
+  %zero = arith.constant dense<0> : tensor<8xi32>
+  %y = arith.addi %x, %zero : tensor<8xi32>
+  return %y : tensor<8xi32>
+}
+
+// -----
+
+// USES: divide-by-constant
+// HAS: 1.25
+// LACKS: div
+func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
+  %eight = arith.constant dense<8.0> : tensor<64xf32>
+  %y = arith.divf %x, %eight : tensor<64xf32>
+  return %y : tensor<64xf32>
+}
+
+// -----
+
+// The reciprocal would be subnormal.
+// NEVER: divide-by-constant
+func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
+  %huge = arith.constant dense<3.0e38> : tensor<64xf32>
+  %y = arith.divf %x, %huge : tensor<64xf32>
+  return %y : tensor<64xf32>
+}

@@ -1,0 +1,155 @@
+// The first transpose is hidden behind an op, and cancels once it has passed that.
+// FP: strict
+// USES: view-of-view
+// LACKS: transpose
+func.func @main(%x: tensor<4x6xf32>) -> tensor<4x6xf32> {
+  %t_out = tensor.empty() : tensor<6x4xf32>
+  %t = linalg.transpose ins(%x : tensor<4x6xf32>) outs(%t_out : tensor<6x4xf32>) permutation = [1, 0]
+  %y = arith.negf %t : tensor<6x4xf32>
+  %back_out = tensor.empty() : tensor<4x6xf32>
+  %back = linalg.transpose ins(%y : tensor<6x4xf32>) outs(%back_out : tensor<4x6xf32>) permutation = [1, 0]
+  return %back : tensor<4x6xf32>
+}
+
+// -----
+
+// Two rotations of a cube make a third, not the identity.
+// FP: strict
+// HAS: (d0, d1, d2) -> (d1, d2, d0)
+func.func @main(%x: tensor<3x3x3xf32>) -> tensor<3x3x3xf32> {
+  %t_out = tensor.empty() : tensor<3x3x3xf32>
+  %t = linalg.transpose ins(%x : tensor<3x3x3xf32>) outs(%t_out : tensor<3x3x3xf32>) permutation = [1, 2, 0]
+  %y = arith.negf %t : tensor<3x3x3xf32>
+  %again_out = tensor.empty() : tensor<3x3x3xf32>
+  %again = linalg.transpose ins(%y : tensor<3x3x3xf32>) outs(%again_out : tensor<3x3x3xf32>) permutation = [1, 2, 0]
+  return %again : tensor<3x3x3xf32>
+}
+
+// -----
+
+// FP: strict
+// USES: view-of-splat
+// LACKS: broadcast
+func.func @main(%x: tensor<4x6xf32>) -> tensor<4x6xf32> {
+  %four = arith.constant dense<4.0> : tensor<6xf32>
+  %two = math.sqrt %four : tensor<6xf32>
+  %wide_out = tensor.empty() : tensor<4x6xf32>
+  %wide = linalg.broadcast ins(%two : tensor<6xf32>) outs(%wide_out : tensor<4x6xf32>) dimensions = [0]
+  %y = arith.addf %x, %wide : tensor<4x6xf32>
+  return %y : tensor<4x6xf32>
+}
+
+// -----
+
+// FP: strict
+// FIRES: reshape-of-reshape
+// LACKS: _shape
+func.func @main(%x: tensor<4x6xf32>) -> tensor<4x6xf32> {
+  %flat = tensor.collapse_shape %x [[0, 1]] : tensor<4x6xf32> into tensor<24xf32>
+  %one = arith.constant dense<1.0> : tensor<24xf32>
+  %same = arith.mulf %flat, %one : tensor<24xf32>
+  %back = tensor.expand_shape %same [[0, 1]] output_shape [4, 6] : tensor<24xf32> into tensor<4x6xf32>
+  return %back : tensor<4x6xf32>
+}
+
+// -----
+
+// Only the slice is computed, through a split and two ops.
+// USES: split-as-view
+// USES: view-of-unary
+// USES: view-of-binary
+// HAS: tensor<64xf32>
+// HAS: math.exp
+func.func @main(%x: tensor<256xf32>, %y: tensor<256xf32>) -> tensor<64xf32> {
+  %sum = arith.addf %x, %y : tensor<256xf32>
+  %e = math.exp %sum : tensor<256xf32>
+  %rows = tensor.expand_shape %e [[0, 1]] output_shape [4, 64] : tensor<256xf32> into tensor<4x64xf32>
+  %row = tensor.extract_slice %rows[2, 0] [1, 64] [1, 1] : tensor<4x64xf32> to tensor<64xf32>
+  return %row : tensor<64xf32>
+}
+
+// -----
+
+// FP: strict
+// FIRES: view-as-split
+func.func @main(%x: tensor<24xf32>, %y: tensor<24xf32>) -> tensor<4x6xf32> {
+  %sum = arith.addf %x, %y : tensor<24xf32>
+  %rows = tensor.expand_shape %sum [[0, 1]] output_shape [4, 6] : tensor<24xf32> into tensor<4x6xf32>
+  return %rows : tensor<4x6xf32>
+}
+
+// -----
+
+// FP: strict
+// USES: view-of-ternary
+func.func @main(%a: tensor<256xf32>, %b: tensor<256xf32>, %c: tensor<256xf32>) -> tensor<16xf32> {
+  %y = math.fma %a, %b, %c : tensor<256xf32>
+  %part = tensor.extract_slice %y[8] [16] [1] : tensor<256xf32> to tensor<16xf32>
+  return %part : tensor<16xf32>
+}
+
+// -----
+
+// USES: view-of-reshape
+// HAS: extract_slice
+// HAS: exp
+func.func @main(%x: tensor<16x4x8xf32>) -> tensor<2x32xf32> {
+  %e = math.exp %x : tensor<16x4x8xf32>
+  %flat = tensor.collapse_shape %e [[0], [1, 2]] : tensor<16x4x8xf32> into tensor<16x32xf32>
+  %row = tensor.extract_slice %flat[3, 0] [2, 32] [1, 1] : tensor<16x32xf32> to tensor<2x32xf32>
+  return %row : tensor<2x32xf32>
+}
+
+// -----
+
+// The slice cuts across the merged axes.
+// NEVER: view-of-reshape
+func.func @main(%x: tensor<16x4x8xf32>) -> tensor<2x20xf32> {
+  %e = math.exp %x : tensor<16x4x8xf32>
+  %flat = tensor.collapse_shape %e [[0], [1, 2]] : tensor<16x4x8xf32> into tensor<16x32xf32>
+  %row = tensor.extract_slice %flat[3, 5] [2, 20] [1, 1] : tensor<16x32xf32> to tensor<2x20xf32>
+  return %row : tensor<2x20xf32>
+}
+
+// -----
+
+// FP: strict
+// USES: view-of-reduction
+// HAS: extract_slice
+// HAS: "reduction"
+func.func @main(%x: tensor<32x16xf32>) -> tensor<3xf32> {
+  %sums_zero = arith.constant dense<0.0> : tensor<16xf32>
+  %sums = linalg.reduce { arith.addf } ins(%x : tensor<32x16xf32>) outs(%sums_zero : tensor<16xf32>) dimensions = [0]
+  %part = tensor.extract_slice %sums[4] [3] [1] : tensor<16xf32> to tensor<3xf32>
+  return %part : tensor<3xf32>
+}
+
+// -----
+
+// Transposes rise above the ops that read them, so that two become one.
+// FIRES: unary-of-view
+// FIRES: binary-of-views
+// FIRES: binary-of-view-and-splat
+func.func @main(%a: tensor<16x32xf32>, %b: tensor<16x32xf32>) -> tensor<32x16xf32> {
+  %out = tensor.empty() : tensor<32x16xf32>
+  %at = linalg.transpose ins(%a : tensor<16x32xf32>) outs(%out : tensor<32x16xf32>) permutation = [1, 0]
+  %bt = linalg.transpose ins(%b : tensor<16x32xf32>) outs(%out : tensor<32x16xf32>) permutation = [1, 0]
+  %sum = arith.addf %at, %bt : tensor<32x16xf32>
+  %three = arith.constant dense<3.0> : tensor<32x16xf32>
+  %scaled = arith.mulf %sum, %three : tensor<32x16xf32>
+  %y = math.exp %scaled : tensor<32x16xf32>
+  return %y : tensor<32x16xf32>
+}
+
+// -----
+
+// An op does not sink below a slice, where it would compute what nobody reads.
+// NEVER: unary-of-view
+// NEVER: binary-of-views
+func.func @main(%a: tensor<16xf32>, %b: tensor<16xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+  %p = tensor.extract_slice %a[2] [4] [1] : tensor<16xf32> to tensor<4xf32>
+  %e = math.exp %p : tensor<4xf32>
+  %q = tensor.extract_slice %b[2] [4] [1] : tensor<16xf32> to tensor<4xf32>
+  %sum = arith.addf %p, %q : tensor<4xf32>
+  return %e, %sum : tensor<4xf32>, tensor<4xf32>
+}
