@@ -1,6 +1,6 @@
 // FP: strict
 // FIRES: fold-unary
-// USES: fold-binary
+// FIRES: fold-binary
 // HAS: 6.0
 // LACKS: math.sqrt
 func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
