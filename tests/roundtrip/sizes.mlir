@@ -138,3 +138,28 @@ func.func @data_may_wrap(%n: index) -> i1 {
   %r = arith.cmpi slt, %n, %next : index
   return %r : i1
 }
+
+// -----
+
+// As upstream does, an expansion takes its only dynamic size from its source, and a pad takes its
+// high amount from its type.
+//! sizes: 6 1
+//! terms 0: bind
+func.func @sizes_stated_twice(%a: tensor<?xf32>, %n: index, %v: f32) -> (tensor<?x2xf32>, tensor<8xf32>) {
+  %r = tensor.expand_shape %a [[0, 1]] output_shape [%n, 2] : tensor<?xf32> into tensor<?x2xf32>
+  %p = tensor.pad %a low[1] high[%n] {
+  ^bb0(%i: index):
+    tensor.yield %v : f32
+  } : tensor<?xf32> to tensor<8xf32>
+  return %r, %p : tensor<?x2xf32>, tensor<8xf32>
+}
+
+// -----
+
+// A pack may have tiles to spare, even without a padding value.
+//! sizes: 5 4
+//! terms 1: Pad(
+func.func @spare_tiles(%a: tensor<?xf32>, %tiles: tensor<?x2xf32>) -> tensor<?x2xf32> {
+  %r = linalg.pack %a inner_dims_pos = [0] inner_tiles = [2] into %tiles : tensor<?xf32> -> tensor<?x2xf32>
+  return %r : tensor<?x2xf32>
+}

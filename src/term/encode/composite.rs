@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Encoder, Shaped};
 use crate::Result;
-use crate::ir::{Op, Packing, Plain};
+use crate::ir::{Op, Packing, Plain, Scalar};
 use crate::term::{Affine, Dim, Padding, Shape, View};
 
 impl Encoder<'_> {
@@ -27,21 +27,19 @@ impl Encoder<'_> {
         let packing = Packing::of(op)?;
         let source = self.get(packing.source)?;
         let (view, tiled) = self.tiling(&packing, self.get(packing.dest)?.shape)?;
-        let mut whole_tiles = tiled.clone();
-        if packing.padding.is_some() {
-            packing
-                .inner_dims_pos
-                .iter()
-                .for_each(|&at| whole_tiles[at] = source.shape[at].clone());
-        }
-        let mut source = self.conform(&source, &whole_tiles)?;
-        if let Some(value) = packing.padding {
-            let gaps = tiled.iter().zip(&source.shape);
-            let high = gaps.map(|(to, from)| self.nonnegative(to - from)).try_collect()?;
-            let padding = Padding { low: vec![Dim::ZERO; tiled.len()], high };
-            let padded = self.pad(&source, &padding, &self.get(value)?)?;
-            source = self.resize(&padded, &tiled)?;
-        }
+        let mut plain = tiled.clone();
+        packing.inner_dims_pos.iter().for_each(|&axis| plain[axis] = source.shape[axis].clone());
+        let source = self.conform(&source, &plain)?;
+        let gaps = tiled.iter().zip(&plain);
+        let high = gaps.map(|(to, from)| self.nonnegative(to - from)).try_collect()?;
+        // Without a value, what lies past the source is unspecified, but it must not be read.
+        let value = match packing.padding {
+            Some(value) => self.get(value)?,
+            None => self.scalar(Scalar::zero(self.element(&source)))?,
+        };
+        let padding = Padding { low: vec![Dim::ZERO; tiled.len()], high };
+        let padded = self.pad(&source, &padding, &value)?;
+        let source = self.resize(&padded, &tiled)?;
         self.view(&source, &view)
     }
 

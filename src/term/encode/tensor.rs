@@ -53,7 +53,7 @@ impl Encoder<'_> {
                 self.insert(value, dest, &View::new(Vec::new(), source))?
             }
             ("tensor.expand_shape" | "tensor.collapse_shape", [source, ..]) => {
-                self.reassociate(source, &Reassociation::of(op)?)?
+                self.reassociate(op, source)?
             }
             ("tensor.reshape", [source, sizes]) => self.reshape_to(op, source, sizes.term)?,
             ("tensor.concat", [first, ..]) => {
@@ -145,19 +145,31 @@ impl Encoder<'_> {
         Ok((View::new(sizes, source), shape))
     }
 
-    fn reassociate(&mut self, source: &Shaped, reassociation: &Reassociation) -> Result<Shaped> {
-        let collapse = |shape: &[Dim]| {
-            reassociation.groups.iter().map(|group| volume(&shape[group.clone()])).collect_vec()
+    fn reassociate(&mut self, op: &Op, source: &Shaped) -> Result<Shaped> {
+        let Reassociation { groups, output_shape, .. } = Reassociation::of(op)?;
+        let Some(sizes) = output_shape else {
+            let shape = groups.into_iter().map(|group| volume(&source.shape[group]));
+            return self.reshape_checked(source, &shape.collect_vec());
         };
-        if let Some(sizes) = &reassociation.output_shape {
-            let shape = self.sizes(sizes)?;
-            if reassociation.groups.is_empty() {
-                return self.reshape_checked(source, &shape);
+        let declared = &op.tensor_type(op.only_result()?)?.shape;
+        let mut shape = vec![Dim::ONE; sizes.len()];
+        for (group, total) in groups.iter().zip(&source.shape) {
+            let known = declared[group.clone()].iter().flatten();
+            let known = known.fold(1, |product: i64, &size| product.saturating_mul(size as i64));
+            // Upstream derives the only dynamic size of a group, whatever the op says it is.
+            let derived = group.clone().filter(|&axis| declared[axis].is_none()).exactly_one().ok();
+            for axis in group.clone() {
+                shape[axis] = match derived == Some(axis) && known > 0 {
+                    true => {
+                        total.exact_div(&known.into()).unwrap_or_else(|| total.floor_div(known))
+                    }
+                    false => self.sizes(&sizes[axis..=axis])?.remove(0),
+                };
             }
-            let source = self.conform(source, &collapse(&shape))?;
-            return self.reshape(&source, &shape);
         }
-        self.reshape_checked(source, &collapse(&source.shape))
+        let totals = groups.into_iter().map(|group| volume(&shape[group])).collect_vec();
+        let source = self.conform(source, &totals)?;
+        self.reshape(&source, &shape)
     }
 
     fn reshape_to(&mut self, op: &Op, source: &Shaped, sizes: TermId) -> Result<Shaped> {
@@ -198,7 +210,16 @@ impl Encoder<'_> {
     fn pad_op(&mut self, op: &Op) -> Result<Option<Shaped>> {
         let pad = Pad::of(op)?;
         let source = self.get(pad.source)?;
-        let padding = Padding { low: self.sizes(&pad.low)?, high: self.sizes(&pad.high)? };
+        let (low, mut high) = (self.sizes(&pad.low)?, Vec::new());
+        for (axis, declared) in op.tensor_type(op.only_result()?)?.shape.iter().enumerate() {
+            // Upstream pads up to a static size, whatever the op says the amount is.
+            let amount = match *declared {
+                Some(size) => Dim::from(size as i64) - (&low[axis] + &source.shape[axis]),
+                None => self.dims(&pad.high[axis..=axis])?.remove(0),
+            };
+            high.push(self.nonnegative(amount)?);
+        }
+        let padding = Padding { low, high };
         let shape = padding.padded(&source.shape);
         // As terms, the body would also run where the source is, and it could fail there.
         let can_fail = |op: &Op| {
