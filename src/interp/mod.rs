@@ -20,11 +20,13 @@
 mod arith;
 mod array;
 mod body;
+mod compare;
 mod control;
 mod float;
 mod integer;
 mod linalg;
 mod machine;
+mod sample;
 mod scalar;
 mod structured;
 mod tensor;
@@ -34,7 +36,9 @@ mod winograd;
 
 use std::{panic, thread};
 
+pub(crate) use self::compare::{Difference, difference, difference_at_scale, typical_size};
 use self::machine::{Datum, MAX_DEPTH, Machine};
+pub(crate) use self::sample::Sample;
 pub(crate) use self::scalar::apply;
 use crate::ir::{Module, Op, Tensor, Type, Value};
 use crate::{Error, Result};

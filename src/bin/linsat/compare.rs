@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use linsat::{Compiled, ElementType, Tensor};
+use linsat::{Compiled, FpMode, Tensor};
 use serde::Serialize;
 
 use crate::run::Timing;
@@ -45,15 +45,9 @@ pub(crate) fn race(
         }
         calls += turn;
     }
-    let errors = before
-        .results
-        .iter()
-        .zip(&after.results)
-        .map(|(a, b)| (relative_error(a, b), tolerance(a)));
-    let (relative_error, results_agree) = errors
-        .fold((0.0, true), |(worst, agree), (error, limit)| {
-            (error.max(worst), agree && error <= limit)
-        });
+    let mut pairs = after.results.iter().zip(&before.results);
+    let relative_error = pairs.clone().map(|(a, b)| a.relative_error(b)).fold(0.0, f64::max);
+    let results_agree = pairs.all(|(a, b)| a.agrees_with(b, FpMode::Relaxed));
     let medians = [before.median(), after.median()];
     Ok((
         after,
@@ -66,35 +60,6 @@ pub(crate) fn race(
     ))
 }
 
-/// Wide enough for regrouped sums of thousands of terms, and too narrow for a lost digit of type.
-fn tolerance(result: &Tensor) -> f64 {
-    match result.element_type() {
-        ElementType::F64 => 1e-11,
-        ElementType::F32 => 2e-4,
-        ElementType::F16 => 3e-2,
-        ElementType::BF16 => 2e-1,
-        _ => 0.0,
-    }
-}
-
-fn relative_error(expected: &Tensor, actual: &Tensor) -> f64 {
-    if expected == actual {
-        return 0.0;
-    } else if expected.shape() != actual.shape() || tolerance(expected) == 0.0 {
-        return f64::MAX;
-    }
-    let (expected, actual) = (expected.to_f64(), actual.to_f64());
-    let squares = expected.iter().filter(|x| x.is_finite()).map(|x| x * x);
-    let typical = (squares.sum::<f64>() / expected.len() as f64).sqrt();
-    let error = |(a, b): (&f64, &f64)| match (a.is_finite(), b.is_finite()) {
-        (true, true) if a != b => ((a - b).abs() / (a.abs() + typical)).min(f64::MAX),
-        // Regrouping may turn an infinity into a NaN, but neither into a number.
-        (true, true) | (false, false) => 0.0,
-        _ => f64::MAX,
-    };
-    expected.iter().zip(&actual).map(error).fold(0.0, f64::max)
-}
-
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [before, after] = self.medians;
@@ -103,30 +68,5 @@ impl fmt::Display for Comparison {
         writeln!(f, "after:  {after:.2?} ({speed:.2}× the speed; medians of {calls} calls)")?;
         let verdict = if self.results_agree { "agree" } else { "DIFFER" };
         write!(f, "the results {verdict}: relative error {:.1e}", self.relative_error)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn error(expected: &[f32], actual: &[f32]) -> f64 {
-        let tensor = |values: &[f32]| Tensor::from_f32(&[values.len()], values).unwrap();
-        relative_error(&tensor(expected), &tensor(actual))
-    }
-
-    #[test]
-    fn rounding_passes_and_anything_more_does_not() {
-        assert!(error(&[1.0, 0.0], &[1.000_001, 1e-7]) < 2e-4);
-        assert!(error(&[1.0, 0.0], &[1.01, 0.0]) > 2e-4);
-        assert!(error(&[0.0], &[1.0]) > 2e-4);
-        assert!(error(&[1.0], &[1.0, 1.0]) > 2e-4);
-    }
-
-    #[test]
-    fn a_value_that_is_not_finite_must_stay_so() {
-        assert_eq!(error(&[f32::INFINITY, 1.0], &[f32::NAN, 1.0]), 0.0);
-        assert!(error(&[f32::NAN, 1.0], &[0.0, 1.0]) > 1.0);
-        assert!(error(&[0.0, 1.0], &[f32::NAN, 1.0]) > 1.0);
     }
 }
