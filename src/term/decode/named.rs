@@ -9,8 +9,7 @@ use super::plan::natural_shape;
 use super::values::Held;
 use crate::Result;
 use crate::ir::{
-    AffineMap, Attribute, Attributes, Body, Cast, ElementType, Elements, Op, Plain, Scalar,
-    ScalarOp, Tensor,
+    AffineMap, Attribute, Body, Cast, ElementType, Elements, Op, Plain, Scalar, ScalarOp, Tensor,
 };
 use crate::term::{Contraction, Dag, Dim, Operator, Shape, TermId};
 

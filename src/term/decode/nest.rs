@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 use super::Decoder;
 use super::loops::{Loops, Read};
 use super::plan::Task;
-use super::values::{Held, layout, spread};
+use super::values::{Held, layout};
 use crate::Result;
 use crate::ir::{
     AffineExpr, AffineMap, Attribute, Builder, ElementType, Elementwise, IteratorType, Op, Plain,
     Type, Value,
 };
-use crate::term::{Affine, Dag, Dim, Operator, Reduction, Shape, TermId, View};
+use crate::term::{Affine, Dag, Dim, Operator, Reduction, Shape, TermId};
 
 /// The loops that compute a term, and the terms that are computed inside them.
 pub(super) struct Nest {
