@@ -80,7 +80,8 @@ pub(super) fn emit(emitter: &mut Emitter, kernel: &Kernel, arguments: &[Value], 
     if let Some(product) = Blocked::of(first) {
         return product.emit(emitter);
     }
-    let loops = if kernel.shared > 0 { kernel.shared } else { first.stage.parallel };
+    let shared = first.stage.shared;
+    let loops = if shared > 0 { shared } else { first.stage.parallel };
     let extents = &first.stage.extents[..loops];
     let cycles: f64 = kernel.stages.iter().map(|stage| stage.plain_cycles(setting)).sum();
     let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
@@ -89,7 +90,7 @@ pub(super) fn emit(emitter: &mut Emitter, kernel: &Kernel, arguments: &[Value], 
         return emit_task(emitter, kernel, first, &whole);
     }
     // One task for each position of the outermost loops, and for each chunk of the loop after them.
-    let granule = |axis| if kernel.shared > 0 { 1 } else { first.granule(axis) };
+    let granule = |axis| if shared > 0 { 1 } else { first.granule(axis) };
     let enough = |axis: usize| granule(axis) > 1 || volume(&extents[..=axis]).estimate() >= wanted;
     let axis = (0..loops).find(|&axis| enough(axis)).unwrap_or(loops - 1);
     let pieces = (wanted / volume(&extents[..axis]).estimate().max(1.0)).ceil() as i64;
@@ -111,7 +112,7 @@ fn single(position: &[Dim]) -> Vec<(Dim, Dim)> {
 
 /// Emits the part of the kernel within `ranges`: of the shared loops, or of its one stage's.
 fn emit_task(emitter: &mut Emitter, kernel: &Kernel, first: Frame<'_>, ranges: &[(Dim, Dim)]) {
-    if kernel.shared == 0 {
+    if first.stage.shared == 0 {
         return first.emit_nest(emitter, ranges);
     }
     let scratch = kernel
@@ -124,7 +125,7 @@ fn emit_task(emitter: &mut Emitter, kernel: &Kernel, first: Frame<'_>, ranges: &
     let buffers: Vec<(Value, ElementType)> = first.buffers.iter().cloned().chain(own).collect();
     emitter.each_position(ranges, &|_| 1, &vec![Dim::ZERO; ranges.len()], &mut |e, position| {
         for stage in &kernel.stages {
-            let inner = stage.extents[kernel.shared..stage.parallel].iter();
+            let inner = stage.extents[stage.shared..stage.parallel].iter();
             let ranges =
                 [single(position), inner.map(|extent| (Dim::ZERO, extent.clone())).collect()];
             Frame { stage, buffers: &buffers, ..first }.emit_nest(e, &ranges.concat());

@@ -19,8 +19,7 @@ pub(crate) struct Kernel {
     pub(crate) parameters: Vec<ElementType>,
     /// The element type and length of each buffer that lives for one iteration of the shared loops.
     pub(crate) scratch: Vec<(ElementType, Dim)>,
-    /// How many loops the stages share. Zero if there is one stage.
-    pub(crate) shared: usize,
+    /// They all share as many loops, which is none if there is one stage.
     pub(crate) stages: Vec<Stage>,
 }
 
@@ -86,8 +85,7 @@ impl Group {
 fn sharable(stage: &Stage, setting: Setting) -> usize {
     match stage.vectorization(setting) {
         _ if stage.tile.is_some() => 0,
-        Vectorization::Scalar => 0,
-        Vectorization::Parallel => stage.parallel - 1,
+        Vectorization::Scalar | Vectorization::Parallel => stage.parallel.saturating_sub(1),
         Vectorization::Reduced => stage.parallel,
         Vectorization::Transposed(axis) => axis,
     }
@@ -178,8 +176,9 @@ fn call(group: Group, buffers: &Buffers, is_private: impl Fn(BufferId) -> bool) 
             shared -= 1;
         }
     }
+    stages.iter_mut().for_each(|stage| stage.shared = shared);
     let parameters = arguments.iter().map(|&buffer| buffers[buffer].element).collect();
     let scratch =
         scratch.into_iter().map(|(buffer, length)| (buffers[buffer].element, length)).collect();
-    Call { kernel: Kernel { parameters, scratch, shared, stages }, arguments }
+    Call { kernel: Kernel { parameters, scratch, stages }, arguments }
 }

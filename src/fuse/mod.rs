@@ -13,12 +13,14 @@ mod layout;
 mod product;
 mod reuse;
 mod stage;
+mod vectorize;
 
 use std::ops::Index;
 
 pub(crate) use group::Kernel;
 pub(crate) use product::{Product, Tile};
-pub(crate) use stage::{Access, Expr, ExprId, Fold, Lookup, Stage, Vectorization};
+pub(crate) use stage::{Access, Expr, ExprId, Fold, Lookup, Stage};
+pub(crate) use vectorize::Vectorization;
 
 use crate::Result;
 use crate::cost::Cpu;

@@ -8,7 +8,7 @@
 use itertools::{Itertools, iproduct};
 
 use super::{Access, Buffer, Buffers, Expr, ExprId, Setting, Source, Stage, Vectorization, layout};
-use crate::ir::{ElementType, Plain, Scalar, ScalarOp};
+use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
 use crate::term::{Affine, Dim, volume};
 
 /// The block of results that stays in registers while a product's sum runs.
@@ -141,7 +141,13 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
     let packing = if packs && !cold { PACK_CYCLES * column_count.estimate() } else { 0.0 };
     let batch: f64 = product.batch.iter().map(|&axis| stage.extents[axis].estimate()).product();
     let cycles = batch * steps * (step_cycles(&(rows, vectors)) + packing);
-    Some(Scheme { product, tile, element, packs, cycles })
+    (cycles < stage.plain_cycles(setting)).then_some(Scheme {
+        product,
+        tile,
+        element,
+        packs,
+        cycles,
+    })
 }
 
 /// Roughly the cycles that a stage which sums a product takes, with a tile or without.
@@ -248,6 +254,6 @@ fn pack(
         run(&whole, &partial, &Dim::ZERO, rest),
         zeros,
     ];
-    stages.iter_mut().for_each(|stage| layout::order_loops(stage, crate::FpMode::Strict));
+    stages.iter_mut().for_each(|stage| layout::order_loops(stage, FpMode::Strict));
     stages
 }

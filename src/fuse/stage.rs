@@ -4,8 +4,7 @@ use std::iter;
 
 use itertools::Itertools;
 
-use super::{BufferId, Setting, Tile};
-use crate::cost::op_cycles;
+use super::{BufferId, Tile};
 use crate::error::Position;
 use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
 use crate::term::{Affine, Dim, Shape, volume};
@@ -94,6 +93,8 @@ pub(crate) struct Stage {
     /// The parallel loops and then the reduced ones, each outermost first.
     pub(crate) extents: Shape,
     pub(crate) parallel: usize,
+    /// How many of its outer loops it shares with other stages.
+    pub(crate) shared: usize,
     /// Operands come before their users.
     pub(crate) exprs: Vec<Expr>,
     pub(crate) fold: Option<Fold>,
@@ -101,19 +102,6 @@ pub(crate) struct Stage {
     pub(crate) store: Access,
     /// Set if the stage runs as a blocked product.
     pub(crate) tile: Option<Tile>,
-}
-
-/// Which loop the lanes of a stage's vectors run along, unless it has a [`Tile`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Vectorization {
-    /// There is no loop to run along.
-    Scalar,
-    /// The last parallel loop.
-    Parallel,
-    /// The last reduced loop. The lanes are combined at its end.
-    Reduced,
-    /// This loop for loading, and the last parallel loop for storing.
-    Transposed(usize),
 }
 
 impl Stage {
@@ -125,7 +113,16 @@ impl Stage {
     /// The stage that stores a leaf expression.
     pub(super) fn storing(extents: Shape, leaf: Expr, store: Access) -> Self {
         let parallel = extents.len();
-        Self { extents, parallel, exprs: vec![leaf], fold: None, value: 0, store, tile: None }
+        Self {
+            extents,
+            parallel,
+            shared: 0,
+            exprs: vec![leaf],
+            fold: None,
+            value: 0,
+            store,
+            tile: None,
+        }
     }
 
     pub(crate) fn rank(&self) -> usize {
@@ -252,65 +249,5 @@ impl Stage {
         // Which of 0.0 and -0.0 a `maxnumf` keeps depends on the order too.
         let rounds = |fold: Fold| matches!(fold.op, AddF | MulF | MaxNumF | MinNumF);
         fp > FpMode::Strict || !self.fold.is_some_and(rounds)
-    }
-
-    /// The time for an element if lanes ran along `axis`, in vectors. A load that takes each lane
-    /// from another place is as slow as a scalar loop.
-    fn slowness(&self, axis: usize, lanes: f64) -> f64 {
-        let scattered =
-            self.loads().filter(|load| !matches!(load.stride(axis).as_static(), Some(0 | 1)));
-        let extent = self.extents[axis].estimate().max(1.0);
-        (1.0 + scattered.count() as f64 * lanes) * (extent / lanes).ceil() / extent
-    }
-
-    /// The best way to fill the lanes, and its [`slowness`](Self::slowness).
-    fn best_vectorization(&self, setting: Setting) -> (Vectorization, f64) {
-        // Combining the lanes of a sum, or transposing, takes about this many shuffles a vector.
-        const SHUFFLES: f64 = 4.0;
-        let lanes = setting.cpu.lanes(ElementType::F32) as f64;
-        let last = self.parallel.checked_sub(1);
-        let mut ways = last
-            .map(|last| (Vectorization::Parallel, self.slowness(last, lanes)))
-            .into_iter()
-            .collect_vec();
-        if self.rank() > self.parallel && self.may_reorder(setting.fp) {
-            let terms = volume(&self.extents[self.parallel..]).estimate().max(1.0);
-            ways.push((
-                Vectorization::Reduced,
-                self.slowness(self.rank() - 1, lanes) + SHUFFLES / terms,
-            ));
-        }
-        if let (Some(last), None) = (last, self.fold) {
-            let filled = |axis: usize| self.extents[axis].estimate().clamp(1.0, lanes);
-            for axis in (0..last).filter(|&axis| self.loads().any(|load| *load.stride(axis) == 1)) {
-                let shuffling = SHUFFLES * lanes / (filled(axis) * filled(last));
-                ways.push((
-                    Vectorization::Transposed(axis),
-                    self.slowness(axis, lanes) + shuffling,
-                ));
-            }
-        }
-        ways.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((Vectorization::Scalar, 1.0))
-    }
-
-    pub(crate) fn vectorization(&self, setting: Setting) -> Vectorization {
-        self.best_vectorization(setting).0
-    }
-
-    /// Roughly the cycles that the stage takes without a tile.
-    pub(crate) fn plain_cycles(&self, setting: Setting) -> f64 {
-        volume(&self.extents).estimate()
-            * self.best_vectorization(setting).1
-            * self.cycles_per_vector()
-    }
-
-    /// Roughly the cycles for one vector of every expression.
-    pub(crate) fn cycles_per_vector(&self) -> f64 {
-        let cycles = |expr: &Expr| match expr {
-            Expr::Apply(op, ..) => op_cycles(*op),
-            Expr::Load(_) | Expr::Gather(..) => 1.0,
-            _ => 0.0,
-        };
-        1.0 + self.exprs.iter().map(cycles).sum::<f64>()
     }
 }

@@ -50,6 +50,8 @@ const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
 /// Adding this rounds a small number to an integer, and leaves that in the low bits of the sum.
 const ROUNDER: f32 = (3 << 22) as f32;
 
+const SCALEF_LANES: u32 = 16;
+
 const FRACTION_BITS: i64 = 23;
 const BIAS: f32 = 127.0;
 
@@ -62,13 +64,14 @@ const OVERFLOW: f32 = 128.25;
 pub(super) struct Math<'a> {
     b: &'a Builder,
     ty: Ty,
-    /// Whether AVX-512's `vscalefps` takes this type.
+    /// Whether AVX-512's `vscalefps` takes this type, whole or in halves.
     has_scalef: bool,
 }
 
 impl<'a> Math<'a> {
     pub(super) fn new(b: &'a Builder, target: &Target, ty: Ty) -> Self {
-        Self { b, ty, has_scalef: ty.lanes == Some(16) && target.has_feature("avx512f") }
+        let fills_registers = ty.count() >= SCALEF_LANES && ty.count().is_power_of_two();
+        Self { b, ty, has_scalef: fills_registers && target.has_feature("avx512f") }
     }
 
     /// `exp(x) = 2^n exp(r)`, where `r = x - n ln(2)`.
@@ -98,13 +101,8 @@ impl<'a> Math<'a> {
             (UNDERFLOW / log2_base, self.float(log2_base), OVERFLOW / log2_base);
         let x = self.at_most(x, greatest);
         if self.has_scalef {
-            const CURRENT_ROUNDING: i64 = 4;
             let n = b.fsub(self.fma(x, log2_base, self.float(ROUNDER)), self.float(ROUNDER));
-            let in_range =
-                b.bitcast(b.fcmp("ugt", x, self.float(least)), Ty::scalar(Lane::Int(16)));
-            let arguments =
-                [fraction(x, n), n, self.ty.zero(), in_range, Ty::I32.int(CURRENT_ROUNDING)];
-            return b.call(self.ty, "llvm.x86.avx512.mask.scalef.ps.512", &arguments);
+            return self.scalef([fraction(x, n), n, b.fcmp("ugt", x, self.float(least))]);
         }
         // No float spans every `2^n`, so a factor that depends on the sign is split off. At the
         // least `n`, what remains has a biased exponent of 0 and so is zero.
@@ -117,6 +115,21 @@ impl<'a> Math<'a> {
         let rounded = self.fma(x, log2_base, rounder);
         let scaled = b.fmul(fraction(x, b.fsub(rounded, rounder)), self.power_of_two(rounded));
         b.fmul(scaled, by_sign(f32::exp2))
+    }
+
+    /// `x 2^n` in the lanes of `mask`, and zero in the others.
+    fn scalef(self, operands @ [x, n, mask]: [Operand; 3]) -> Operand {
+        const CURRENT_ROUNDING: i64 = 4;
+        let (b, lanes) = (self.b, i64::from(x.ty.count()));
+        if x.ty.count() > SCALEF_LANES {
+            let [low, high] = [0..lanes / 2, lanes / 2..lanes].map(|half| {
+                self.scalef(operands.map(|whole| b.shuffle(whole, whole, half.clone())))
+            });
+            return b.shuffle(low, high, 0..lanes);
+        }
+        let mask = b.bitcast(mask, Ty::scalar(Lane::Int(16)));
+        let arguments = [x, n, x.ty.zero(), mask, Ty::I32.int(CURRENT_ROUNDING)];
+        b.call(x.ty, "llvm.x86.avx512.mask.scalef.ps.512", &arguments)
     }
 
     /// `tanh(|x|) = -e / (2 + e)`, where `e = expm1(-2 |x|)` keeps its precision near zero.

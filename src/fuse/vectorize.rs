@@ -1,0 +1,80 @@
+//! Choosing the loop that the lanes of a stage's vectors run along, by rough cycle counts.
+
+use super::{Access, Expr, Setting, Stage};
+use crate::cost::op_cycles;
+use crate::ir::ElementType;
+use crate::term::volume;
+
+/// Which loop the lanes of a stage's vectors run along, unless it has a [`Tile`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Vectorization {
+    /// None.
+    Scalar,
+    /// The last parallel loop.
+    Parallel,
+    /// The last reduced loop. The lanes are combined at its end.
+    Reduced,
+    /// This loop for loading, and the last parallel loop for storing.
+    Transposed(usize),
+}
+
+/// For each lane of a gather or a scatter, which no CPU does much faster than a loop would.
+const SCATTERED_CYCLES: f64 = 1.5;
+/// For the shuffles that transpose one vector.
+const TRANSPOSE_CYCLES: f64 = 4.0;
+/// For combining the lanes of a vector, each step of which waits for the one before.
+const COMBINE_CYCLES: f64 = 12.0;
+
+impl Stage {
+    /// The cycles for one vector of every expression, and for storing it.
+    pub(crate) fn cycles_per_vector(&self) -> f64 {
+        let cycles = |expr: &Expr| match expr {
+            Expr::Apply(op, ..) => op_cycles(*op),
+            Expr::Load(_) | Expr::Gather(..) => 1.0,
+            _ => 0.0,
+        };
+        1.0 + self.exprs.iter().map(cycles).sum::<f64>()
+    }
+
+    /// Each way to fill the lanes, with its cycles for one iteration of all the loops.
+    fn vectorizations(&self, setting: Setting) -> Vec<(Vectorization, f64)> {
+        let lanes = setting.cpu.lanes(ElementType::F32) as f64;
+        let work = self.cycles_per_vector();
+        let terms = volume(&self.extents[self.parallel..]).estimate().max(1.0);
+        let scatters =
+            |access: &Access, axis| !matches!(access.stride(axis).as_static(), Some(0 | 1));
+        let filled = |axis: usize| {
+            let extent = self.extents[axis].estimate().max(1.0);
+            extent / (extent / lanes).ceil()
+        };
+        let loading = |axis: usize| {
+            let scattered = self.loads().filter(|load| scatters(load, axis)).count() as f64;
+            work / filled(axis) + scattered * SCATTERED_CYCLES
+        };
+        let mut ways = vec![(Vectorization::Scalar, work)];
+        if let Some(last) = self.parallel.checked_sub(1).filter(|&last| last >= self.shared) {
+            let storing = if scatters(&self.store, last) { SCATTERED_CYCLES / terms } else { 0.0 };
+            ways.push((Vectorization::Parallel, loading(last) + storing));
+            let runs_along = |axis: &usize| self.loads().any(|load| *load.stride(*axis) == 1);
+            for axis in (self.shared..last).filter(runs_along).filter(|_| self.fold.is_none()) {
+                let turning = TRANSPOSE_CYCLES * lanes / (filled(axis) * filled(last));
+                ways.push((Vectorization::Transposed(axis), loading(axis) + turning + storing));
+            }
+        }
+        if self.rank() > self.parallel && self.may_reorder(setting.fp) {
+            ways.push((Vectorization::Reduced, loading(self.rank() - 1) + COMBINE_CYCLES / terms));
+        }
+        ways
+    }
+
+    pub(crate) fn vectorization(&self, setting: Setting) -> Vectorization {
+        let best = self.vectorizations(setting).into_iter().min_by(|a, b| a.1.total_cmp(&b.1));
+        best.map_or(Vectorization::Scalar, |(way, _)| way)
+    }
+
+    /// The cycles that the stage takes without a tile.
+    pub(crate) fn plain_cycles(&self, setting: Setting) -> f64 {
+        let cycles = self.vectorizations(setting).into_iter().map(|(_, cycles)| cycles);
+        volume(&self.extents).estimate() * cycles.fold(f64::INFINITY, f64::min)
+    }
+}

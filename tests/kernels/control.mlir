@@ -1,0 +1,98 @@
+// Carried tensors trade places, one is updated in place, and the body reads the first one's init.
+// FP: strict
+func.func @main(%a: tensor<6x20xf32>, %b: tensor<6x20xf32>, %flag: i1) -> (tensor<6x20xf32>, tensor<6x20xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %r:2 = scf.for %i = %c0 to %c5 step %c1 iter_args(%x = %a, %y = %b) -> (tensor<6x20xf32>, tensor<6x20xf32>) {
+    %next = arith.addi %i, %c1 : index
+    %rows = tensor.extract_slice %x[%i, 0] [1, 20] [1, 1] : tensor<6x20xf32> to tensor<20xf32>
+    %moved = tensor.insert_slice %rows into %x[%next, 0] [1, 20] [1, 1] : tensor<20xf32> into tensor<6x20xf32>
+    %sum = scf.if %flag -> tensor<6x20xf32> {
+      %added = func.call @add(%y, %a) : (tensor<6x20xf32>, tensor<6x20xf32>) -> tensor<6x20xf32>
+      scf.yield %added : tensor<6x20xf32>
+    } else {
+      scf.yield %y : tensor<6x20xf32>
+    }
+    scf.yield %sum, %moved : tensor<6x20xf32>, tensor<6x20xf32>
+  }
+  return %r#0, %r#1 : tensor<6x20xf32>, tensor<6x20xf32>
+}
+
+func.func private @add(%a: tensor<6x20xf32>, %b: tensor<6x20xf32>) -> tensor<6x20xf32> {
+  %sum = arith.addf %a, %b : tensor<6x20xf32>
+  return %sum : tensor<6x20xf32>
+}
+
+// -----
+
+// An argument and a constant are returned as copies, and so is a value that is returned twice.
+func.func @main(%x: tensor<?xui8>, %y: tensor<3xi4>)
+    -> (tensor<?xui8>, tensor<2xi1>, tensor<3xi4>, tensor<3xi4>) {
+  %flags = arith.constant dense<[true, false]> : tensor<2xi1>
+  %z = arith.muli %y, %y : tensor<3xi4>
+  return %x, %flags, %z, %z : tensor<?xui8>, tensor<2xi1>, tensor<3xi4>, tensor<3xi4>
+}
+
+// -----
+
+func.func @main(%x: tensor<8x12xf32>) -> tensor<8x12xf32> {
+  %y = scf.forall (%i, %j) = (0, 0) to (8, 12) step (4, 6) shared_outs(%out = %x) -> tensor<8x12xf32> {
+    %tile = tensor.extract_slice %x[%i, %j] [4, 6] [1, 1] : tensor<8x12xf32> to tensor<4x6xf32>
+    %new = math.exp %tile : tensor<4x6xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %new into %out[%i, %j] [4, 6] [1, 1] : tensor<4x6xf32> into tensor<8x12xf32>
+    }
+  }
+  return %y : tensor<8x12xf32>
+}
+
+// -----
+
+// An argmax does not split into terms.
+// SIZES: 0 9
+func.func @main(%x: tensor<?x?xf32>, %best: tensor<?xf32>, %place: tensor<?xindex>) -> tensor<?xindex> {
+  %r:2 = linalg.generic {
+    indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i)>],
+    iterator_types = ["parallel", "reduction"]
+  } ins(%x : tensor<?x?xf32>) outs(%best, %place : tensor<?xf32>, tensor<?xindex>) {
+  ^bb0(%new: f32, %old: f32, %at: index):
+    %j = linalg.index 1 : index
+    %better = arith.cmpf ogt, %new, %old : f32
+    %value = arith.select %better, %new, %old : f32
+    %index = arith.select %better, %j, %at : index
+    linalg.yield %value, %index : f32, index
+  } -> (tensor<?xf32>, tensor<?xindex>)
+  return %r#1 : tensor<?xindex>
+}
+
+// -----
+
+// SIZES: 20
+// FAILS: division by zero
+func.func @main(%a: tensor<?xi64>, %b: tensor<?xi64>) -> tensor<?xi64> {
+  %y = arith.divsi %a, %b : tensor<?xi64>
+  return %y : tensor<?xi64>
+}
+
+// -----
+
+// SIZES: 40
+// FAILS: out of bounds
+func.func @main(%table: tensor<4xi32>, %ids: tensor<?xi32>) -> tensor<?xi32> {
+  %y = linalg.map ins(%ids : tensor<?xi32>) outs(%ids : tensor<?xi32>) (%id: i32, %unused: i32) {
+    %at = arith.index_cast %id : i32 to index
+    %value = tensor.extract %table[%at] : tensor<4xi32>
+    linalg.yield %value : i32
+  }
+  return %y : tensor<?xi32>
+}
+
+// -----
+
+// SIZES: 3
+// FAILS: bounds
+func.func @main(%x: tensor<?xf32>) -> tensor<4xf32> {
+  %y = tensor.extract_slice %x[0] [4] [1] : tensor<?xf32> to tensor<4xf32>
+  return %y : tensor<4xf32>
+}

@@ -1,0 +1,83 @@
+//! Compiled code against the interpreter, with and without saturation, on each kind of CPU that
+//! this machine can stand in for.
+//!
+//! A case in this folder is one program. `// SIZES: 1 17` lists the values to try for its dynamic
+//! sizes, `// FP: strict` sets the mode, `// FAILS: text` expects that error at run time, and
+//! `// KERNEL: text` expects that text in the vector dialect.
+
+mod random;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::num::NonZero;
+
+use linsat::{Emit, FpMode, Options, Program};
+use support::{Case, agree, cases, check_each, upstream_accepts};
+
+/// The host on three threads, which split nothing evenly, and then AVX2 alone on one.
+fn targets() -> Vec<Options> {
+    let threads = |count| Options::new().threads(NonZero::new(count).unwrap());
+    let mut targets = vec![threads(3), threads(1).saturate(false)];
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        targets[1] = targets[1].clone().cpu("x86-64-v3");
+    }
+    targets
+}
+
+fn check(
+    program: &Program,
+    fp: FpMode,
+    sizes: &[usize],
+    failure: Option<&str>,
+) -> Result<(), String> {
+    let compile =
+        |options: Options| program.compile(&options.fp(fp)).map_err(|error| error.to_string());
+    let compiled = targets().into_iter().map(compile).collect::<Result<Vec<_>, _>>()?;
+    for &size in sizes {
+        let arguments = compiled[0].signature().sample(size as u64, size).unwrap();
+        let expected = program.interpret(&arguments, &Options::new());
+        for (target, function) in compiled.iter().enumerate() {
+            let outcome = match (&expected, function.call(&arguments), failure) {
+                (Ok(expected), Ok(actual), None) => agree(expected, &actual, fp),
+                (Err(_), Err(error), Some(cause)) if error.to_string().contains(cause) => Ok(()),
+                (expected, actual, _) => Err(format!("expected {expected:?}, got {actual:?}")),
+            };
+            outcome.map_err(|problem| format!("target {target}, size {size}: {problem}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_case(case: &Case) -> Result<(), String> {
+    let program = case.program();
+    let (vector, _) =
+        program.emit(Emit::Vector, &Options::new().fp(case.fp())).map_err(|e| e.to_string())?;
+    let vector = String::from_utf8(vector).unwrap();
+    upstream_accepts(&vector)?;
+    if let Some(missing) = case.directives("KERNEL").find(|text| !vector.contains(text)) {
+        let functions: Vec<_> = vector.lines().filter(|line| line.contains("func.func")).collect();
+        return Err(format!("KERNEL: {missing}, among {functions:#?}"));
+    }
+    let sizes =
+        case.directives("SIZES").next().unwrap_or("1").split(' ').map(|size| size.parse().unwrap());
+    check(&program, case.fp(), &sizes.collect::<Vec<_>>(), case.directives("FAILS").next())
+}
+
+#[test]
+fn each_case_runs_as_the_interpreter_does() {
+    check_each(&cases("kernels"), check_case);
+}
+
+/// `SEEDS=1000..5000 cargo test --release --test kernels random` tries more.
+#[test]
+fn random_programs_run_as_the_interpreter_does() {
+    let seeds = std::env::var("SEEDS").unwrap_or("0..40".to_owned());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let case = |seed: u64| Case { name: format!("seed {seed}"), text: random::program(seed) };
+    let cases: Vec<_> = (first.parse().unwrap()..end.parse().unwrap()).map(case).collect();
+    check_each(&cases, |case| {
+        check(&case.program(), case.fp(), &[0, 1, 19], None)
+            .map_err(|problem| format!("{problem}\n{}", case.text))
+    });
+}
