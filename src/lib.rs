@@ -23,6 +23,7 @@ mod saturate;
 mod term;
 
 pub use api::{Compiled, Emit, Options, Program, Progress, Report, Signature};
+pub use api::{Counterexample, Equivalence, Verdict};
 pub use error::{Error, ErrorKind, Result};
 pub use ir::{ElementType, FpMode, Tensor};
 pub use saturate::StopReason;

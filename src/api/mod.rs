@@ -1,14 +1,17 @@
 //! The public surface: the stages of the pipeline, joined behind [`Program`].
 
 mod compile;
+mod equiv;
 mod optimize;
 mod options;
 mod program;
+mod refute;
 mod report;
 mod signature;
 mod weights;
 
 pub use compile::{Compiled, Emit};
+pub use equiv::{Counterexample, Equivalence, Verdict};
 pub use options::{Options, Progress};
 pub use program::Program;
 pub use report::Report;

@@ -103,18 +103,26 @@ impl<'a> Pass<'a> {
         self.report.opaque_ops.extend(opaque_ops);
         warnings.into_iter().for_each(|warning| self.warn(warning));
         if self.options.saturate {
-            let Options { fp, budget, explain, progress, .. } = self.options;
-            let optimizer = Optimizer {
-                rules: rules::built_in()?,
-                fp: *fp,
-                budget: *budget,
-                model: Machine(self.cpu),
-                explain: *explain,
-                progress: &|iteration, enodes| progress(Progress::Saturating { iteration, enodes }),
-            };
-            self.saturate(&optimizer, &mut body)?;
+            self.with_optimizer(|pass, optimizer| pass.saturate(optimizer, &mut body))?;
         }
         Ok(body)
+    }
+
+    /// Calls `work` with the optimizer that the options describe.
+    pub(super) fn with_optimizer<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &Optimizer<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let Options { fp, budget, explain, progress, .. } = self.options;
+        let optimizer = Optimizer {
+            rules: rules::built_in()?,
+            fp: *fp,
+            budget: *budget,
+            model: Machine(self.cpu),
+            explain: *explain,
+            progress: &|iteration, enodes| progress(Progress::Saturating { iteration, enodes }),
+        };
+        work(self, &optimizer)
     }
 
     fn saturate(&mut self, optimizer: &Optimizer<'_>, body: &mut Body) -> Result<()> {

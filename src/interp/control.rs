@@ -19,7 +19,7 @@ pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
         "cf.assert" if holds(machine, op)? => return Ok(Vec::new()),
         "cf.assert" => {
             let message = op.require("msg", Attribute::as_str)?;
-            return Err(Error::runtime(format!("assertion failed: {message}")));
+            return Err(Error::runtime(format!("{}: {message}", super::ASSERTION_FAILED)));
         }
         "scf.execute_region" => 0,
         "scf.if" => usize::from(!holds(machine, op)?),

@@ -63,6 +63,13 @@ pub(crate) fn call(module: &Module, function: &str, arguments: &[Tensor]) -> Res
     results.into_iter().map(Datum::into_tensor).collect()
 }
 
+const ASSERTION_FAILED: &str = "assertion failed";
+
+/// Whether a run stopped at a `cf.assert`, which is defined, rather than at something undefined.
+pub(crate) fn is_failed_assertion(error: &Error) -> bool {
+    error.message().starts_with(ASSERTION_FAILED)
+}
+
 /// Runs one op, which uses no values but its operands and calls no function.
 pub(crate) fn evaluate(op: &Op, operands: &[Tensor]) -> Result<Vec<Tensor>> {
     let operands = import(&format!("`{}`", op.name), op.operands.iter().map(Value::ty), operands)?;

@@ -24,26 +24,35 @@ pub(super) fn rules_between(
 ) -> Result<BTreeMap<Arc<str>, usize>> {
     let output = add_dag(egraph, result).pop().unwrap_or(input);
     egraph.rebuild();
+    let mut counts = BTreeMap::new();
+    for rule in chain(egraph, &[[input, output]])? {
+        *counts.entry(rule).or_default() += 1;
+    }
+    Ok(counts)
+}
+
+/// The rule of each step on the way from the first term of each pair to the second, in order. A
+/// step that the proof uses again is listed once.
+pub(super) fn chain(egraph: &mut EGraph, pairs: &[[Id; 2]]) -> Result<Vec<Arc<str>>> {
     let stack_bytes = BASE_STACK_BYTES + STACK_BYTES_PER_NODE * egraph.total_size();
     thread::scope(|scope| {
         let worker = thread::Builder::new().stack_size(stack_bytes);
-        let worker = worker.spawn_scoped(scope, || count_rules(egraph, input, output));
+        let rules = || pairs.iter().flat_map(|&[a, b]| list_rules(egraph, a, b)).collect();
+        let worker = worker.spawn_scoped(scope, rules);
         let worker = worker.map_err(|error| Error::io("cannot start a thread", error))?;
         worker.join().map_err(|_| Error::internal("the e-graph cannot explain its result"))
     })
 }
 
-fn count_rules(egraph: &mut EGraph, input: Id, output: Id) -> BTreeMap<Arc<str>, usize> {
+fn list_rules(egraph: &mut EGraph, input: Id, output: Id) -> Vec<Arc<str>> {
     let proof = egraph.explain_id_equivalence(input, output);
-    let (mut counts, mut seen) = (BTreeMap::new(), FxHashSet::default());
-    let mut pending: Vec<_> = proof.explanation_trees.iter().collect();
+    let (mut rules, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut pending: Vec<_> = proof.explanation_trees.iter().rev().collect();
     while let Some(step) = pending.pop() {
         if seen.insert(Rc::as_ptr(step)) {
-            if let Some(rule) = step.forward_rule.or(step.backward_rule) {
-                *counts.entry(rule.as_str().into()).or_default() += 1;
-            }
-            pending.extend(step.child_proofs.iter().flatten());
+            rules.extend(step.forward_rule.or(step.backward_rule).map(|rule| rule.as_str().into()));
+            pending.extend(step.child_proofs.iter().flatten().rev());
         }
     }
-    counts
+    rules
 }

@@ -22,6 +22,8 @@ pub enum StopReason {
     /// Saturation was turned off.
     #[default]
     NotRun,
+    /// The terms that were to be proven equal met.
+    Proven,
     /// No rule has anything to add.
     Saturated,
     /// The limit on iterations was reached.
@@ -55,6 +57,13 @@ impl Default for Budget {
     }
 }
 
+impl Budget {
+    /// The limit on e-nodes for an input of `input_nodes`.
+    pub(super) fn node_limit(self, input_nodes: usize) -> usize {
+        self.nodes.unwrap_or(BASE_NODES + NODES_PER_INPUT_NODE * input_nodes)
+    }
+}
+
 /// How an e-graph grew.
 #[derive(Default)]
 pub(crate) struct Growth {
@@ -71,19 +80,31 @@ pub(crate) struct Growth {
 impl Optimizer<'_> {
     /// Applies the rules to `egraph`, and leaves it rebuilt.
     pub(super) fn grow(&self, egraph: &mut EGraph) -> Growth {
-        let default = BASE_NODES + NODES_PER_INPUT_NODE * egraph.total_size();
-        let node_limit = self.budget.nodes.unwrap_or(default);
+        self.grow_until(egraph, self.budget, |_| false)
+    }
+
+    /// As [`grow`](Self::grow), but stops once `is_proven`. A later call goes on from there.
+    pub(super) fn grow_until(
+        &self,
+        egraph: &mut EGraph,
+        budget: Budget,
+        is_proven: impl Fn(&EGraph) -> bool,
+    ) -> Growth {
+        let node_limit = budget.node_limit(egraph.total_size());
         let mut matches_left = node_limit.saturating_mul(MATCHES_PER_NODE);
         let depth = self.rules.iter().map(|rule| rule.depth).max().unwrap_or(0);
         let mut growth = Growth::default();
         growth.stop_reason = 'run: loop {
             egraph.rebuild();
+            if is_proven(egraph) {
+                break StopReason::Proven;
+            }
             let classes = near_changes(egraph, depth);
             if classes.is_empty() {
                 break StopReason::Saturated;
             } else if matches_left == 0 {
                 break StopReason::MatchLimit;
-            } else if growth.iterations == self.budget.iterations {
+            } else if growth.iterations == budget.iterations {
                 break StopReason::IterationLimit;
             }
             growth.iterations += 1;

@@ -5,6 +5,7 @@
 
 mod explain;
 mod grow;
+mod prove;
 mod select;
 
 use std::collections::BTreeMap;

@@ -46,6 +46,18 @@ pub(crate) enum Step {
 }
 
 impl Step {
+    /// Whether the step may do more than compute its results, undefined cases aside.
+    pub(crate) fn has_effects(&self) -> bool {
+        match self {
+            Self::Assert { implied, .. } => !implied,
+            Self::Bind(_) => false,
+            Self::Op { op, bodies, .. } => {
+                op.has_effects()
+                    || bodies.iter().flat_map(|body| &body.steps).any(Self::has_effects)
+            }
+        }
+    }
+
     pub(crate) fn results(&self) -> &[Port] {
         if let Self::Op { results, .. } = self { results } else { &[] }
     }

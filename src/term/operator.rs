@@ -223,6 +223,32 @@ impl Operator {
         }
     }
 
+    /// The operator with `rename` applied to each of its [`dims`](Self::dims).
+    pub(crate) fn map_dims(&self, rename: &dyn Fn(&Dim) -> Dim) -> Self {
+        let all = |dims: &[Dim]| dims.iter().map(rename).collect_vec();
+        let ty = |ty: &TermType| TermType::new(ty.element, all(&ty.shape));
+        let affine =
+            |a: &Affine| Affine { offset: rename(&a.offset), coefficients: all(&a.coefficients) };
+        let view =
+            |view: &View| View::new(all(&view.shape), view.source.iter().map(affine).collect());
+        match self {
+            Self::Input(at, old) => Self::Input(*at, ty(old)),
+            Self::Result(at, old) => Self::Result(*at, ty(old)),
+            Self::Empty(old) => Self::Empty(ty(old)),
+            Self::Splat(value, shape) => Self::Splat(*value, all(shape)),
+            Self::Reshape(shape) => Self::Reshape(all(shape)),
+            Self::Size(dim) => Self::Size(rename(dim)),
+            Self::Iota(dim) => Self::Iota(rename(dim)),
+            Self::View(old) => Self::View(view(old)),
+            Self::Insert(old) => Self::Insert(view(old)),
+            Self::Pad(Padding { low, high }) => {
+                Self::Pad(Padding { low: all(low), high: all(high) })
+            }
+            Self::Constant(..) | Self::Map(_) | Self::Concat(_) | Self::Gather => self.clone(),
+            Self::Reduce(_) | Self::Contract(_) | Self::Step(_) => self.clone(),
+        }
+    }
+
     /// Whether the value is known at compile time, provided that those of its operands are.
     pub(crate) fn is_static(&self) -> bool {
         !matches!(self, Self::Input(..) | Self::Empty(_) | Self::Step(_) | Self::Result(..))

@@ -15,8 +15,9 @@ Examples:
   linsat run model.mlir --compare
   linsat run model.mlir --input x.npy --output y.npy
   linsat compile model.mlir --emit obj -o model.o
+  linsat equiv model.mlir better.mlir
 
-Exit status: 0 done; 1 --compare found different results; 2 bad input, or a check failed at run time.";
+Exit status: 0 done; 1 a negative answer, such as no proof or different results; 2 bad input, or a check failed at run time.";
 
 /// Optimize MLIR tensor programs by equality saturation, and run them as native code.
 #[derive(Parser)]
@@ -34,6 +35,8 @@ pub(crate) enum Command {
     Run(Run),
     /// Optimize one function and lower it to the vector dialect, LLVM IR or machine code
     Compile(Compile),
+    /// Prove two programs equal, or search for an input on which they differ
+    Equiv(crate::equiv::Equiv),
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod args;
 mod compare;
 mod console;
+mod equiv;
 mod files;
 mod run;
 
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     let console = Console::new();
     let outcome = match &command {
         Command::Opt(args) => opt(args, &console).map(|()| true),
+        Command::Equiv(args) => equiv::equiv(args, &console),
         Command::Run(args) => run::run(args, &console),
         Command::Compile(args) => compile(args, &console).map(|()| true),
     };

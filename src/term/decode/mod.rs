@@ -22,6 +22,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use self::plan::{Method, Task};
+pub(crate) use self::tidy::rename;
 use self::values::{Held, spread};
 use super::{Body, Dag, Operator, Port, Step, Symbol, TermId};
 use crate::ir::{Attribute, Block, Builder, Mixed, Op, Region, Value};

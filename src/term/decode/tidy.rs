@@ -37,7 +37,7 @@ pub(super) fn tidy(mut ops: Vec<Op>) -> Vec<Op> {
 }
 
 /// Replaces the operands of `op`, and of the ops inside it, that `renames` lists.
-pub(super) fn rename(op: &mut Op, renames: &FxHashMap<Value, Value>) {
+pub(crate) fn rename(op: &mut Op, renames: &FxHashMap<Value, Value>) {
     for operand in &mut op.operands {
         if let Some(renamed) = renames.get(operand) {
             *operand = renamed.clone();

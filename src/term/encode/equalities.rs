@@ -34,6 +34,13 @@ impl Equalities {
         })
     }
 
+    /// These equalities, and then those of `other`.
+    pub(super) fn joined(&self, other: &Self) -> Self {
+        let mut both = self.clone();
+        other.checks.iter().for_each(|(a, b, check)| both.learn(a, b, check));
+        both
+    }
+
     /// Records that `check` makes `a` equal to `b`, if one of them can then replace the other.
     pub(super) fn learn(&mut self, a: &Dim, b: &Dim, check: &Check) {
         let (a, b) = (self.resolve(a), self.resolve(b));

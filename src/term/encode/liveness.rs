@@ -39,7 +39,10 @@ impl Live {
 
     /// Whether the op has an effect, or a result that is needed.
     pub(super) fn runs(&self, op: &Op) -> bool {
-        op.results.iter().any(|result| self.0.contains_key(result)) || op.has_effects()
+        op.results.iter().any(|result| self.0.contains_key(result))
+            || op.has_effects()
+            // Its effect is on the result of the loop around it.
+            || op.name == "tensor.parallel_insert_slice"
     }
 
     /// Whether anything depends on the elements of `value`.

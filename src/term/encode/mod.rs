@@ -13,6 +13,7 @@ mod checks;
 mod composite;
 mod equalities;
 mod liveness;
+mod pair;
 mod scalar;
 mod scan;
 mod shaped;
@@ -28,6 +29,7 @@ use rustc_hash::FxHashMap;
 
 use self::equalities::Equalities;
 use self::liveness::Live;
+pub(crate) use self::pair::encode_pair;
 use self::shaped::Shaped;
 use self::steps::{Capture, Nested};
 use super::{Affine, Body, Dag, Dim, Operator, Step, TermId};
@@ -52,10 +54,19 @@ pub(crate) fn encode(block: &Block) -> Result<Encoded> {
 const MAX_PASSES: usize = 4;
 
 fn encode_block(block: &Block, captures: &[Capture]) -> Result<Encoded> {
+    encode_assuming(block, captures, Equalities::default()).map(|(encoded, _)| encoded)
+}
+
+/// Encodes a block that first checks `equalities`. Returns those too, with any that it adds.
+fn encode_assuming(
+    block: &Block,
+    captures: &[Capture],
+    mut equalities: Equalities,
+) -> Result<(Encoded, Equalities)> {
     let block = scan::expand_all(block)?;
     let terminator = block.ops.last().ok_or_else(|| Error::invalid("a block has no terminator"))?;
     let live = Live::of(&block)?;
-    let (mut equalities, mut passes) = (Equalities::default(), 1);
+    let mut passes = 1;
     loop {
         let mut encoder = Encoder::new(terminator, &live, equalities);
         let inputs = encoder.enter(&block.arguments, captures)?;
@@ -66,7 +77,8 @@ fn encode_block(block: &Block, captures: &[Capture]) -> Result<Encoded> {
         encoder.op = terminator;
         let root = encoder.keep(&[])?;
         if encoder.learned.len() == encoder.assumed.len() || passes == MAX_PASSES {
-            return encoder.finish(block.arguments.clone(), inputs, root);
+            let learned = std::mem::take(&mut encoder.learned);
+            return Ok((encoder.finish(block.arguments.clone(), inputs, root)?, learned));
         }
         (equalities, passes) = (encoder.learned, passes + 1);
     }

@@ -1,0 +1,96 @@
+//! `linsat equiv`: a proof, a counterexample, or neither.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use itertools::Itertools;
+use linsat::{Equivalence, StopReason, Tensor, Verdict};
+
+use crate::args::Common;
+use crate::console::Console;
+use crate::files::{self, Outputs};
+
+/// How many elements of each argument of a counterexample are printed.
+const SHOWN: usize = 16;
+
+#[derive(Args)]
+pub(crate) struct Equiv {
+    #[command(flatten)]
+    common: Common,
+
+    /// The program to compare it with
+    other: PathBuf,
+
+    /// The function to compare [default: the only public one, else main]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+
+    /// Write the arguments of a counterexample as PREFIX0.npy, PREFIX1.npy and so on
+    #[arg(long, value_name = "PREFIX")]
+    counterexample: Option<String>,
+}
+
+/// Returns whether the functions are proven equal.
+pub(crate) fn equiv(args: &Equiv, console: &Console) -> Result<bool> {
+    let first = files::read_program(&args.common.file, console)?;
+    let second = files::read_program(&args.other, console)?;
+    let mut options = args.common.options(console);
+    if let Some(entry) = &args.entry {
+        options = options.entry(entry);
+    }
+    let answer = first.equivalence(&second, &options)?;
+    console.idle();
+    let mut outputs = Outputs::default();
+    outputs.report(args.common.report.as_deref(), &answer)?;
+    if let (Some(prefix), Some(found)) = (&args.counterexample, &answer.counterexample) {
+        for (at, argument) in found.arguments.iter().enumerate() {
+            let path = PathBuf::from(format!("{prefix}{at}.npy"));
+            outputs.write(Some(&path), |out| Ok(argument.write_npy(out)?))?;
+        }
+    }
+    outputs.commit()?;
+    match Outputs::default().write(None, |out| describe(&answer, out)) {
+        // The exit status is the answer, even if nobody reads the words.
+        Err(error) if !files::is_broken_pipe(&error) => Err(error),
+        _ => Ok(answer.verdict == Verdict::Equal),
+    }
+}
+
+fn describe(answer: &Equivalence, out: &mut dyn Write) -> Result<()> {
+    if let Some(found) = &answer.counterexample {
+        writeln!(out, "different: found a counterexample\n  {}", found.difference)?;
+        for (at, argument) in found.arguments.iter().enumerate() {
+            writeln!(out, "  argument {at} = {}", excerpt(argument))?;
+        }
+    } else if answer.verdict != Verdict::Equal {
+        let why = match answer.stop_reason > StopReason::Saturated {
+            true => "saturation reached a limit before any proof",
+            false => "the rules reach no proof",
+        };
+        match answer.inputs_agreed {
+            0 => writeln!(out, "no answer: {why}, and no input could be tried")?,
+            n => writeln!(out, "no answer: {why}, and the results agree on {n} random input(s)")?,
+        }
+    } else if answer.rules.is_empty() {
+        writeln!(out, "equal: both are the same terms, before any rule")?;
+    } else {
+        writeln!(out, "equal: proven in {} step(s)", answer.rules.len())?;
+        for (count, rule) in answer.rules.iter().dedup_with_count() {
+            match count {
+                1 => writeln!(out, "  {rule}")?,
+                _ => writeln!(out, "  {rule} × {count}")?,
+            }
+        }
+    }
+    Ok(())
+}
+
+fn excerpt(tensor: &Tensor) -> String {
+    let values = tensor.to_f64();
+    let shown = values.iter().take(SHOWN).map(|&value| value as f32).join(", ");
+    let more = if values.len() > SHOWN { ", ..." } else { "" };
+    let sizes = tensor.shape().iter().map(|size| format!("{size}x")).join("");
+    format!("[{shown}{more}] : {sizes}{}", tensor.element_type())
+}
