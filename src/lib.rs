@@ -24,6 +24,7 @@ mod term;
 
 pub use api::{Compiled, Emit, Options, Program, Progress, Report, Signature};
 pub use api::{Counterexample, Equivalence, Verdict};
+pub use api::{RuleCheck, RuleInfo, Rules};
 pub use error::{Error, ErrorKind, Result};
 pub use ir::{ElementType, FpMode, Tensor};
 pub use saturate::StopReason;

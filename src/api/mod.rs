@@ -7,6 +7,7 @@ mod options;
 mod program;
 mod refute;
 mod report;
+mod rules;
 mod signature;
 mod weights;
 
@@ -15,4 +16,5 @@ pub use equiv::{Counterexample, Equivalence, Verdict};
 pub use options::{Options, Progress};
 pub use program::Program;
 pub use report::Report;
+pub use rules::{RuleCheck, RuleInfo, Rules};
 pub use signature::Signature;

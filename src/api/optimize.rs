@@ -9,7 +9,7 @@ use crate::ir::{Block, Function, Op};
 use crate::llvm::Target;
 use crate::saturate::Optimizer;
 use crate::term::{self, Body};
-use crate::{Error, Result, rules};
+use crate::{Error, Result};
 
 impl Program {
     /// The cheapest equal program that the rules reach, with the same functions and signatures.
@@ -115,7 +115,7 @@ impl<'a> Pass<'a> {
     ) -> Result<T> {
         let Options { fp, budget, explain, progress, .. } = self.options;
         let optimizer = Optimizer {
-            rules: rules::built_in()?,
+            rules: &self.options.rules.list,
             fp: *fp,
             budget: *budget,
             model: Machine(self.cpu),

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::thread;
 
+use super::Rules;
 use crate::FpMode;
 use crate::saturate::Budget;
 
@@ -56,6 +57,7 @@ pub struct Options {
     pub(super) entry: Option<String>,
     pub(super) threads: usize,
     pub(super) saturate: bool,
+    pub(super) rules: Rules,
     pub(super) budget: Budget,
     pub(super) explain: bool,
     pub(super) target: Option<String>,
@@ -86,6 +88,7 @@ impl Options {
             entry: None,
             threads: thread::available_parallelism().map_or(1, NonZero::get),
             saturate: true,
+            rules: Rules::built_in(),
             budget: Budget::default(),
             explain: false,
             target: None,
@@ -112,6 +115,11 @@ impl Options {
     /// Whether to apply rules at all. Kernels are fused and tiled either way.
     pub fn saturate(self, saturate: bool) -> Self {
         Self { saturate, ..self }
+    }
+
+    /// The rules to apply, in the place of [`Rules::built_in`].
+    pub fn rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
     }
 
     /// Stops saturating a block at about this many e-nodes. The default grows with the block.

@@ -1,42 +1,110 @@
-//! Splitting a rule file into its top-level forms.
-//!
-//! `symbolic_expressions` knows neither comments nor positions, and reads one form alone.
+//! The S-expressions of a rule file, each with its place in the text.
 
-use symbolic_expressions::Sexp;
-use symbolic_expressions::parser::parse_str;
+use std::fmt;
 
 use crate::error::Position;
 use crate::{Error, Result};
 
-/// Far above any rule, and far below what overflows the stack of the recursive parser.
+/// Far above any rule, and far below what overflows the stack of the code that walks one.
 const MAX_NESTING: usize = 64;
 
-/// Each top-level list of `text`, with the place where it opens.
-pub(super) fn split(text: &str) -> Result<Vec<(Position, Sexp)>> {
-    let mut forms = Vec::new();
-    let (mut form, mut start, mut depth, mut in_comment) = (String::new(), Position(0), 0, false);
-    for (offset, character) in text.char_indices() {
-        let fail = |problem: &str| Err(Error::invalid(problem).at(Position(offset)));
-        in_comment = character == ';' || (in_comment && character != '\n');
-        if in_comment || character.is_whitespace() {
-            form.push(' ');
-            continue;
-        }
-        match (character, depth) {
-            ('(', 0) => (form, start) = (String::new(), Position(offset)),
-            ('(', MAX_NESTING) => return fail("the rule is nested too deeply"),
-            (_, 0) => return fail("expected `(rule ...)`"),
-            _ => {}
-        }
-        form.push(character);
-        depth = depth + usize::from(character == '(') - usize::from(character == ')');
-        if depth == 0 {
-            let parsed = parse_str(&form).map_err(|error| Error::invalid(error.to_string()));
-            forms.push((start, parsed.map_err(|error| error.at(start))?));
+/// A word, a quoted string or a list.
+#[derive(Clone)]
+pub(super) struct Form<'a> {
+    pub(super) position: Position,
+    /// As written, with any parentheses or quotes.
+    text: &'a str,
+    items: Option<Vec<Self>>,
+}
+
+impl<'a> Form<'a> {
+    pub(super) fn word(&self) -> Option<&'a str> {
+        (!self.text.starts_with(['(', '"'])).then_some(self.text)
+    }
+
+    pub(super) fn variable(&self) -> Option<&'a str> {
+        self.word().filter(|word| word.starts_with('?'))
+    }
+
+    pub(super) fn string(&self) -> Option<&'a str> {
+        self.text.strip_prefix('"')?.strip_suffix('"')
+    }
+
+    pub(super) fn list(&self) -> Option<&[Self]> {
+        self.items.as_deref()
+    }
+
+    /// The first word of a list, and the rest.
+    pub(super) fn call(&self) -> Option<(&'a str, &[Self])> {
+        let (head, rest) = self.list()?.split_first()?;
+        Some((head.word()?, rest))
+    }
+
+    /// Puts `value` wherever `variable` is.
+    pub(super) fn substitute(&mut self, variable: &str, value: &Self) {
+        match &mut self.items {
+            Some(items) => items.iter_mut().for_each(|item| item.substitute(variable, value)),
+            None if self.text == variable => *self = value.clone(),
+            None => {}
         }
     }
-    if depth > 0 {
-        return Err(Error::invalid("this parenthesis is never closed").at(start));
+
+    pub(super) fn error(&self, cause: impl Into<String>) -> Error {
+        Error::invalid(cause).at(self.position)
     }
-    Ok(forms)
+
+    pub(super) fn expected(&self, what: impl fmt::Display) -> Error {
+        self.error(format!("expected {what}, found `{self}`"))
+    }
+}
+
+impl fmt::Display for Form<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut lines = self.text.lines();
+        f.write_str(lines.next().unwrap_or_default())?;
+        if lines.next().is_some() { f.write_str(" ...") } else { Ok(()) }
+    }
+}
+
+/// The top-level forms of `text`.
+pub(super) fn read(text: &str) -> Result<Vec<Form<'_>>> {
+    let ends_word = |c: char| c.is_whitespace() || "();\"".contains(c);
+    // For each open list, where it starts and the items of the list around it.
+    let mut open: Vec<(usize, Vec<Form<'_>>)> = Vec::new();
+    let (mut items, mut end) = (Vec::new(), 0);
+    while let Some(first) = text[end..].chars().next() {
+        let (start, rest) = (end, &text[end..]);
+        let fail = |cause: &str| Error::invalid(cause).at(Position(start));
+        end += match first {
+            ';' => rest.find('\n').unwrap_or(rest.len()),
+            '"' => 2 + rest[1..].find('"').ok_or_else(|| fail("this string is never closed"))?,
+            _ if ends_word(first) => first.len_utf8(),
+            _ => rest.find(ends_word).unwrap_or(rest.len()),
+        };
+        let form =
+            |start, items| Form { position: Position(start), text: &text[start..end], items };
+        match first {
+            '(' if open.len() == MAX_NESTING => return Err(fail("the rule is nested too deeply")),
+            '(' => open.push((start, std::mem::take(&mut items))),
+            ')' => {
+                let (start, outer) = open.pop().ok_or_else(|| fail("this closes nothing"))?;
+                let list = form(start, Some(std::mem::replace(&mut items, outer)));
+                items.push(list);
+            }
+            _ if first == ';' || first.is_whitespace() => {}
+            _ => items.push(form(start, None)),
+        }
+    }
+    match open.first() {
+        Some(&(at, _)) => Err(Error::invalid("this parenthesis is never closed").at(Position(at))),
+        None => Ok(items),
+    }
+}
+
+/// The comment on the lines just above `position`, as one paragraph.
+pub(super) fn comment_above(text: &str, Position(offset): Position) -> String {
+    let above = text[..offset].lines().rev().map(str::trim).take_while(|l| l.starts_with(';'));
+    let mut lines: Vec<_> = above.map(|line| line.trim_start_matches(';').trim()).collect();
+    lines.reverse();
+    lines.join(" ")
 }

@@ -4,16 +4,20 @@
 //! compute its new attributes. Matching only reads the e-graph, and nothing is built until every
 //! guard has passed and the new term has the old one's type. `rules/README.md` has the notation.
 
+mod check;
 mod forms;
+mod literal;
 mod load;
 mod primitives;
 mod rule;
+mod sides;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+pub(crate) use check::check;
+pub(crate) use load::load;
+pub(crate) use primitives::signatures;
 pub(crate) use rule::{Match, Rule};
-
-use crate::Result;
 
 /// The files of `rules/`, in the order in which their rules are applied.
 const BUILT_IN: &[(&str, &str)] = &[
@@ -25,7 +29,14 @@ const BUILT_IN: &[(&str, &str)] = &[
 ];
 
 /// The rules that ship with linsat.
-pub(crate) fn built_in() -> Result<&'static [Rule]> {
-    static RULES: LazyLock<Result<Vec<Rule>>> = LazyLock::new(|| load::load(BUILT_IN));
-    RULES.as_deref().map_err(Clone::clone)
+pub(crate) fn built_in() -> Arc<[Rule]> {
+    static RULES: LazyLock<Arc<[Rule]>> = LazyLock::new(|| {
+        let mut rules = Vec::new();
+        // No input reaches this, so a mistake in a file fails every test rather than a user's call.
+        for (file, text) in BUILT_IN {
+            load(&mut rules, file, text).unwrap_or_else(|error| panic!("{error}"));
+        }
+        rules.into()
+    });
+    RULES.clone()
 }

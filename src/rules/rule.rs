@@ -5,36 +5,56 @@ use std::sync::Arc;
 use egg::{ENodeOrVar, Id, Language, Pattern, Searcher, Subst, Var};
 use itertools::Itertools;
 
+use super::literal::Number;
 use super::primitives::{Outcome, Primitive};
 use crate::ir::FpMode;
-use crate::term::{EGraph, Facts, Kind, Meaning, Node, Operator, add_term};
+use crate::term::{EGraph, Facts, Kind, Meaning, Node, Operator, TermType, add_term};
 
 /// A guard or a replacement, or a part of one.
+#[derive(Clone)]
 pub(super) enum Expr {
     /// A place in [`Rule::variables`].
     Variable(usize),
     Literal(Arc<Operator>),
+    /// A splat, whose type follows from what is beside it.
+    Number(Number),
     Call(&'static Primitive, Vec<Expr>),
     /// An attribute, and the operands that it is applied to.
     Term(Box<Expr>, Vec<Expr>),
 }
 
+/// What a rule's file says about it, beyond what it does.
+#[derive(Clone, Default)]
+pub(crate) struct Written {
+    /// The file's name, without its folder and extension.
+    pub(crate) group: String,
+    pub(crate) comment: String,
+    /// What the `:for` variables stand for in this member of the family.
+    pub(crate) member: String,
+    /// MLIR programs in which the checker can find the pattern.
+    pub(super) examples: Vec<Arc<str>>,
+}
+
 /// An equality, directed from a pattern to its replacement.
+#[derive(Clone)]
 pub(crate) struct Rule {
     /// Shared by the members of a `:for` family.
     pub(crate) name: Arc<str>,
     /// The strictest mode in which the rule holds for floats. For integers it always does.
-    pub(super) fp: FpMode,
+    pub(crate) fp: FpMode,
+    pub(crate) written: Written,
     /// How many levels of terms the pattern spans.
     pub(crate) depth: usize,
     pub(super) pattern: Pattern<Node>,
     pub(super) variables: Vec<Var>,
+    /// The slots that stand for numbers in the pattern, which match splats of just that value.
+    pub(super) numbers: Vec<(usize, Number)>,
     pub(super) guards: Vec<Expr>,
     pub(super) replacement: Expr,
 }
 
 /// A term that is not yet in the e-graph, over e-classes that are.
-enum Draft {
+pub(super) enum Draft {
     Class(Id),
     Term(Arc<Operator>, Vec<Draft>),
 }
@@ -42,7 +62,7 @@ enum Draft {
 /// A place where a rule's guards hold and its replacement is news to the e-graph.
 pub(crate) struct Match {
     class: Id,
-    subst: Subst,
+    pub(super) subst: Subst,
     replacement: Draft,
 }
 
@@ -56,7 +76,7 @@ pub(crate) struct Findings {
     pub(crate) ill_typed: bool,
 }
 
-enum Refusal {
+pub(super) enum Refusal {
     /// A guard is false, or a primitive has no value here.
     Declined,
     IllTyped,
@@ -76,7 +96,7 @@ impl Rule {
         for subst in fits.map(|fits| fits.substs).unwrap_or_default() {
             findings.candidates += 1;
             let bindings = self.variables.iter().map(|&variable| subst[variable]).collect();
-            match self.instantiate(&Site { egraph, bindings }, class, fp) {
+            match self.instantiate(&Site { egraph, class, bindings }, fp) {
                 Ok(replacement) if replacement.lookup(egraph) != Some(class) => {
                     findings.matches.push(Match { class, subst, replacement });
                 }
@@ -87,21 +107,19 @@ impl Rule {
         findings
     }
 
-    fn instantiate(&self, site: &Site<'_>, class: Id, fp: FpMode) -> Result<Draft, Refusal> {
-        let facts = |id: &Id| site.egraph[*id].data.facts();
-        let mut tensors = site.bindings.iter().chain([&class]).filter_map(facts);
-        if self.fp > fp && tensors.any(|facts| facts.ty.element.is_float()) {
+    pub(super) fn instantiate(&self, site: &Site<'_>, fp: FpMode) -> Result<Draft, Refusal> {
+        let mut tensors =
+            site.bindings.iter().chain([&site.class]).filter_map(|&id| site.facts(id).ok());
+        if self.fp > fp && tensors.any(|facts| facts.ty.element.is_float())
+            || !self.numbers.iter().all(|&(slot, number)| site.is_number(slot, number))
+        {
             return Err(Refusal::Declined);
         }
         for guard in &self.guards {
             site.meaning(guard)?;
         }
         let (draft, new) = site.term(&self.replacement)?;
-        if facts(&class).is_some_and(|old| old.ty == new.ty) {
-            Ok(draft)
-        } else {
-            Err(Refusal::IllTyped)
-        }
+        if site.facts(site.class)?.ty == new.ty { Ok(draft) } else { Err(Refusal::IllTyped) }
     }
 
     /// Adds the replacement and merges it with the match. Returns how many e-nodes are new, and
@@ -133,23 +151,32 @@ impl Rule {
     }
 }
 
-/// One fit of a pattern: the e-class of each variable.
-struct Site<'a> {
-    egraph: &'a EGraph,
-    bindings: Vec<Id>,
+/// One fit of a pattern.
+pub(super) struct Site<'a> {
+    pub(super) egraph: &'a EGraph,
+    pub(super) class: Id,
+    /// The e-class of each variable.
+    pub(super) bindings: Vec<Id>,
 }
 
 impl Site<'_> {
+    fn facts(&self, class: Id) -> Result<&Facts, Refusal> {
+        self.egraph[class].data.facts().ok_or(Refusal::IllTyped)
+    }
+
+    fn is_number(&self, slot: usize, number: Number) -> bool {
+        let splat = self.facts(self.bindings[slot]).ok().and_then(|facts| facts.splat);
+        splat.is_some_and(|value| number.of_type(value.element()) == Some(value))
+    }
+
     /// What `expr` stands for, or `None` for a guard that holds.
-    fn meaning(&self, expr: &Expr) -> Result<Option<Meaning>, Refusal> {
+    pub(super) fn meaning(&self, expr: &Expr) -> Result<Option<Meaning>, Refusal> {
         Ok(Some(match expr {
             Expr::Variable(slot) => self.egraph[self.bindings[*slot]].data.clone(),
             Expr::Literal(operator) => Meaning::Operator(operator.clone()),
-            Expr::Term(..) => Meaning::Tensor(self.term(expr)?.1),
+            Expr::Term(..) | Expr::Number(_) => Meaning::Tensor(self.term(expr)?.1),
             Expr::Call(primitive, arguments) => {
-                let arguments = arguments.iter().map(|argument| self.meaning(argument));
-                let arguments: Vec<_> = arguments.flatten_ok().try_collect()?;
-                match (primitive.call)(&arguments).ok_or(Refusal::Declined)? {
+                match (primitive.call)(&self.arguments(arguments)?).ok_or(Refusal::Declined)? {
                     Outcome::Holds => return Ok(None),
                     Outcome::Attribute(operator) => Meaning::Operator(Arc::new(operator)),
                 }
@@ -157,21 +184,63 @@ impl Site<'_> {
         }))
     }
 
+    /// A number among them has the type of the first other tensor, or else that of the match.
+    fn arguments(&self, exprs: &[Expr]) -> Result<Vec<Meaning>, Refusal> {
+        let typed = exprs.iter().filter(|expr| expr.number().is_none());
+        let mut arguments: Vec<_> =
+            typed.map(|expr| self.meaning(expr)).flatten_ok().try_collect()?;
+        for (at, number) in numbers(exprs) {
+            let beside = arguments.iter().find_map(Meaning::facts);
+            let (_, facts) = splat(number, &beside.unwrap_or(self.facts(self.class)?).ty)?;
+            arguments.insert(at, Meaning::Tensor(facts));
+        }
+        Ok(arguments)
+    }
+
+    /// The numbers among them have the first type that `operator` takes: that of the match, of
+    /// another operand, of a scalar as a pad needs, or of the result as an init does.
+    fn operands(
+        &self,
+        operator: &Operator,
+        exprs: &[Expr],
+    ) -> Result<Vec<(Draft, Facts)>, Refusal> {
+        let typed = exprs.iter().filter(|expr| expr.number().is_none());
+        let mut operands: Vec<_> = typed.map(|expr| self.term(expr)).try_collect()?;
+        if operands.len() == exprs.len() {
+            return Ok(operands);
+        }
+        let others = operands.iter().map(|(_, facts)| &*facts.ty).collect_vec();
+        let fits = |ty: &TermType| {
+            let mut types = others.clone();
+            numbers(exprs).for_each(|(at, _)| types.insert(at, ty));
+            operator.infer(&types).is_some()
+        };
+        let ty = ([&*self.facts(self.class)?.ty].into_iter().chain(others.iter().rev().copied()))
+            .cloned()
+            .chain(others.first().map(|ty| TermType::new(ty.element, [])))
+            .chain(operator.infer(&others))
+            .find(fits)
+            .ok_or(Refusal::IllTyped)?;
+        for (at, number) in numbers(exprs) {
+            operands.insert(at, splat(number, &ty)?);
+        }
+        Ok(operands)
+    }
+
     fn term(&self, expr: &Expr) -> Result<(Draft, Facts), Refusal> {
         let (attribute, operands) = match expr {
             Expr::Term(attribute, operands) => (attribute, operands),
             Expr::Variable(slot) => {
                 let class = self.bindings[*slot];
-                let facts = self.egraph[class].data.facts().ok_or(Refusal::IllTyped)?;
-                return Ok((Draft::Class(class), facts.clone()));
+                return Ok((Draft::Class(class), self.facts(class)?.clone()));
             }
+            Expr::Number(number) => return splat(*number, &self.facts(self.class)?.ty),
             Expr::Literal(_) | Expr::Call(..) => return Err(Refusal::IllTyped),
         };
         let Some(Meaning::Operator(operator)) = self.meaning(attribute)? else {
             return Err(Refusal::IllTyped);
         };
-        let mut operands: Vec<_> =
-            operands.iter().map(|operand| self.term(operand)).try_collect()?;
+        let mut operands = self.operands(&operator, operands)?;
         let facts = operands.iter().map(|(_, facts)| facts).collect_vec();
         let result = Facts::of(&operator, &facts).ok_or(Refusal::IllTyped)?;
         // Two forms are never stored, since each would chain without end: an op that changes
@@ -188,6 +257,25 @@ impl Site<'_> {
         }
         Ok((Draft::Term(operator, operands.into_iter().map(|(draft, _)| draft).collect()), result))
     }
+}
+
+impl Expr {
+    pub(super) fn number(&self) -> Option<Number> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+}
+
+/// The numbers among `exprs`, each with its place.
+fn numbers(exprs: &[Expr]) -> impl Iterator<Item = (usize, Number)> {
+    exprs.iter().enumerate().filter_map(|(at, expr)| Some((at, expr.number()?)))
+}
+
+/// Declines if the type has no such number.
+fn splat(number: Number, ty: &TermType) -> Result<(Draft, Facts), Refusal> {
+    let value = number.of_type(ty.element).ok_or(Refusal::Declined)?;
+    let operator = Operator::Splat(value, ty.shape.clone());
+    let facts = Facts::of(&operator, &[]).ok_or(Refusal::IllTyped)?;
+    Ok((Draft::Term(Arc::new(operator), Vec::new()), facts))
 }
 
 impl Draft {

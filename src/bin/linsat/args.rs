@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use linsat::{Emit, FpMode, Options};
 
 use crate::console::Console;
+use crate::rules;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +38,9 @@ pub(crate) enum Command {
     Compile(Compile),
     /// Prove two programs equal, or search for an input on which they differ
     Equiv(crate::equiv::Equiv),
+    /// List the rewrite rules, or test them against the interpreter
+    #[command(subcommand)]
+    Rules(rules::Command),
 }
 
 #[derive(Args)]
@@ -70,6 +74,9 @@ pub(crate) struct Common {
     /// Stop after this many iterations [default: 500]
     #[arg(long, value_name = "N", help_heading = "Saturation")]
     iteration_limit: Option<usize>,
+
+    #[command(flatten)]
+    rules: rules::Selection,
 }
 
 fn fp_mode() -> impl TypedValueParser<Value = FpMode> {
@@ -77,7 +84,7 @@ fn fp_mode() -> impl TypedValueParser<Value = FpMode> {
 }
 
 impl Common {
-    pub(crate) fn options(&self, console: &Console) -> Options {
+    pub(crate) fn options(&self, console: &Console) -> linsat::Result<Options> {
         let mut options =
             Options::new().fp(self.fp).explain(self.explain).on_progress(console.listener());
         if let Some(cpu) = &self.cpu {
@@ -89,7 +96,7 @@ impl Common {
         if let Some(iterations) = self.iteration_limit {
             options = options.iteration_limit(iterations);
         }
-        options
+        Ok(options.rules(self.rules.load()?))
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) struct Equiv {
 pub(crate) fn equiv(args: &Equiv, console: &Console) -> Result<bool> {
     let first = files::read_program(&args.common.file, console)?;
     let second = files::read_program(&args.other, console)?;
-    let mut options = args.common.options(console);
+    let mut options = args.common.options(console)?;
     if let Some(entry) = &args.entry {
         options = options.entry(entry);
     }

@@ -5,6 +5,7 @@ mod compare;
 mod console;
 mod equiv;
 mod files;
+mod rules;
 mod run;
 
 use std::process::ExitCode;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
         Command::Opt(args) => opt(args, &console).map(|()| true),
         Command::Equiv(args) => equiv::equiv(args, &console),
         Command::Run(args) => run::run(args, &console),
+        Command::Rules(command) => rules::rules(command, &console),
         Command::Compile(args) => compile(args, &console).map(|()| true),
     };
     console.idle();
@@ -45,7 +47,7 @@ fn main() -> ExitCode {
 
 fn opt(args: &Opt, console: &Console) -> Result<()> {
     let program = files::read_program(&args.common.file, console)?;
-    let (optimized, report) = program.optimize(&args.common.options(console))?;
+    let (optimized, report) = program.optimize(&args.common.options(console)?)?;
     console.idle();
     console.notes(&report);
     let mut outputs = Outputs::default();
@@ -59,7 +61,7 @@ fn compile(args: &Compile, console: &Console) -> Result<()> {
         files::refuse_terminal()?;
     }
     let program = files::read_program(&args.common.file, console)?;
-    let mut options = args.backend.apply(args.common.options(console));
+    let mut options = args.backend.apply(args.common.options(console)?);
     if let Some(triple) = &args.target {
         options = options.target(triple);
     }

@@ -55,7 +55,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
     let start = Instant::now();
     let program = files::read_program(&args.common.file, console)?;
     let reading = start.elapsed();
-    let mut options = args.backend.apply(args.common.options(console));
+    let mut options = args.backend.apply(args.common.options(console)?);
     if args.compare {
         options = options.explain(true);
     }

@@ -48,9 +48,26 @@ pub(super) struct Primitive {
     pub(super) call: fn(&[Meaning]) -> Option<Outcome>,
 }
 
-pub(super) fn find(name: &str) -> Option<&'static Primitive> {
+fn all() -> impl Iterator<Item = &'static Primitive> {
     let tables = [scalars::TABLE, views::TABLE, padding::TABLE, contractions::TABLE];
-    tables.into_iter().flatten().find(|primitive| primitive.name.replace('_', "-") == name)
+    tables.into_iter().flatten()
+}
+
+pub(super) fn find(name: &str) -> Option<&'static Primitive> {
+    all().find(|primitive| primitive.name.replace('_', "-") == name)
+}
+
+/// Each primitive as it is called, with sorts for arguments: `(compose view view) -> view`.
+pub(crate) fn signatures() -> impl Iterator<Item = String> {
+    let word = |sort: &Sort| match sort {
+        Sort::Tensor => "tensor".to_owned(),
+        Sort::Attribute(kind) => format!("{kind:?}").to_lowercase(),
+        Sort::Truth => "guard".to_owned(),
+    };
+    all().map(move |Primitive { name, parameters, result, .. }| {
+        let parameters: String = parameters.iter().map(|sort| format!(" {}", word(sort))).collect();
+        format!("({}{parameters}) -> {}", name.replace('_', "-"), word(result))
+    })
 }
 
 /// A Rust type that stands for a [`Sort`] in a primitive's signature.

@@ -10,6 +10,7 @@ table! {
     is_splat(Facts) -> bool;
     is_zero(Facts) -> bool;
     is_one(Facts) -> bool;
+    equals(Facts, Facts) -> bool;
     commutes(ScalarOp) -> bool;
     cannot_trap(ScalarOp) -> bool;
     has_normal_reciprocal(Facts) -> bool;
@@ -36,6 +37,11 @@ fn is_zero(x: &Facts) -> bool {
 
 fn is_one(x: &Facts) -> bool {
     x.splat == Some(Scalar::int(x.ty.element, 1))
+}
+
+/// Whether both are splats of one value, bit for bit.
+fn equals(a: &Facts, b: &Facts) -> bool {
+    a.splat.is_some() && a.splat == b.splat
 }
 
 /// Whether swapping the operands keeps every bit of the result.
