@@ -48,8 +48,9 @@ fn stages(criterion: &mut Criterion) {
 
         let mut group = criterion.benchmark_group(name);
         group.sample_size(10).measurement_time(Duration::from_secs(3));
-        let mut time =
-            |stage: &str, work: &dyn Fn()| drop(group.bench_function(stage, |b| b.iter(work)));
+        let mut time = |stage: &str, work: &dyn Fn()| {
+            group.bench_function(stage, |bencher| bencher.iter(work));
+        };
         time("parse", &|| drop(Program::open(&file).unwrap()));
         time("print", &|| drop(graph.to_string()));
         time("encode, decode", &|| drop(graph.optimize(&plain).unwrap()));

@@ -4,8 +4,6 @@
 //! [`compile`](Program::compile) it to a function that this process can call,
 //! [`emit`](Program::emit) it as an object file, or [`interpret`](Program::interpret) it.
 
-#![allow(dead_code, unused_imports)]
-
 mod api;
 mod codegen;
 mod cost;

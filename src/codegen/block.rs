@@ -4,15 +4,17 @@
 //! steps and, in a region, its arguments; it frees each after its last use, unless it passes it on.
 //! Operands of terminators and of loops are passed on. Everything else is only lent.
 
+use std::mem;
+
 use itertools::{Itertools, izip};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::buffers::Buffers;
 use super::emitter::Emitter;
 use super::loops;
 use super::memory::{signless, storage};
-use super::program::{Global, Program};
-use crate::fuse::{self, BufferId, Entry, Item, Plan, Source};
+use super::program::Program;
+use crate::fuse::{self, BufferId, Entry, Item, Source};
 use crate::ir::{Op, Region, Structured, Type, Value};
 use crate::term::{self, Body, Port, Step};
 use crate::{Error, Result};
@@ -25,8 +27,10 @@ pub(super) struct Lowering<'a> {
     values: FxHashMap<Value, Value>,
 }
 
-/// Ops that own the tensors they are given, and whose regions own their arguments.
-const CONSUMERS: &[&str] = &["func.return", "scf.yield", "scf.condition", "scf.for", "scf.while"];
+/// Whether `op` takes over the tensors that it is given.
+fn consumes(op: &Op) -> bool {
+    matches!(&*op.name, "func.return" | "scf.yield" | "scf.condition" | "scf.for" | "scf.while")
+}
 
 /// The type that a value has in generated code.
 pub(crate) fn lowered(ty: &Type) -> Type {
@@ -45,9 +49,8 @@ impl<'a> Lowering<'a> {
     /// Emits `body`, terminator included, and returns the arguments of the new block.
     pub(super) fn body(&mut self, body: &Body, entry: Entry) -> Result<Vec<Value>> {
         let arguments = self.define(&body.arguments);
-        let outer_symbols = std::mem::take(&mut self.emitter.symbols);
-        self.contents(body, entry, &mut |lowering, op, operands| lowering.op(op, operands, &[]))?;
-        self.emitter.symbols = outer_symbols;
+        let (terminator, operands) = self.contents(body, entry)?;
+        self.op(terminator, operands, &[])?;
         Ok(arguments)
     }
 
@@ -57,108 +60,70 @@ impl<'a> Lowering<'a> {
         new
     }
 
-    /// Emits the items of `body`, leaving its terminator to `terminate`.
-    fn contents(
-        &mut self,
-        body: &Body,
-        entry: Entry,
-        terminate: &mut dyn FnMut(&mut Self, &Op, Vec<Value>) -> Result<()>,
-    ) -> Result<()> {
+    /// Emits all of `body` but its terminator, which it returns with its lowered operands.
+    fn contents<'b>(&mut self, body: &'b Body, entry: Entry) -> Result<(&'b Op, Vec<Value>)> {
         let plan = fuse::fuse(body, entry, self.program.setting)?;
-        let globals = self.prepare(body, &plan)?;
-        let mut buffers = Buffers::new(
-            self.emitter,
-            &plan.buffers,
-            &plan.items,
-            &globals,
-            &|step| matches!(&body.steps[step], Step::Op { op, .. } if CONSUMERS.contains(&&*op.name)),
-        );
-        let owns = |port: &Port| entry == Entry::Region && body.arguments.contains(&port.value);
-        let inputs = body.inputs.iter().enumerate();
-        let inputs = inputs.map(|(index, port)| (port, Source::Input { index, owned: owns(port) }));
-        self.receive(&mut buffers, inputs.collect())?;
-        // An argument that the block never mentions is still its own to free.
-        let unread = |value: &&Value| body.inputs.iter().all(|port| port.value != **value);
-        for value in
-            body.arguments.iter().filter(|value| value.ty().as_tensor().is_some()).filter(unread)
-        {
-            if entry == Entry::Region {
-                self.emitter.free(self.values[value].clone());
-            }
-        }
+        let globals = self.program.prepare(body, &plan)?;
+        let consumes =
+            |step: usize| matches!(&body.steps[step], Step::Op { op, .. } if consumes(op));
+        // Each body numbers its symbols for itself.
+        let outer_symbols = mem::take(&mut self.emitter.symbols);
+        let mut buffers =
+            Buffers::new(self.emitter, &plan.buffers, &plan.items, &globals, &consumes);
+        self.enter(&mut buffers, body, entry)?;
         for (at, item) in plan.items.iter().enumerate() {
-            match item {
+            let (step, operands) = match item {
+                Item::Step(step, operands) => (*step, operands),
                 Item::Work(call) => {
-                    let memrefs =
-                        call.arguments.iter().map(|&id| buffers.flat(self.emitter, id)).collect();
-                    self.program.call(self.emitter, &call.kernel, memrefs);
+                    self.program.call(self.emitter, call, &mut buffers);
+                    buffers.release(self.emitter, at);
+                    continue;
                 }
-                Item::Step(step, operands) => match &body.steps[*step] {
-                    Step::Assert { message, position, .. } => {
-                        let condition = buffers.scalar(self.emitter, operands[0]);
-                        self.emitter.assert(condition, message, *position);
-                    }
-                    Step::Bind(symbol) => {
-                        let value = buffers.scalar(self.emitter, operands[0]);
-                        self.emitter.symbols.insert(*symbol, value);
-                    }
-                    Step::Op { op, operands: ports, results, bodies } => {
-                        let shadowed = self.lend(&mut buffers, ports, operands);
-                        let passed = self.pass(&mut buffers, at, op, ports, operands, bodies)?;
-                        if at + 1 == plan.items.len() {
-                            buffers.finish(self.emitter, at);
-                            terminate(self, op, passed)?;
-                            self.values.extend(shadowed);
-                            return Ok(());
-                        }
-                        match Structured::of(op)? {
-                            Some(structured) => self.as_loops(&structured, ports),
-                            None => self.op(op, passed, bodies),
-                        }
-                        .map_err(|error| error.at(op.position))?;
+            };
+            match &body.steps[step] {
+                Step::Assert { message, position, .. } => {
+                    let condition = buffers.scalar(self.emitter, operands[0]);
+                    self.emitter.assert(condition, message, *position);
+                }
+                Step::Bind(symbol) => {
+                    let value = buffers.scalar(self.emitter, operands[0]);
+                    self.emitter.symbols.insert(*symbol, value);
+                }
+                Step::Op { op, operands: ports, results, bodies } => {
+                    let shadowed = self.lend(&mut buffers, ports, operands);
+                    let passed = self.pass(&mut buffers, at, op, ports, operands, bodies)?;
+                    if step + 1 == body.steps.len() {
+                        buffers.finish(self.emitter, at);
                         self.values.extend(shadowed);
-                        let results = results.iter().enumerate();
-                        let results = results
-                            .map(|(index, port)| (port, Source::Result { step: *step, index }));
-                        self.receive(&mut buffers, results.collect())?;
+                        self.emitter.symbols = outer_symbols;
+                        return Ok((op, passed));
                     }
-                },
+                    let emitted = match Structured::of(op)? {
+                        Some(structured) => self.as_loops(&structured, ports),
+                        None => self.op(op, passed, bodies),
+                    };
+                    emitted.map_err(|error| error.at(op.position))?;
+                    self.values.extend(shadowed);
+                    self.receive(&mut buffers, results, |index, _| Source::Result { step, index })?;
+                }
             }
             buffers.release(self.emitter, at);
         }
         Err(Error::internal("a block has no terminator"))
     }
 
-    /// Adds the plan's compile-time work to the initializer. Returns the buffers that are globals.
-    fn prepare(&mut self, body: &Body, plan: &Plan) -> Result<FxHashMap<BufferId, Global>> {
-        let mut globals = FxHashMap::default();
-        let at_run_time: FxHashSet<_> = plan.items.iter().flat_map(Item::buffers).collect();
-        for (id, buffer) in plan.buffers.iter() {
-            let global = match buffer.source {
-                Source::Constant(index) => {
-                    self.program.constant(&body.constants[index], buffer.element)?
-                }
-                Source::Prepared if at_run_time.contains(&id) => {
-                    self.program.variable(buffer.element, &buffer.shape)
-                }
-                _ => continue,
-            };
-            globals.insert(id, global);
-        }
-        let mut emitter = std::mem::take(&mut self.program.initializer);
-        let mut buffers =
-            Buffers::new(&mut emitter, &plan.buffers, &plan.prepare, &globals, &|_| false);
-        for (at, item) in plan.prepare.iter().enumerate() {
-            if let Item::Work(call) = item {
-                let memrefs =
-                    call.arguments.iter().map(|&id| buffers.flat(&mut emitter, id)).collect();
-                self.program.call(&mut emitter, &call.kernel, memrefs);
+    /// Takes in the inputs of `body`.
+    fn enter(&mut self, buffers: &mut Buffers<'_>, body: &Body, entry: Entry) -> Result<()> {
+        let owned = if entry == Entry::Region { &body.arguments[..] } else { &[] };
+        // An argument that the block never mentions is still its own to free.
+        for value in owned.iter().filter(|value| value.ty().as_tensor().is_some()) {
+            if body.inputs.iter().all(|port| port.value != *value) {
+                self.emitter.free(self.lookup(value)?);
             }
-            buffers.release(&mut emitter, at);
         }
-        buffers.finish(&mut emitter, plan.prepare.len());
-        self.program.initializer = emitter;
-        Ok(globals)
+        let source =
+            |index, port: &Port| Source::Input { index, owned: owned.contains(&port.value) };
+        self.receive(buffers, &body.inputs, source)
     }
 
     fn lookup(&self, value: &Value) -> Result<Value> {
@@ -167,8 +132,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// Takes in values from outside the terms: their sizes define symbols, and their data buffers.
-    fn receive(&mut self, buffers: &mut Buffers<'_>, ports: Vec<(&Port, Source)>) -> Result<()> {
-        for (port, source) in ports {
+    fn receive(
+        &mut self,
+        buffers: &mut Buffers<'_>,
+        ports: &[Port],
+        source: impl Fn(usize, &Port) -> Source,
+    ) -> Result<()> {
+        for (index, port) in ports.iter().enumerate() {
             let value = self.lookup(&port.value)?;
             for (axis, size) in port.shape.iter().enumerate() {
                 if let Some(symbol) = size.as_symbol() {
@@ -181,7 +151,7 @@ impl<'a> Lowering<'a> {
                     self.emitter.symbols.insert(symbol, size);
                 }
             }
-            buffers.adopt(self.emitter, source, value, &port.shape);
+            buffers.adopt(self.emitter, source(index, port), value, &port.shape);
         }
         Ok(())
     }
@@ -229,7 +199,7 @@ impl<'a> Lowering<'a> {
             let mut value = self.lookup(operand)?;
             if let (Some(tensor), Some((port, &id))) =
                 (operand.ty().as_tensor(), buffer_of(operand))
-                && CONSUMERS.contains(&&*op.name)
+                && consumes(op)
                 && (captured.contains(&id) || !buffers.give_away(id, at))
             {
                 let memory = self.emitter.allocate(tensor.element, &port.shape);
@@ -272,12 +242,8 @@ impl<'a> Lowering<'a> {
             .insert(format!("a `{}` that does not split runs as scalar loops", op.name));
         let arguments = ports.iter().map(|port| port.value.clone()).collect();
         let body = term::encode(&loops::of_structured(structured, arguments)?)?.body;
-        let outer_symbols = std::mem::take(&mut self.emitter.symbols);
-        self.contents(&body, Entry::Callee, &mut |lowering, _, results| {
-            lowering.values.extend(op.results.iter().cloned().zip(results));
-            Ok(())
-        })?;
-        self.emitter.symbols = outer_symbols;
+        let (_, results) = self.contents(&body, Entry::Callee)?;
+        self.values.extend(op.results.iter().cloned().zip(results));
         Ok(())
     }
 }

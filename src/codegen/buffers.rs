@@ -3,8 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emitter::{Emitter, dim};
-use super::memory::Arena;
-use super::program::Global;
+use super::memory::{Arena, Global};
 use crate::fuse::{self, BufferId, Item, Source};
 use crate::ir::{ElementType, Value};
 use crate::term::{Dim, volume};

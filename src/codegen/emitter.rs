@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::error::Position;
 use crate::ir::{
     Attribute, Block, Builder, ElementType, Function, Op, Plain, Scalar, ScalarOp, Type, Value,
+    tidy,
 };
 use crate::term::{Affine, Dim, Symbol};
 
@@ -124,7 +125,8 @@ impl Emitter {
     }
 
     pub(super) fn leave(&mut self, outer: Builder, arguments: Vec<Value>) -> Block {
-        mem::replace(&mut self.builder, outer).finish(arguments)
+        let ops = mem::replace(&mut self.builder, outer).finish(Vec::new()).ops;
+        Block { arguments, ops: tidy(ops) }
     }
 
     /// A loop that carries `inits`. One that runs at most once, provably, leaves no loop behind.
@@ -179,9 +181,8 @@ impl Emitter {
 
     /// The function whose ops, which end in a return, are those emitted.
     pub(super) fn finish(self, name: &str, public: bool, arguments: Vec<Value>) -> Op {
-        let mut block = self.prologue.finish(arguments);
-        block.ops.extend(self.builder.finish(Vec::new()).ops);
-        Function::build(name, public, block)
+        let ops = [self.prologue, self.builder].map(|part| part.finish(Vec::new()).ops);
+        Function::build(name, public, Block { arguments, ops: tidy(ops.into_iter().concat()) })
     }
 }
 

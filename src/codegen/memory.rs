@@ -36,6 +36,9 @@ fn aligned(op: Op) -> Op {
     op.with("alignment", Attribute::int(ALIGNMENT as i64))
 }
 
+/// The name and the type of a `memref.global`.
+pub(super) type Global = (String, Type);
+
 /// The memory of a buffer that lives for part of a kernel.
 pub(super) struct Scratch {
     pub(super) memref: Value,
@@ -101,6 +104,11 @@ impl Emitter {
         let ty = Type::memref(shape.iter().map(known).collect_vec(), storage(element));
         let op = Op::segmented("memref.alloc", &[&sizes.collect_vec(), &[]], [ty]);
         self.value(aligned(op))
+    }
+
+    pub(super) fn get_global(&mut self, (name, ty): &Global) -> Value {
+        let op = Op::new("memref.get_global", [], [ty.clone()]);
+        self.value(op.with("name", Attribute::Symbol(name.as_str().into())))
     }
 
     pub(super) fn free(&mut self, memref: Value) {

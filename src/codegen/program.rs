@@ -3,15 +3,16 @@
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::block::Lowering;
+use super::buffers::Buffers;
 use super::emitter::Emitter;
 use super::kernel;
-use super::memory::storage;
+use super::memory::{Global, storage};
 use crate::Result;
-use crate::fuse::{Entry, Kernel, Setting};
-use crate::ir::{Attribute, ElementType, Elements, ElementsData, Module, Op, Scalar, Type, Value};
+use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source};
+use crate::ir::{Attribute, ElementType, Elements, ElementsData, Module, Op, Scalar, Type};
 use crate::term::{Body, Dim};
 
 /// A module for `llvm`, and the slow paths that it takes.
@@ -27,10 +28,10 @@ pub(super) struct Program {
     /// Starts each generated name, and no name of the user's.
     prefix: String,
     kernels: IndexSet<Kernel>,
-    /// The name and the type of the global that holds each constant.
-    constants: FxHashMap<Elements, (String, Type)>,
+    /// The global that holds each constant.
+    constants: FxHashMap<Elements, Global>,
     globals: Vec<Op>,
-    pub(super) initializer: Emitter,
+    initializer: Emitter,
     pub(super) fallbacks: IndexSet<String>,
 }
 
@@ -84,7 +85,9 @@ fn kernel_name(prefix: &str, number: usize, kernel: &Kernel) -> String {
 
 impl Program {
     /// Calls `kernel`, or does its work in place if that is a single element's.
-    pub(super) fn call(&mut self, emitter: &mut Emitter, kernel: &Kernel, buffers: Vec<Value>) {
+    pub(super) fn call(&mut self, emitter: &mut Emitter, call: &Call, buffers: &mut Buffers<'_>) {
+        let Call { kernel, arguments } = call;
+        let buffers = arguments.iter().map(|&id| buffers.flat(emitter, id)).collect_vec();
         if kernel.stages.iter().all(|stage| stage.rank() == 0) {
             return kernel::emit(emitter, kernel, &buffers, self.setting);
         }
@@ -94,14 +97,46 @@ impl Program {
         emitter.push(op.with("callee", Attribute::Symbol(name.into())));
     }
 
+    /// Adds the plan's compile-time work to the initializer. Returns the buffers that are globals.
+    pub(super) fn prepare(
+        &mut self,
+        body: &Body,
+        plan: &Plan,
+    ) -> Result<FxHashMap<BufferId, Global>> {
+        let mut globals = FxHashMap::default();
+        let at_run_time: FxHashSet<_> = plan.items.iter().flat_map(Item::buffers).collect();
+        for (id, buffer) in plan.buffers.iter() {
+            let global = match buffer.source {
+                Source::Constant(index) => self.constant(&body.constants[index], buffer.element)?,
+                Source::Prepared if at_run_time.contains(&id) => {
+                    self.variable(buffer.element, &buffer.shape)
+                }
+                _ => continue,
+            };
+            globals.insert(id, global);
+        }
+        let mut emitter = std::mem::take(&mut self.initializer);
+        let mut buffers =
+            Buffers::new(&mut emitter, &plan.buffers, &plan.prepare, &globals, &|_| false);
+        for (at, item) in plan.prepare.iter().enumerate() {
+            if let Item::Work(call) = item {
+                self.call(&mut emitter, call, &mut buffers);
+            }
+            buffers.release(&mut emitter, at);
+        }
+        buffers.finish(&mut emitter, plan.prepare.len());
+        self.initializer = emitter;
+        Ok(globals)
+    }
+
     /// A new global that the initializer fills.
-    pub(super) fn variable(&mut self, element: ElementType, shape: &[Dim]) -> Global {
+    fn variable(&mut self, element: ElementType, shape: &[Dim]) -> Global {
         let shape = shape.iter().map(|size| size.as_static().map(|size| size as u64)).collect_vec();
         self.global("prepared", Type::memref(shape, storage(element)), Attribute::Unit)
     }
 
     /// The global that holds `constant`.
-    pub(super) fn constant(&mut self, constant: &Elements, element: ElementType) -> Result<Global> {
+    fn constant(&mut self, constant: &Elements, element: ElementType) -> Result<Global> {
         if let Some(global) = self.constants.get(constant) {
             return Ok(global.clone());
         }
@@ -133,15 +168,5 @@ impl Program {
             .with("initial_value", value);
         self.globals.push(if is_constant { op.with("constant", Attribute::Unit) } else { op });
         (name, ty)
-    }
-}
-
-/// The name and the type of a `memref.global`.
-pub(super) type Global = (String, Type);
-
-impl Emitter {
-    pub(super) fn get_global(&mut self, (name, ty): &Global) -> Value {
-        let op = Op::new("memref.get_global", [], [ty.clone()]);
-        self.value(op.with("name", Attribute::Symbol(name.as_str().into())))
     }
 }

@@ -28,7 +28,7 @@ mod sweep;
 mod tests;
 
 use budget::Budget;
-pub(crate) use graph::{ClassId, Cost, Graph, NodeId};
+pub(crate) use graph::{Cost, Graph, NodeId};
 use plan::Plan;
 use search::{Outcome, Problem, Tactics};
 
@@ -42,25 +42,13 @@ pub(crate) struct Extraction {
     pub(crate) cost: Cost,
     /// No acyclic choice costs less than this.
     pub(crate) lower_bound: Cost,
-    /// Whether `cost` is proven to be the least possible.
-    pub(crate) optimal: bool,
-    choices: Vec<Option<NodeId>>,
     order: Vec<NodeId>,
 }
 
 impl Extraction {
-    fn new(graph: &Graph, plan: Plan, lower_bound: Cost) -> Self {
-        let Plan { nodes: order, cost } = plan;
-        let mut choices = graph.per_class(None);
-        for &node in &order {
-            choices[graph.class(node)] = Some(node);
-        }
-        Self { cost, lower_bound, optimal: lower_bound == cost, choices, order }
-    }
-
-    /// The node chosen for `class`, or `None` if the roots do not need it.
-    pub(crate) fn choice(&self, class: ClassId) -> Option<NodeId> {
-        self.choices[class]
+    /// Whether `cost` is proven to be the least possible.
+    pub(crate) fn is_optimal(&self) -> bool {
+        self.lower_bound == self.cost
     }
 
     /// The chosen nodes, children first.
@@ -93,5 +81,5 @@ pub(crate) fn extract(
         Problem { graph, nodes: &nodes, roots: graph.roots(), hints, limit, tactics: Tactics::ALL };
     let Outcome { plan, lower_bound } = problem.solve(&mut Budget::new(budget))?;
     let plan = incumbent.filter(|incumbent| incumbent.cost <= plan.cost).unwrap_or(plan);
-    Some(Extraction::new(graph, plan, lower_bound))
+    Some(Extraction { cost: plan.cost, lower_bound, order: plan.nodes })
 }

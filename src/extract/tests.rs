@@ -1,5 +1,6 @@
 //! Tests against brute force, a textbook algorithm and programs whose optimum is known.
 
+use super::graph::ClassId;
 use fastrand::Rng;
 
 use super::*;
@@ -24,7 +25,6 @@ fn checked(graph: &Graph, incumbent: Option<&[NodeId]>, budget: u64) -> Option<E
         assert_eq!(computed[graph.class(node)].replace(node), None);
     }
     assert!(graph.roots().iter().all(|&root| computed[root].is_some()));
-    assert!(graph.classes().all(|class| result.choice(class) == computed[class]));
 
     let mut used = graph.per_class(false);
     let children = result.order().iter().flat_map(|&node| graph.children(node));
@@ -32,7 +32,6 @@ fn checked(graph: &Graph, incumbent: Option<&[NodeId]>, budget: u64) -> Option<E
     assert!(result.order().iter().all(|&node| used[graph.class(node)]));
     assert_eq!(result.cost, result.order().iter().map(|&node| graph.cost(node)).sum());
     assert!(result.lower_bound <= result.cost);
-    assert_eq!(result.optimal, result.lower_bound == result.cost);
     Some(result)
 }
 
@@ -106,7 +105,7 @@ fn random_program(graph: &Graph, rng: &mut Rng) -> Vec<NodeId> {
 fn small_graphs_are_solved_and_proven() {
     for_random_graphs(|graph, optimum, _| {
         let result = checked(graph, None, DEFAULT_BUDGET).unwrap();
-        assert_eq!((result.cost, result.optimal), (optimum, true));
+        assert_eq!((result.cost, result.is_optimal()), (optimum, true));
     });
 }
 
@@ -171,7 +170,7 @@ fn branching_alone_is_exact() {
 #[test]
 fn no_roots_need_nothing() {
     let result = checked(&Graph::new(), None, DEFAULT_BUDGET).unwrap();
-    assert_eq!((result.order(), result.optimal), (&[][..], true));
+    assert_eq!((result.order(), result.is_optimal()), (&[][..], true));
 }
 
 #[test]
@@ -186,7 +185,7 @@ fn ties_keep_the_incumbent_beside_an_improvement() {
     for grouping in groupings {
         let program: Vec<_> = graph.nodes().take(5).chain([grouping, slow]).collect();
         let result = checked(&graph, Some(&program), DEFAULT_BUDGET).unwrap();
-        assert_eq!((result.choice(sum), result.choice(root)), (Some(grouping), Some(fast)));
+        assert!(result.order().contains(&grouping) && result.order().contains(&fast));
     }
 }
 
@@ -241,7 +240,7 @@ fn a_long_residual_chain_in_two_layouts_is_solved_and_proven() {
     graph.add_root(x[0]);
     let result = checked(&graph, None, DEFAULT_BUDGET).unwrap();
     let optimum = 2 + 2 * 30 + BLOCKS * (250 + 3 + 40 + 10);
-    assert_eq!((result.cost.get(), result.optimal), (optimum, true));
+    assert_eq!((result.cost.get(), result.is_optimal()), (optimum, true));
 }
 
 #[test]

@@ -40,7 +40,7 @@ pub(crate) use self::compare::{Difference, difference, difference_at_scale, typi
 use self::machine::{Datum, MAX_DEPTH, Machine};
 pub(crate) use self::sample::Sample;
 pub(crate) use self::scalar::apply;
-use crate::ir::{Module, Op, Tensor, Type, Value};
+use crate::ir::{Module, Tensor, Type};
 use crate::{Error, Result};
 
 /// Stack for each level of calls and regions: over twice what an unoptimized build needs.
@@ -68,16 +68,6 @@ const ASSERTION_FAILED: &str = "assertion failed";
 /// Whether a run stopped at a `cf.assert`, which is defined, rather than at something undefined.
 pub(crate) fn is_failed_assertion(error: &Error) -> bool {
     error.message().starts_with(ASSERTION_FAILED)
-}
-
-/// Runs one op, which uses no values but its operands and calls no function.
-pub(crate) fn evaluate(op: &Op, operands: &[Tensor]) -> Result<Vec<Tensor>> {
-    let operands = import(&format!("`{}`", op.name), op.operands.iter().map(Value::ty), operands)?;
-    let module = Module::default();
-    let mut machine = Machine::new(&module);
-    machine.bind(&op.operands, operands)?;
-    machine.run_op(op)?;
-    machine.data(&op.results)?.into_iter().map(Datum::into_tensor).collect()
 }
 
 /// `tensors` as values of the `types` that `receiver` takes.

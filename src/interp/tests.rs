@@ -5,8 +5,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{apply, call, evaluate};
-use crate::ir::{self, ElementType, Module, Op, Plain, Scalar, Tensor, Type, Value};
+use super::{apply, call};
+use crate::ir::{self, ElementType, Module, Plain, Scalar, Tensor, Type};
 use crate::mlir::{self, Source};
 use crate::{ErrorKind, Result};
 
@@ -136,14 +136,6 @@ fn arguments_are_checked_against_the_signature() {
         run("f", &column).unwrap_err(),
         "argument 0 of `@f`: expected tensor<?x2xf32>, found tensor<2x1xf32>"
     );
-}
-
-#[test]
-fn one_op_runs_by_itself() {
-    let tensor = |values| Tensor::from_f32(&[2], values).unwrap();
-    let (a, b) = (tensor(&[1., 2.]), tensor(&[5., 3.]));
-    let op = Op::new("arith.subf", [Value::new(a.ty()), Value::new(b.ty())], [a.ty()]);
-    assert_eq!(evaluate(&op, &[a, b]).unwrap(), [tensor(&[-4., -1.])]);
 }
 
 #[test]

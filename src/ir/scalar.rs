@@ -110,6 +110,7 @@ macro_rules! keywords {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) enum $name { $($variant,)* }
 
+        #[allow(dead_code, reason = "not every enum needs every one of these")]
         impl $name {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
 

@@ -86,5 +86,5 @@ pub(super) fn cheapest(
             *dag.origin_mut(new) = term.origin.clone();
         }
     }
-    Ok(Selection { dag, optimal: extraction.optimal })
+    Ok(Selection { dag, optimal: extraction.is_optimal() })
 }

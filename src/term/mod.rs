@@ -23,8 +23,8 @@ mod view;
 
 pub(crate) use body::{Body, Port, Step};
 pub(crate) use contraction::Contraction;
-pub(crate) use dag::{Dag, Origin, Term, TermId};
-pub(crate) use decode::{decode, rename};
+pub(crate) use dag::{Dag, Term, TermId};
+pub(crate) use decode::decode;
 pub(crate) use dim::{Atom, Dim, Shape, Symbol, volume};
 pub(crate) use egraph::{EGraph, Facts, Kind, Known, Meaning, Node, add_dag, add_term, parts};
 pub(crate) use encode::{Encoded, encode, encode_pair};

@@ -154,11 +154,6 @@ impl View {
         axes.iter().all_unique().then_some(axes)
     }
 
-    /// As [`as_projection`](Self::as_projection), if the view only transposes.
-    pub(crate) fn as_permutation(&self, source: &[Dim]) -> Option<Vec<usize>> {
-        self.as_projection(source).filter(|axes| axes.len() == self.rank())
-    }
-
     /// Whether no element of the source is provably read twice.
     pub(crate) fn is_injective(&self) -> bool {
         // Like the digits of a number: each axis steps over all that the finer ones reach.

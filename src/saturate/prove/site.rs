@@ -9,6 +9,7 @@ use super::Prover;
 use crate::Result;
 use crate::ir::{
     AffineMap, Attributes, Block, Builder, IteratorType, Op, Region, Structured, Type, Value,
+    rename,
 };
 use crate::term::{self, Body, EGraph, Shape};
 
@@ -157,7 +158,7 @@ fn closed(
         }
         let mut block = builder.finish(blocks[side].arguments.clone());
         block.ops.extend(blocks[side].ops.iter().cloned());
-        block.ops.iter_mut().for_each(|op| term::rename(op, &renames));
+        block.ops.iter_mut().for_each(|op| rename(op, &renames));
         // The region of an `scf.forall.in_parallel` has no terminator, and may have nothing else.
         if block.ops.is_empty() {
             block.ops.push(Op::new("scf.yield", [], []));

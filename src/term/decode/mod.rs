@@ -14,7 +14,6 @@ mod nest;
 mod pattern;
 mod plan;
 mod tensor;
-mod tidy;
 mod values;
 mod view;
 
@@ -22,10 +21,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use self::plan::{Method, Task};
-pub(crate) use self::tidy::rename;
 use self::values::{Held, spread};
 use super::{Body, Dag, Operator, Port, Step, Symbol, TermId};
 use crate::ir::{Attribute, Block, Builder, Mixed, Op, Region, Value};
+use crate::ir::{rename, tidy};
 use crate::{Error, Result};
 
 /// The block that `body` stands for.
@@ -42,7 +41,7 @@ pub(crate) fn decode(body: &Body) -> Result<Block> {
     for task in plan::tasks(body) {
         decoder.perform(&task)?;
     }
-    Ok(Block { arguments: body.arguments.clone(), ops: tidy::tidy(decoder.ops) })
+    Ok(Block { arguments: body.arguments.clone(), ops: tidy(decoder.ops) })
 }
 
 struct Decoder<'a> {
@@ -156,7 +155,7 @@ impl Decoder<'_> {
                         renames.insert(port.value.clone(), self.send(port, term)?);
                     }
                 }
-                tidy::rename(&mut op, &renames);
+                rename(&mut op, &renames);
                 self.builder.push(op);
                 self.define_symbols(results);
             }

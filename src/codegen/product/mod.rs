@@ -1,18 +1,19 @@
 //! Blocked products: every matmul and convolution.
 //!
-//! The loops are blocked for the caches
-//! and the registers: a block of the vector operand stays in the second-level cache while tiles of rows pass
-//! over it, and a tile of sums stays in registers while the sum runs. A tile leaves the registers
+//! A block of the vector operand stays in the second-level cache while tiles of rows pass over it,
+//! and a tile of sums stays in registers while the sum runs ([`micro`]). A tile leaves the registers
 //! through a small scratch buffer, from which the rest of the stage's expression reads it.
+
+mod micro;
 
 use itertools::Itertools;
 
-use super::emitter::{Emitter, dim, offset};
+use super::emitter::{Emitter, dim};
 use super::evaluate::{Frame, Lanes, moved};
 use super::kernel::{MIN_TASK_CYCLES, TASKS_PER_THREAD};
 use super::memory::signless;
 use crate::fuse::{Access, Expr, Fold, Product, Tile};
-use crate::ir::{Attribute, ElementType, Op, Plain, Scalar, Value};
+use crate::ir::{Scalar, Value};
 use crate::term::{Dim, volume};
 
 /// The share of the second-level cache for one block of the vector operand. The rest is for the
@@ -20,10 +21,6 @@ use crate::term::{Dim, volume};
 const CACHE_SHARES: usize = 4;
 /// Bounds the partial sums that wait for the next block of a long sum.
 const MAX_WAITING_ROWS: usize = 512;
-const CACHE_LINE_BYTES: usize = 64;
-/// A step of the sum with fewer multiply-adds than this is short enough for the loop's own
-/// instructions to compete with them.
-const MIN_LOOP_FMAS: usize = 24;
 
 /// A product, and how its loops are cut.
 pub(super) struct Blocked<'a> {
@@ -185,7 +182,7 @@ impl<'a> Blocked<'a> {
         &self,
         emitter: &mut Emitter,
         site: &Site,
-        body: &dyn Fn(&mut Emitter, &[Dim], &Lanes, Value),
+        body: impl Fn(&mut Emitter, &[Dim], &Lanes, Value),
     ) {
         let (axis, width) = (self.frame.stage.parallel - 1, dim(self.tile.columns()));
         let (first, end) = emitter.chunk(&site.panel, &width, &self.frame.stage.extents[axis]);
@@ -222,7 +219,7 @@ impl<'a> Blocked<'a> {
                 e.store_lanes(zero, sums, at, None, &self.whole_vector());
             });
         }
-        self.each_vector(emitter, site, &|e, position, lanes, at| {
+        self.each_vector(emitter, site, |e, position, lanes, at| {
             let init = self.frame.at(position, Some(lanes)).wide(e, self.fold.init);
             e.store_lanes(init, sums, at, None, lanes);
         });
@@ -230,7 +227,7 @@ impl<'a> Blocked<'a> {
 
     /// Computes the stage's value from the tile's sums, and stores it.
     fn finish(&self, emitter: &mut Emitter, site: &Site, sums: &Value) {
-        self.each_vector(emitter, site, &|e, position, lanes, at| {
+        self.each_vector(emitter, site, |e, position, lanes, at| {
             let stored = e.load_lanes(sums, at, None, lanes);
             let sum = e.resize(stored, signless(self.fold.element));
             self.frame.at(position, Some(lanes)).with_folded(sum).finish(e);
@@ -240,148 +237,4 @@ impl<'a> Blocked<'a> {
     fn whole_vector(&self) -> Lanes {
         Lanes { axis: self.frame.stage.parallel - 1, width: self.tile.lanes, mask: None }
     }
-
-    /// The micro-kernel: adds the terms in `range` of the outermost summed loop to the tile's sums.
-    fn accumulate(
-        &self,
-        emitter: &mut Emitter,
-        site: &Site,
-        sums: &Value,
-        range: (&Dim, &Dim),
-        from_zero: bool,
-    ) {
-        let (lanes, element) = (self.whole_vector(), self.fold.element);
-        let slots =
-            (0..self.tile.rows * self.tile.vectors).map(|at| &site.slot + &dim(at * lanes.width));
-        let inits = slots.clone().map(|at| match from_zero {
-            true => emitter.splat(Scalar::zero(element), lanes.width),
-            false => {
-                let at = emitter.index(&at);
-                let stored = emitter.load_lanes(sums, at, None, &lanes);
-                emitter.resize(stored, element)
-            }
-        });
-        let inits = inits.collect_vec();
-        let rows = (0..self.tile.rows)
-            .map(|row| self.row_position(emitter, site, &dim(row)))
-            .collect_vec();
-        let totals = self.sum(emitter, &Step { site, rows: &rows, range }, &[], inits);
-        for (at, total) in slots.zip(totals) {
-            let at = emitter.index(&at);
-            emitter.store_lanes(total, sums, at, None, &lanes);
-        }
-    }
-
-    /// Runs the summed loops that follow those whose positions are `outer`.
-    fn sum(
-        &self,
-        emitter: &mut Emitter,
-        step: &Step<'_>,
-        outer: &[Dim],
-        totals: Vec<Value>,
-    ) -> Vec<Value> {
-        let stage = self.frame.stage;
-        let axis = stage.parallel + outer.len();
-        let Some(extent) = stage.extents.get(axis) else {
-            return self.step(emitter, step, outer, totals);
-        };
-        let range = if outer.is_empty() { step.range } else { (&Dim::ZERO, extent) };
-        let wanted =
-            if axis + 1 == stage.rank() { MIN_LOOP_FMAS.div_ceil(totals.len()).min(4) } else { 1 };
-        let divides = |times: &usize| (range.1 - range.0).exact_div(&dim(*times)).is_some();
-        let unroll = (1..=wanted).rev().find(divides).unwrap_or(1);
-        emitter.fold(range, unroll, totals, |e, at, totals| {
-            (0..unroll).fold(totals, |totals, nth| {
-                self.sum(e, step, &[outer, &[&at + &dim(nth)]].concat(), totals)
-            })
-        })
-    }
-
-    /// Adds one term to each sum of the tile.
-    fn step(
-        &self,
-        emitter: &mut Emitter,
-        step: &Step<'_>,
-        summed: &[Dim],
-        totals: Vec<Value>,
-    ) -> Vec<Value> {
-        let (stage, lanes) = (self.frame.stage, self.whole_vector());
-        let position = |parallel: &[Dim]| [&parallel[..stage.parallel], summed].concat();
-        let panel = &step.site.panel * &self.tile.panel_stride;
-        let first = offset(
-            &self.panels.index,
-            &moved(&position(&step.site.position), lanes.axis, Dim::ZERO),
-        ) + panel;
-        let first = emitter.pin(first);
-        let memref = &self.frame.buffers[self.panels.buffer.0].0;
-        let vectors = (0..self.tile.vectors).map(|nth| {
-            let at = emitter.index(&(&first + &dim(nth * lanes.width)));
-            let stored = emitter.load_lanes(memref, at, None, &lanes);
-            emitter.resize(stored, self.fold.element)
-        });
-        let vectors = vectors.collect_vec();
-        self.prefetch(emitter, step, summed);
-        let times = if self.fold.element.is_float() { Plain::MulF } else { Plain::MulI };
-        let mut totals = totals.into_iter();
-        let mut updated = Vec::new();
-        for row in step.rows {
-            let scale =
-                self.frame.at(&position(row), Some(&lanes)).wide(emitter, self.product.broadcast);
-            for (vector, total) in vectors.iter().zip(&mut totals) {
-                let term = emitter.apply(times, &[scale.clone(), vector.clone()]);
-                updated.push(emitter.apply(self.fold.op, &[total, term]));
-            }
-        }
-        updated
-    }
-
-    /// Fetches the next block of weights while the tiles pass over this one, a little in each step,
-    /// so that its first tile does not wait for memory. Packed blocks lie one after another.
-    fn prefetch(&self, emitter: &mut Emitter, step: &Step<'_>, summed: &[Dim]) {
-        let stage = self.frame.stage;
-        let single_block =
-            self.panel_count.is_at_most(&dim(self.panels_per_block)) && self.depth.is_none();
-        if !self.tile.cold || self.tile_count == 1 || single_block {
-            return;
-        }
-        let width = self.tile.columns();
-        let line = CACHE_LINE_BYTES / self.fold.element.bytes();
-        let pace = ((width as f64 / self.tile_count.estimate()).ceil() as usize).clamp(1, line);
-        let inner = &stage.extents[stage.parallel + 1..];
-        let per_panel =
-            self.depth.map_or(stage.extents[stage.parallel].clone(), dim) * volume(inner);
-        let per_block = &per_panel * &dim(self.panels_per_block);
-        // Steps are counted from the start of the panels, of which this block is a run.
-        let counted = |position: &[Dim]| {
-            let term = |(at, axis): (&Dim, usize)| at * &volume(&stage.extents[axis + 1..]);
-            position.iter().zip(stage.parallel..).map(term).sum::<Dim>()
-        };
-        let whole_panel = volume(&stage.extents[stage.parallel..]);
-        let first_panel =
-            step.site.panel.floor_div(self.panels_per_block as i64) * dim(self.panels_per_block);
-        let block_start = &first_panel * &whole_panel + counted(std::slice::from_ref(step.range.0));
-        let done = &step.site.panel * &whole_panel + counted(summed) - block_start.clone();
-        let batch =
-            offset(&self.panels.index, &moved(&step.site.position, stage.parallel - 1, Dim::ZERO));
-        let next_block = batch + (&block_start + &per_block) * dim(width);
-        let at = emitter.index(&(next_block + (&step.site.tile * &per_block + done) * dim(pace)));
-        let op = Op::new(
-            "memref.prefetch",
-            [self.frame.buffers[self.panels.buffer.0].0.clone(), at],
-            [],
-        )
-        .with("isWrite", Attribute::Scalar(Scalar::bool(false)))
-        .with("localityHint", Attribute::Scalar(Scalar::int(ElementType::I32, 2)))
-        .with("isDataCache", Attribute::Scalar(Scalar::bool(true)));
-        emitter.push(op);
-    }
-}
-
-/// What stays the same through one run of the micro-kernel.
-struct Step<'a> {
-    site: &'a Site,
-    /// The position of each row of the tile.
-    rows: &'a [Vec<Dim>],
-    /// The part of the outermost summed loop to run.
-    range: (&'a Dim, &'a Dim),
 }

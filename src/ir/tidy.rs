@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Op, Value};
+use super::{Op, Value};
 
 /// `ops`, the last of which is a terminator, with each pure op at most once and only if it is used.
-pub(super) fn tidy(mut ops: Vec<Op>) -> Vec<Op> {
+pub(crate) fn tidy(mut ops: Vec<Op>) -> Vec<Op> {
     let terminator = ops.pop();
     let (mut first, mut renames) = (FxHashMap::default(), FxHashMap::default());
     for op in &mut ops {
