@@ -34,7 +34,7 @@ pub(crate) use elements::{Elements, ElementsData, Resource};
 pub use fp::FpMode;
 pub(crate) use linalg::{Body, Elementwise, IteratorType, Named, Structured};
 pub(crate) use op::{Block, Function, Module, Op, Region, Value};
-pub(crate) use scalar::{Cast, FloatPredicate, IntPredicate, Plain, Scalar, ScalarOp};
+pub(crate) use scalar::{Cast, FloatPredicate, IntPredicate, Overflow, Plain, Scalar, ScalarOp};
 pub use tensor::Tensor;
 pub(crate) use tensor::{Bytes, Storage};
 pub(crate) use tidy::{rename, tidy};

@@ -17,7 +17,7 @@ use std::sync::{Arc, LazyLock};
 pub(crate) use check::check;
 pub(crate) use load::load;
 pub(crate) use primitives::signatures;
-pub(crate) use rule::Rule;
+pub(crate) use rule::{Match, Rule};
 
 /// The files of `rules/`, in the order in which their rules are applied.
 const BUILT_IN: &[(&str, &str)] = &[
