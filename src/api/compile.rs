@@ -9,7 +9,7 @@ use super::optimize::{Pass, only_block};
 use super::{Options, Program, Progress, Report, Signature};
 use crate::codegen::{self, Generated};
 use crate::fuse::Setting;
-use crate::ir::{Attribute, Module, Type};
+use crate::ir::{Attribute, Function, Module, Type};
 use crate::llvm::{self, Target};
 use crate::mlir::{self, Source};
 use crate::runtime::Executable;
@@ -94,24 +94,23 @@ impl Program {
     fn lower(&self, options: &Options) -> Result<(Module, Target, Report)> {
         let target = Target::new(options.target.as_deref(), options.cpu.as_deref())?;
         let mut pass = Pass::new(self, options)?;
-        let (mut bodies, mut pending) = (IndexMap::new(), vec![self.entry(options)?.name]);
+        let entry = self.entry(options)?;
+        let setting = Setting { cpu: pass.cpu, fp: options.fp, threads: options.threads };
         let mut generate = || {
-            while let Some(name) = pending.pop() {
-                if bodies.contains_key(name) {
-                    continue;
-                }
-                let function = self.function(name)?;
-                function.op.walk(&mut |op| {
-                    pending.extend(op.property("callee").and_then(Attribute::as_str));
-                });
+            let (mut callees, mut pending) = (IndexMap::new(), called_by(entry));
+            let mut terms = |function| {
                 let mut block = only_block(function)?.clone();
                 codegen::legalize(&mut block)?;
-                bodies.insert(name.to_owned(), pass.terms(&block)?);
+                pass.terms(&block)
+            };
+            while let Some(name) = pending.pop() {
+                if !callees.contains_key(name) {
+                    let function = self.function(name)?;
+                    pending.extend(called_by(function));
+                    callees.insert(name, terms(function)?);
+                }
             }
-            codegen::generate(
-                &bodies,
-                Setting { cpu: pass.cpu, fp: options.fp, threads: options.threads },
-            )
+            codegen::generate(entry.name, &terms(entry)?, &callees, setting)
         };
         let Generated { module, kernels, fallbacks } =
             generate().map_err(|e| self.source.explain(e))?;
@@ -119,6 +118,12 @@ impl Program {
         (options.progress)(Progress::Compiling { kernels });
         Ok((module, target, pass.report))
     }
+}
+
+fn called_by(function: Function<'_>) -> Vec<&str> {
+    let mut names = Vec::new();
+    function.op.walk(&mut |op| names.extend(op.property("callee").and_then(Attribute::as_str)));
+    names
 }
 
 impl Compiled {

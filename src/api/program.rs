@@ -111,7 +111,11 @@ impl Program {
             Some(function) => {
                 Err(self.source.explain(function.op.invalid(format!("`@{name}` has no body"))))
             }
-            None => Err(Error::invalid(format!("there is no function `@{name}`"))),
+            None => {
+                let names =
+                    self.module.functions().map(|function| function.name).take(20).join(", ");
+                Err(Error::invalid(format!("there is no function `@{name}` among: {names}")))
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ use super::loops;
 use super::memory::{signless, storage};
 use super::program::Program;
 use crate::fuse::{self, BufferId, Entry, Item, Source};
-use crate::ir::{Op, Region, Structured, Type, Value};
+use crate::ir::{Attribute, IntPredicate, Op, Plain, Region, ScalarOp, Structured, Type, Value};
 use crate::term::{self, Body, Port, Step};
 use crate::{Error, Result};
 
@@ -25,11 +25,35 @@ pub(super) struct Lowering<'a> {
     emitter: &'a mut Emitter,
     /// What each value of the source that crosses a step has become.
     values: FxHashMap<Value, Value>,
+    /// How many calls are under way, the one of this function included.
+    depth: Value,
 }
+
+/// As in the interpreter. Frames are small, since kernels have their own.
+const MAX_CALL_DEPTH: i64 = 4096;
 
 /// Whether `op` takes over the tensors that it is given.
 fn consumes(op: &Op) -> bool {
     matches!(&*op.name, "func.return" | "scf.yield" | "scf.condition" | "scf.for" | "scf.while")
+}
+
+/// Passes on the dying tensors that an `scf.if` captures, which it may then update in place: just
+/// one of its branches runs, and only once.
+fn give_to_branches(
+    buffers: &mut Buffers<'_>,
+    at: usize,
+    op: &Op,
+    ports: &[Port],
+    operands: &[BufferId],
+    bodies: &[Body],
+) -> Vec<Value> {
+    if op.name != "scf.if" || bodies.len() != 2 {
+        return Vec::new();
+    }
+    let has_one_name = |id| operands.iter().filter(|&&other| other == id).count() == 1;
+    let tensors = izip!(ports, operands).filter(|(port, _)| port.value.ty().as_tensor().is_some());
+    let given = tensors.filter(|&(_, &id)| has_one_name(id) && buffers.give_away(id, at));
+    given.map(|(port, _)| port.value.clone()).collect()
 }
 
 /// The type that a value has in generated code.
@@ -42,15 +66,15 @@ pub(crate) fn lowered(ty: &Type) -> Type {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(program: &'a mut Program, emitter: &'a mut Emitter) -> Self {
-        Self { program, emitter, values: FxHashMap::default() }
+    pub(super) fn new(program: &'a mut Program, emitter: &'a mut Emitter, depth: Value) -> Self {
+        Self { program, emitter, values: FxHashMap::default(), depth }
     }
 
     /// Emits `body`, terminator included, and returns the arguments of the new block.
-    pub(super) fn body(&mut self, body: &Body, entry: Entry) -> Result<Vec<Value>> {
+    pub(super) fn body(&mut self, body: &Body, entry: Entry<'_>) -> Result<Vec<Value>> {
         let arguments = self.define(&body.arguments);
         let (terminator, operands) = self.contents(body, entry)?;
-        self.op(terminator, operands, &[])?;
+        self.op(terminator, operands, &[], &[])?;
         Ok(arguments)
     }
 
@@ -61,11 +85,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// Emits all of `body` but its terminator, which it returns with its lowered operands.
-    fn contents<'b>(&mut self, body: &'b Body, entry: Entry) -> Result<(&'b Op, Vec<Value>)> {
+    fn contents<'b>(&mut self, body: &'b Body, entry: Entry<'_>) -> Result<(&'b Op, Vec<Value>)> {
         let plan = fuse::fuse(body, entry, self.program.setting)?;
         let globals = self.program.prepare(body, &plan)?;
-        let consumes =
-            |step: usize| matches!(&body.steps[step], Step::Op { op, .. } if consumes(op));
+        let consumes = |step: usize| matches!(&body.steps[step], Step::Op { op, .. } if consumes(op) || op.name == "scf.if");
         // Each body numbers its symbols for itself.
         let outer_symbols = mem::take(&mut self.emitter.symbols);
         let mut buffers =
@@ -100,7 +123,11 @@ impl<'a> Lowering<'a> {
                     }
                     let emitted = match Structured::of(op)? {
                         Some(structured) => self.as_loops(&structured, ports),
-                        None => self.op(op, passed, bodies),
+                        None => {
+                            let given =
+                                give_to_branches(&mut buffers, at, op, ports, operands, bodies);
+                            self.op(op, passed, bodies, &given)
+                        }
                     };
                     emitted.map_err(|error| error.at(op.position))?;
                     self.values.extend(shadowed);
@@ -113,9 +140,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// Takes in the inputs of `body`.
-    fn enter(&mut self, buffers: &mut Buffers<'_>, body: &Body, entry: Entry) -> Result<()> {
-        let owned = if entry == Entry::Region { &body.arguments[..] } else { &[] };
-        // An argument that the block never mentions is still its own to free.
+    fn enter(&mut self, buffers: &mut Buffers<'_>, body: &Body, entry: Entry<'_>) -> Result<()> {
+        let owned = entry.owned;
+        // A tensor that the block never mentions is still its own to free.
         for value in owned.iter().filter(|value| value.ty().as_tensor().is_some()) {
             if body.inputs.iter().all(|port| port.value != *value) {
                 self.emitter.free(self.lookup(value)?);
@@ -212,8 +239,15 @@ impl<'a> Lowering<'a> {
         Ok(passed)
     }
 
-    /// Emits a step's op on its lowered operands, and defines its results.
-    fn op(&mut self, op: &Op, operands: Vec<Value>, bodies: &[Body]) -> Result<()> {
+    /// Emits a step's op on its lowered operands, and defines its results. Each of its regions
+    /// owns its arguments, and the captured tensors that are `given` to it.
+    fn op(
+        &mut self,
+        op: &Op,
+        operands: Vec<Value>,
+        bodies: &[Body],
+        given: &[Value],
+    ) -> Result<()> {
         let is_tensor = |value: &Value| value.ty().as_tensor().is_some();
         let on_tensors = op.operands.iter().chain(&op.results).any(is_tensor);
         let keeps_structure = ["scf.", "func."].iter().any(|dialect| op.name.starts_with(dialect));
@@ -223,14 +257,35 @@ impl<'a> Lowering<'a> {
         let mut regions = Vec::new();
         for body in bodies {
             let outer = self.emitter.enter();
-            let arguments = self.body(body, Entry::Region)?;
+            let owned = &[&body.arguments, given].concat();
+            let arguments = self.body(body, Entry { always_runs: false, owned })?;
             regions.push(Region { blocks: vec![self.emitter.leave(outer, arguments)] });
         }
         if op.name == "scf.if" {
             regions.resize_with(2, Region::default);
         }
         let results = self.define(&op.results);
-        self.emitter.push(Op { operands, results, regions, ..op.clone() });
+        let mut op = Op { operands, results, regions, ..op.clone() };
+        if op.name == "func.call" {
+            self.count_call(&mut op)?;
+        }
+        self.emitter.push(op);
+        Ok(())
+    }
+
+    /// Makes `call` fail, rather than overflow the stack, if it would nest too deeply.
+    fn count_call(&mut self, call: &mut Op) -> Result<()> {
+        let [one, limit] = [1, MAX_CALL_DEPTH].map(|number| self.emitter.index(&number.into()));
+        let within =
+            self.emitter.apply(ScalarOp::CmpI(IntPredicate::Ult), &[self.depth.clone(), limit]);
+        self.emitter.assert(
+            within,
+            &format!("calls nest more than {MAX_CALL_DEPTH} deep"),
+            call.position,
+        );
+        call.operands.push(self.emitter.apply(Plain::AddI, &[self.depth.clone(), one]));
+        let callee = self.program.callee_name(call.require("callee", Attribute::as_str)?);
+        call.properties.insert("callee".to_owned(), Attribute::Symbol(callee.into()));
         Ok(())
     }
 
@@ -242,7 +297,7 @@ impl<'a> Lowering<'a> {
             .insert(format!("a `{}` that does not split runs as scalar loops", op.name));
         let arguments = ports.iter().map(|port| port.value.clone()).collect();
         let body = term::encode(&loops::of_structured(structured, arguments)?)?.body;
-        let (_, results) = self.contents(&body, Entry::Callee)?;
+        let (_, results) = self.contents(&body, Entry::default())?;
         self.values.extend(op.results.iter().cloned().zip(results));
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::kernel;
 use super::memory::{Global, storage};
 use crate::Result;
 use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source};
-use crate::ir::{Attribute, ElementType, Elements, ElementsData, Module, Op, Scalar, Type};
+use crate::ir::{Attribute, ElementType, Elements, ElementsData, Module, Op, Scalar, Type, Value};
 use crate::term::{Body, Dim};
 
 /// A module for `llvm`, and the slow paths that it takes.
@@ -25,8 +25,8 @@ pub(crate) struct Generated {
 /// What the functions of a module share.
 pub(super) struct Program {
     pub(super) setting: Setting,
-    /// Starts each generated name, and no name of the user's.
-    prefix: String,
+    /// Starts each generated name, and not the entry's.
+    prefix: &'static str,
     kernels: IndexSet<Kernel>,
     /// The global that holds each constant.
     constants: FxHashMap<Elements, Global>,
@@ -35,12 +35,14 @@ pub(super) struct Program {
     pub(super) fallbacks: IndexSet<String>,
 }
 
-/// Generates `functions`, each by its name. The first is the entry, and the others are what it calls.
-pub(crate) fn generate(functions: &IndexMap<String, Body>, setting: Setting) -> Result<Generated> {
-    let mut prefix = "linsat_".to_owned();
-    while functions.keys().any(|name| name.starts_with(&prefix)) {
-        prefix.push('_');
-    }
+/// Generates the function `name` from `entry`, and the functions that calls can reach.
+pub(crate) fn generate(
+    name: &str,
+    entry: &Body,
+    callees: &IndexMap<&str, Body>,
+    setting: Setting,
+) -> Result<Generated> {
+    let prefix = if name.starts_with("linsat_") { "generated_" } else { "linsat_" };
     let mut program = Program {
         setting,
         prefix,
@@ -50,12 +52,17 @@ pub(crate) fn generate(functions: &IndexMap<String, Body>, setting: Setting) -> 
         initializer: Emitter::default(),
         fallbacks: IndexSet::new(),
     };
-    let mut ops = Vec::new();
-    for (name, body) in functions {
-        let mut emitter = Emitter::default();
-        let entry = if ops.is_empty() { Entry::Main } else { Entry::Callee };
-        let arguments = Lowering::new(&mut program, &mut emitter).body(body, entry)?;
-        ops.push(emitter.finish(name, entry == Entry::Main, arguments));
+    let mut emitter = Emitter::default();
+    let depth = emitter.index(&Dim::ONE);
+    let arguments = Lowering::new(&mut program, &mut emitter, depth)
+        .body(entry, Entry { always_runs: true, owned: &[] })?;
+    let mut ops = vec![emitter.finish(name, true, arguments)];
+    for (name, body) in callees {
+        let (mut emitter, depth) = (Emitter::default(), Value::new(Type::INDEX));
+        let mut arguments = Lowering::new(&mut program, &mut emitter, depth.clone())
+            .body(body, Entry::default())?;
+        arguments.push(depth);
+        ops.push(emitter.finish(&program.callee_name(name), false, arguments));
     }
     let Program { prefix, kernels, globals, mut initializer, fallbacks, .. } = program;
     initializer.push(Op::new("func.return", [], []));
@@ -64,7 +71,7 @@ pub(crate) fn generate(functions: &IndexMap<String, Body>, setting: Setting) -> 
     ops.push(initializer);
     let kernels = kernels.into_iter().collect_vec();
     let function =
-        |(number, each)| kernel::function(&kernel_name(&prefix, number, each), each, setting);
+        |(number, each)| kernel::function(&kernel_name(prefix, number, each), each, setting);
     ops.par_extend(kernels.par_iter().enumerate().map(function));
     let module = Module { ops: [globals, ops].into_iter().concat(), ..Module::default() };
     Ok(Generated { module, kernels: kernels.len(), fallbacks: fallbacks.into_iter().collect() })
@@ -84,6 +91,11 @@ fn kernel_name(prefix: &str, number: usize, kernel: &Kernel) -> String {
 }
 
 impl Program {
+    /// The name of a function of the source, which takes the depth of calls as its last argument.
+    pub(super) fn callee_name(&self, name: &str) -> String {
+        format!("{}function_{name}", self.prefix)
+    }
+
     /// Calls `kernel`, or does its work in place if that is a single element's.
     pub(super) fn call(&mut self, emitter: &mut Emitter, call: &Call, buffers: &mut Buffers<'_>) {
         let Call { kernel, arguments } = call;
@@ -91,7 +103,7 @@ impl Program {
         if kernel.stages.iter().all(|stage| stage.rank() == 0) {
             return kernel::emit(emitter, kernel, &buffers, self.setting);
         }
-        let name = kernel_name(&self.prefix, self.kernels.insert_full(kernel.clone()).0, kernel);
+        let name = kernel_name(self.prefix, self.kernels.insert_full(kernel.clone()).0, kernel);
         let sizes = kernel.symbols().into_iter().map(|symbol| emitter.symbols[&symbol].clone());
         let op = Op::new("func.call", buffers.into_iter().chain(sizes), []);
         emitter.push(op.with("callee", Attribute::Symbol(name.into())));

@@ -4,9 +4,9 @@ use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use super::inline::{Fate, is_alias, operand_views};
-use super::{Access, Buffer, BufferId, Buffers, Entry, Expr, ExprId, Fold, Item, Lookup};
+use super::{Access, Buffer, BufferId, Buffers, Expr, ExprId, Fold, Item, Lookup};
 use super::{Setting, Source, Stage, layout, product};
-use crate::ir::{Plain, Scalar, Tensor};
+use crate::ir::{Plain, Scalar, Tensor, Value};
 use crate::term::{Affine, Body, Dag, Dim, Operator, Padding, Reduction, Term, TermId, View};
 use crate::{Error, Result};
 
@@ -21,11 +21,11 @@ pub(super) struct Stages {
 pub(super) fn stages(
     body: &Body,
     fates: &[Fate],
-    entry: Entry,
+    owned: &[Value],
     setting: Setting,
 ) -> Result<Stages> {
     let places = vec![None; body.dag.len()];
-    let mut builder = Builder { body, fates, entry, setting, places, out: Stages::default() };
+    let mut builder = Builder { body, fates, owned, setting, places, out: Stages::default() };
     for id in demand_order(&body.dag) {
         builder.visit(id).map_err(|error| error.at(body.dag[id].origin.position))?;
     }
@@ -53,7 +53,7 @@ fn demand_order(dag: &Dag) -> Vec<TermId> {
 struct Builder<'a> {
     body: &'a Body,
     fates: &'a [Fate],
-    entry: Entry,
+    owned: &'a [Value],
     setting: Setting,
     /// Where the elements of each stored term are.
     places: Vec<Option<Access>>,
@@ -77,8 +77,7 @@ impl Builder<'_> {
             }
             _ if !fate.stored => return Ok(()),
             Operator::Input(index, _) => {
-                let is_argument = self.body.arguments.contains(&self.body.inputs[index].value);
-                Source::Input { index, owned: is_argument && self.entry == Entry::Region }
+                Source::Input { index, owned: self.owned.contains(&self.body.inputs[index].value) }
             }
             Operator::Constant(index, _) => Source::Constant(index),
             Operator::Result(index, _) => match dag[term.operands[0]].operator {

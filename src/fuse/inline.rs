@@ -5,9 +5,8 @@
 
 use itertools::Itertools;
 
-use super::Entry;
 use crate::ir::{Cast, ScalarOp};
-use crate::term::{Affine, Body, Dag, Operator, Shape, Term, TermId, View};
+use crate::term::{Affine, Body, Dag, Operator, Shape, Term, TermId, View, volume};
 
 /// What becomes of a term.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,6 +21,10 @@ pub(super) struct Fate {
 
 /// Bounds the code of one stage, and the depth of recursion over its expressions.
 const MAX_STAGE_TERMS: usize = 64;
+
+/// A term this many times larger than all that it reads, and than [`SMALL`], is not worth storing.
+const MAX_SWELLING: f64 = 64.0;
+const SMALL: f64 = 16_384.0;
 
 /// A stage's reading of a term, through a view over the stage's loops.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -79,31 +82,56 @@ pub(super) fn is_alias(dag: &Dag, term: &Term, row_major: bool) -> bool {
         if row_major || View::splitting(&dag[term.operands[0]].ty.shape, to).is_none())
 }
 
-pub(super) fn decide(body: &Body, entry: Entry) -> Vec<Fate> {
+/// What follows for a term from its operands.
+#[derive(Clone, Copy)]
+struct Traits {
+    /// Whether it may be computed at compile time.
+    known: bool,
+    /// Whether it is mere arithmetic on literals.
+    literal: bool,
+    /// The elements of the largest tensor that it is a pointwise function of.
+    footprint: f64,
+}
+
+impl Traits {
+    fn of(term: &Term, earlier: &[Self], always_runs: bool) -> Self {
+        let operands = || term.operands.iter().map(|operand| earlier[operand.index()]);
+        let can_trap = match term.operator {
+            Operator::Map(op) => op.can_trap(),
+            _ => term.operator == Operator::Gather,
+        };
+        let arithmetic = matches!(term.operator, Operator::Splat(..) | Operator::Map(_));
+        let elements = volume(&term.ty.shape).estimate();
+        Self {
+            known: term.operator.is_static()
+                && operands().all(|x| x.known)
+                && (always_runs || !can_trap),
+            literal: arithmetic && !can_trap && operands().all(|x| x.literal),
+            footprint: match term.operator {
+                _ if arithmetic => operands().map(|x| x.footprint).fold(0.0, f64::max),
+                Operator::View(_) => operands().map(|x| x.footprint).fold(elements, f64::min),
+                _ => elements,
+            },
+        }
+    }
+}
+
+pub(super) fn decide(body: &Body, always_runs: bool) -> Vec<Fate> {
     let dag = &body.dag;
     let mut decider = Decider {
         dag,
         fates: vec![Fate::default(); dag.len()],
         requests: vec![Vec::new(); dag.len()],
         stages: Vec::new(),
+        traits: Vec::new(),
         users: vec![0; dag.len()],
     };
-    // Whether each term is known at compile time, and whether it is mere arithmetic on literals.
-    let (mut known, mut literal) = (Vec::<bool>::new(), Vec::<bool>::new());
     for (_, term) in dag.iter() {
-        let can_trap = match term.operator {
-            Operator::Map(op) => op.can_trap(),
-            _ => term.operator == Operator::Gather,
-        };
-        let all = |facts: &[bool]| term.operands.iter().all(|operand| facts[operand.index()]);
-        known.push(term.operator.is_static() && all(&known) && !(can_trap && entry != Entry::Main));
-        let arithmetic = matches!(term.operator, Operator::Splat(..) | Operator::Map(_));
-        literal.push(arithmetic && !can_trap && all(&literal));
+        let traits = Traits::of(term, &decider.traits, always_runs);
+        decider.traits.push(traits);
         term.operands.iter().for_each(|operand| decider.users[operand.index()] += 1);
     }
-    for (id, term) in dag.iter().rev() {
-        decider.decide(id, term, known[id.index()], literal[id.index()]);
-    }
+    dag.iter().rev().for_each(|(id, term)| decider.decide(id, term));
     decider.fates
 }
 
@@ -112,6 +140,7 @@ struct Decider<'a> {
     fates: Vec<Fate>,
     requests: Vec<Vec<Request>>,
     stages: Vec<StageLoad>,
+    traits: Vec<Traits>,
     users: Vec<usize>,
 }
 
@@ -127,7 +156,8 @@ impl Decider<'_> {
         Request { stage: self.stages.len() - 1, view: View::identity(&self.dag[id].ty.shape) }
     }
 
-    fn decide(&mut self, id: TermId, term: &Term, known: bool, literal: bool) {
+    fn decide(&mut self, id: TermId, term: &Term) {
+        let traits @ Traits { known, .. } = self.traits[id.index()];
         let requests =
             std::mem::take(&mut self.requests[id.index()]).into_iter().unique().collect_vec();
         let Fate { stored, row_major, .. } = self.fates[id.index()];
@@ -148,7 +178,8 @@ impl Decider<'_> {
                 self.store(id, matches!(term.operator, Operator::Insert(_)));
                 // An insert can overwrite its destination only once the source is done reading it.
                 if let (Operator::Insert(_), &[source, dest]) = (&term.operator, &term.operands[..])
-                    && self.users[dest.index()] > 1
+                    && (self.users[dest.index()] > 1
+                        || matches!(self.dag[dest].operator, Operator::Insert(_)))
                 {
                     self.store(source, false);
                 }
@@ -163,7 +194,7 @@ impl Decider<'_> {
                     self.requests[operand.index()].push(request);
                 }
             }
-            _ if !stored && self.inlines(term, &requests, known, literal) => {
+            _ if !stored && self.inlines(term, &requests, traits) => {
                 requests.iter().for_each(|request| self.pass_on(term, request));
             }
             _ => {
@@ -177,7 +208,8 @@ impl Decider<'_> {
         }
     }
 
-    fn inlines(&self, term: &Term, requests: &[Request], known: bool, literal: bool) -> bool {
+    fn inlines(&self, term: &Term, requests: &[Request], traits: Traits) -> bool {
+        let Traits { known, literal, footprint } = traits;
         let stages = || requests.iter().map(|request| &self.stages[request.stage]);
         let has_room = |limit| stages().all(|stage| stage.terms < limit);
         let each_once = has_room(MAX_STAGE_TERMS)
@@ -189,6 +221,12 @@ impl Decider<'_> {
             Operator::Map(_) if literal => has_room(2 * MAX_STAGE_TERMS),
             // Widening again costs less than storing the wide values.
             Operator::Map(ScalarOp::Cast(Cast::ExtF | Cast::ExtSI | Cast::ExtUI, _)) => each_once,
+            // So does redoing a function of all pairs, for which there may be no memory at all.
+            Operator::Map(_)
+                if volume(&term.ty.shape).estimate() > MAX_SWELLING * footprint.max(SMALL) =>
+            {
+                each_once
+            }
             Operator::Reduce(_) | Operator::Contract(_) => {
                 each_once && requests.len() == 1 && stages().all(|stage| !stage.reduces)
             }

@@ -24,7 +24,7 @@ pub(crate) use vectorize::Vectorization;
 
 use crate::Result;
 use crate::cost::Cpu;
-use crate::ir::{ElementType, FpMode};
+use crate::ir::{ElementType, FpMode, Value};
 use crate::term::{Body, Shape};
 
 /// What kernels are made for.
@@ -37,14 +37,12 @@ pub(crate) struct Setting {
 }
 
 /// How a block is entered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Entry {
-    /// It runs in every call, and borrows its arguments.
-    Main,
-    /// It may never run, and borrows its arguments.
-    Callee,
-    /// It may never run, and may overwrite its arguments.
-    Region,
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Entry<'a> {
+    /// Whether every call runs it. If not, nothing in it that can fail is done ahead of time.
+    pub(crate) always_runs: bool,
+    /// The tensors that are the block's to overwrite and to free. It only borrows its other inputs.
+    pub(crate) owned: &'a [Value],
 }
 
 /// A buffer's place in [`Plan::buffers`], or among the parameters of a [`Kernel`].
@@ -138,10 +136,10 @@ pub(crate) struct Plan {
 }
 
 /// Plans `body`, but not the bodies inside it.
-pub(crate) fn fuse(body: &Body, entry: Entry, setting: Setting) -> Result<Plan> {
-    let fates = inline::decide(body, entry);
+pub(crate) fn fuse(body: &Body, entry: Entry<'_>, setting: Setting) -> Result<Plan> {
+    let fates = inline::decide(body, entry.always_runs);
     let build::Stages { buffers, prepare, mut items } =
-        build::stages(body, &fates, entry, setting)?;
+        build::stages(body, &fates, entry.owned, setting)?;
     reuse::overwrite_dying_buffers(&mut items, &buffers);
     let [prepare, items] = group::kernels([prepare, items], &buffers, setting);
     Ok(Plan { buffers, prepare, items })

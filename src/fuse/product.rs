@@ -19,6 +19,8 @@ pub(crate) struct Tile {
     pub(crate) lanes: usize,
     /// The elements from one panel of [`columns`](Self::columns) columns to the next.
     pub(crate) panel_stride: Dim,
+    /// Whether the operand is copied into whole panels. If not, the last overlaps the one before.
+    pub(crate) packed: bool,
     /// Whether the panels are constants, which are rarely in cache when the kernel starts.
     pub(crate) cold: bool,
 }
@@ -84,12 +86,14 @@ const FMA_LATENCY: f64 = 4.0;
 /// Cycles to pack an element at run time.
 const PACK_CYCLES: f64 = 0.3;
 
+/// Packing may take this many times the memory of the operand, or of the cache if that is more.
+const MAX_SWELLING: f64 = 4.0;
+
 /// A way to run a product.
 struct Scheme {
     product: Product,
     tile: Tile,
     element: ElementType,
-    packs: bool,
     cycles: f64,
 }
 
@@ -126,28 +130,38 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
     };
     let cold = stage.cone(product.vector).all(is_constant)
         && panel_stage(stage, &product).dims().all(|dim| dim.as_static().is_some());
-    let tile = Tile { rows, vectors, lanes, panel_stride: ((vectors * lanes) as i64).into(), cold };
+    let tile = Tile {
+        rows,
+        vectors,
+        lanes,
+        panel_stride: ((vectors * lanes) as i64).into(),
+        packed: false,
+        cold,
+    };
     let steps = volume(&stage.extents[stage.parallel..]).estimate();
-    // Reading in place needs whole panels, and rows near enough not to evict each other.
+    let batch: f64 = product.batch.iter().map(|&axis| stage.extents[axis].estimate()).product();
+    let cache = (setting.cpu.l2_bytes / element.bytes()) as f64;
+    // The panels of a window hold each element once for each tap.
+    let packed = batch * steps * blocks(column_count, tile.columns()) * tile.columns() as f64;
+    let read = stage.cone(product.vector).filter_map(Expr::access);
+    let read: f64 = read.map(|load| volume(&buffers[load.buffer].shape).estimate()).sum();
+    let swells = packed > MAX_SWELLING * read.max(cache);
+    // Reading in place needs a whole panel, and should have rows too near to evict each other.
     let in_place = matches!(&stage.exprs[product.vector], Expr::Load(load) if {
         let reach = (stage.parallel..stage.rank())
             .map(|axis| (load.stride(axis) * &stage.extents[axis]).estimate().abs());
-        let near = reach.sum::<f64>() * element.bytes() as f64 <= (setting.cpu.l2_bytes / 4) as f64;
         *load.stride(stage.parallel - 1) == 1
-            && column_count.exact_div(&tile.panel_stride).is_some()
-            && (near || blocks(&row_count, rows) <= 1.0)
+            && tile.panel_stride.is_at_most(column_count)
+            && (reach.sum::<f64>() <= cache / 4.0 || blocks(&row_count, rows) <= 1.0 || swells)
     });
-    let packs = cold || !in_place;
+    let packs = !in_place || cold && !swells;
+    if packs && swells {
+        return None;
+    }
+    let tile = Tile { packed: packs, cold: cold && packs, ..tile };
     let packing = if packs && !cold { PACK_CYCLES * column_count.estimate() } else { 0.0 };
-    let batch: f64 = product.batch.iter().map(|&axis| stage.extents[axis].estimate()).product();
     let cycles = batch * steps * (step_cycles(&(rows, vectors)) + packing);
-    (cycles < stage.plain_cycles(setting)).then_some(Scheme {
-        product,
-        tile,
-        element,
-        packs,
-        cycles,
-    })
+    (cycles < stage.plain_cycles(setting)).then_some(Scheme { product, tile, element, cycles })
 }
 
 /// Roughly the cycles that a stage which sums a product takes, with a tile or without.
@@ -177,13 +191,12 @@ pub(super) fn tile(
 ) -> Vec<Stage> {
     let mut merged = stage.clone();
     merged.coalesce(0);
-    let Some(Scheme { product, mut tile, element, packs, .. }) = scheme(&merged, buffers, setting)
-    else {
+    let Some(Scheme { product, mut tile, element, .. }) = scheme(&merged, buffers, setting) else {
         return Vec::new();
     };
     *stage = merged;
     let mut packing = Vec::new();
-    if packs {
+    if tile.packed {
         let width = tile.columns() as i64;
         let source = panel_stage(stage, &product);
         let (batch, columns) = (product.batch.len(), source.rank() - 1);

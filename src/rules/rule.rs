@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::literal::Number;
 use super::primitives::{Outcome, Primitive};
-use crate::ir::FpMode;
+use crate::ir::{ElementType, FpMode};
 use crate::term::{EGraph, Facts, Kind, Meaning, Node, Operator, TermType, add_term};
 
 /// A guard or a replacement, or a part of one.
@@ -107,10 +107,20 @@ impl Rule {
         findings
     }
 
+    /// The strictest mode in which the rule may rewrite tensors of `element`.
+    fn mode_for(&self, element: ElementType) -> FpMode {
+        match element {
+            // Its range ends at 65,504, so ordinary data overflows when it is regrouped or rescaled.
+            ElementType::F16 if self.fp > FpMode::Strict => FpMode::Fast,
+            _ if element.is_float() => self.fp,
+            _ => FpMode::Strict,
+        }
+    }
+
     pub(super) fn instantiate(&self, site: &Site<'_>, fp: FpMode) -> Result<Draft, Refusal> {
         let mut tensors =
             site.bindings.iter().chain([&site.class]).filter_map(|&id| site.facts(id).ok());
-        if self.fp > fp && tensors.any(|facts| facts.ty.element.is_float())
+        if tensors.any(|facts| self.mode_for(facts.ty.element) > fp)
             || !self.numbers.iter().all(|&(slot, number)| site.is_number(slot, number))
         {
             return Err(Refusal::Declined);

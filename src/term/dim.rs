@@ -201,7 +201,11 @@ impl Dim {
             Atom::Min(a, b) => a.estimate().min(b.estimate()),
             Atom::Max(a, b) => a.estimate().max(b.estimate()),
         };
-        self.terms().map(|(atoms, c)| c as f64 * atoms.iter().map(atom).product::<f64>()).sum()
+        // What is taken from a size says nothing of how large the rest is: `n - 200` is no more
+        // likely to be negative than `n`.
+        let grows = self.terms().any(|(atoms, c)| c > 0 && !atoms.is_empty());
+        let counted = self.terms().filter(|&(_, c)| c > 0 || !grows);
+        counted.map(|(atoms, c)| c as f64 * atoms.iter().map(atom).product::<f64>()).sum()
     }
 
     /// Emits the ops that compute this as an `index`, given the value of each symbol.
@@ -394,6 +398,11 @@ mod tests {
         assert_ne!(index.maximum(&Dim::ZERO), index);
         assert!(size(0).minimum(&8.into()).is_at_most(&8.into()));
         assert!(!size(0).is_at_most(&size(1)));
+    }
+
+    #[test]
+    fn a_shortened_size_is_still_estimated_as_a_size() {
+        assert_eq!((size(0) - 200.into()).estimate(), size(0).estimate());
     }
 
     #[test]

@@ -96,3 +96,65 @@ func.func @main(%x: tensor<?xf32>) -> tensor<4xf32> {
   %y = tensor.extract_slice %x[0] [4] [1] : tensor<?xf32> to tensor<4xf32>
   return %y : tensor<4xf32>
 }
+
+// -----
+
+// A branch updates the carried tensor in place, the other passes it on, and two elements swap.
+// SIZES: 2 9
+func.func @main(%x: tensor<?xi32>, %spare: tensor<?xi32>) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xi32>
+  %r:2 = scf.for %j = %c1 to %n step %c1 iter_args(%t = %x, %u = %spare) -> (tensor<?xi32>, tensor<?xi32>) {
+    %i = arith.subi %j, %c1 : index
+    %a = tensor.extract %t[%i] : tensor<?xi32>
+    %b = tensor.extract %t[%j] : tensor<?xi32>
+    %unordered = arith.cmpi sgt, %a, %b : i32
+    %next:2 = scf.if %unordered -> (tensor<?xi32>, tensor<?xi32>) {
+      %half = tensor.insert %b into %t[%i] : tensor<?xi32>
+      %swapped = tensor.insert %a into %half[%j] : tensor<?xi32>
+      scf.yield %swapped, %swapped : tensor<?xi32>, tensor<?xi32>
+    } else {
+      scf.yield %t, %u : tensor<?xi32>, tensor<?xi32>
+    }
+    scf.yield %next#0, %next#1 : tensor<?xi32>, tensor<?xi32>
+  }
+  %sum = arith.addi %r#0, %r#1 : tensor<?xi32>
+  return %sum : tensor<?xi32>
+}
+
+// -----
+
+// FAILS: deep
+func.func @main(%x: i32) -> i32 {
+  %y = func.call @main(%x) : (i32) -> i32
+  %z = arith.addi %x, %y : i32
+  return %z : i32
+}
+
+// -----
+
+// Eight steps of this stride wrap to zero.
+// SIZES: 9
+// FAILS: bounds
+func.func @main(%x: tensor<?xf32>, %one: index) -> tensor<9xf32> {
+  %c61 = arith.constant 61 : index
+  %stride = arith.shli %one, %c61 : index
+  %y = tensor.extract_slice %x[0] [9] [%stride] : tensor<?xf32> to tensor<9xf32>
+  return %y : tensor<9xf32>
+}
+
+// -----
+
+// The padded size wraps to less than the source's.
+// SIZES: 9
+// FAILS: too large
+func.func @main(%x: tensor<?xf32>, %one: index, %value: f32) -> tensor<?xf32> {
+  %most = arith.constant 9223372036854775807 : index
+  %amount = arith.muli %most, %one : index
+  %y = tensor.pad %x low[%amount] high[%amount] {
+  ^bb0(%i: index):
+    tensor.yield %value : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  return %y : tensor<?xf32>
+}

@@ -70,3 +70,14 @@ func.func @main(%x: tensor<1x3x15x15xf32>, %w: tensor<20x3x3x3xf32>, %init: tens
       outs(%last : tensor<1x20x5x5xf32>) -> tensor<1x20x5x5xf32>
   return %z : tensor<1x20x5x5xf32>
 }
+
+// -----
+
+// Columns that are read in place end with a panel that overlaps the one before.
+// FP: strict
+// KERNEL: _product
+// KERNEL: arith.maxsi
+func.func @main(%a: tensor<12x9xf32>, %b: tensor<9x203xf32>, %c: tensor<12x203xf32>) -> tensor<12x203xf32> {
+  %y = linalg.matmul ins(%a, %b : tensor<12x9xf32>, tensor<9x203xf32>) outs(%c : tensor<12x203xf32>) -> tensor<12x203xf32>
+  return %y : tensor<12x203xf32>
+}

@@ -192,3 +192,15 @@ func.func @main(%a: tensor<32x32xf32>, %b: tensor<32x32xf32>, %c: tensor<32x32xf
   %y = arith.addf %biased, %ac : tensor<32x32xf32>
   return %y : tensor<32x32xf32>
 }
+
+// -----
+
+// Halves have too little range to be regrouped unasked.
+// NEVER: regroup-products
+func.func @main(%a: tensor<48x32xf16>, %b: tensor<32x48xf16>, %c: tensor<48x2xf16>) -> tensor<48x2xf16> {
+  %ab_zero = arith.constant dense<0.0> : tensor<48x48xf16>
+  %ab = linalg.matmul ins(%a, %b : tensor<48x32xf16>, tensor<32x48xf16>) outs(%ab_zero : tensor<48x48xf16>) -> tensor<48x48xf16>
+  %abc_zero = arith.constant dense<0.0> : tensor<48x2xf16>
+  %abc = linalg.matmul ins(%ab, %c : tensor<48x48xf16>, tensor<48x2xf16>) outs(%abc_zero : tensor<48x2xf16>) -> tensor<48x2xf16>
+  return %abc : tensor<48x2xf16>
+}

@@ -96,6 +96,9 @@ impl Outputs {
             bail!("two outputs have this path");
         }
         let folder = path.parent().context("it is not a file's path")?;
+        if !folder.is_dir() {
+            bail!("there is no folder {}", folder.display());
+        }
         let readable = fs::Permissions::from_mode(0o666);
         let file =
             tempfile::Builder::new().prefix(".linsat-").permissions(readable).tempfile_in(folder);

@@ -109,7 +109,9 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
     if let Some(comparison) = &comparison {
         console.say(comparison);
     } else if args.outputs.is_empty() {
-        timing.results.iter().for_each(|result| console.say(format_args!("{result:.4?}")));
+        Outputs::default().write(None, |out| {
+            Ok(timing.results.iter().try_for_each(|result| writeln!(out, "{result:.4?}"))?)
+        })?;
         let (calls, median) = (timing.seconds.len(), timing.median());
         console.say(format_args!(
             "ready in {compile_time:.2?}; {median:.2?} a call (median of {calls})"

@@ -80,7 +80,7 @@ impl Blocked<'_> {
     ) -> Vec<Value> {
         let (stage, lanes) = (self.frame.stage, self.whole_vector());
         let position = |parallel: &[Dim]| [&parallel[..stage.parallel], summed].concat();
-        let panel = &step.site.panel * &self.tile.panel_stride;
+        let panel = &(&step.site.panel * &self.tile.panel_stride) - &step.site.overlap;
         let first = offset(
             &self.panels.index,
             &moved(&position(&step.site.position), lanes.axis, Dim::ZERO),

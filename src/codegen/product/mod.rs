@@ -44,6 +44,8 @@ struct Site {
     position: Vec<Dim>,
     tile: Dim,
     panel: Dim,
+    /// How many columns of the panel before this one the tile computes again, and discards.
+    overlap: Dim,
     /// The offset of its sums in the scratch buffer.
     slot: Dim,
 }
@@ -132,7 +134,8 @@ impl<'a> Blocked<'a> {
                     let position = moved(batch, columns, &panel * &dim(self.tile.columns()));
                     let slot =
                         self.depth.map_or(Dim::ZERO, |_| (&tile - &tiles.0) * slot_size.clone());
-                    body(e, &Site { position, tile: tile.clone(), panel, slot });
+                    let overlap = self.overlap(e, &panel);
+                    body(e, &Site { position, tile: tile.clone(), panel, overlap, slot });
                 });
             });
         };
@@ -158,6 +161,16 @@ impl<'a> Blocked<'a> {
             }
         }
         emitter.release(scratch);
+    }
+
+    /// How far a panel that is read in place must move back so as to end with the columns.
+    fn overlap(&self, emitter: &mut Emitter, panel: &Dim) -> Dim {
+        let (columns, width) =
+            (&self.frame.stage.extents[self.frame.stage.parallel - 1], dim(self.tile.columns()));
+        if self.tile.packed || columns.exact_div(&width).is_some() {
+            return Dim::ZERO;
+        }
+        emitter.pin((&((panel + &Dim::ONE) * width) - columns).maximum(&Dim::ZERO))
     }
 
     /// The position of a row of the tile. Past the last row it is the last row again: that wastes
@@ -196,7 +209,8 @@ impl<'a> Blocked<'a> {
                 (&first, &end),
                 (self.tile.lanes, vectors),
                 &mut |e, column, lanes| {
-                    let at = e.index(&(&site.slot + &(&row * &width) + (&column - &first)));
+                    let at =
+                        e.index(&(&site.slot + &site.overlap + &row * &width + (&column - &first)));
                     body(e, &moved(&position, axis, column), lanes, at);
                 },
             );

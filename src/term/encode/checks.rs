@@ -88,8 +88,13 @@ impl Encoder<'_> {
                 self.compare(IntPredicate::Ult, &greatest, size)?,
             ];
             let mut valid = self.apply(Plain::AndI, &ends, &[])?;
-            // Only the axes that it varies along, because a broadcast may lose the others.
-            for axis in (0..view.rank()).filter(|&axis| view.uses(axis)) {
+            for axis in position.axes() {
+                let exact = self.reach_is_exact(&position.coefficients[axis], &view.shape[axis])?;
+                valid = self.apply(Plain::AndI, &[valid, exact], &[])?;
+            }
+            // Only the axes that this position varies along: a rule may split the view, and read
+            // one part although another is empty.
+            for axis in position.axes() {
                 let empty = self.compare(IntPredicate::Eq, &view.shape[axis], &Dim::ZERO)?;
                 valid = self.apply(Plain::OrI, &[valid, empty], &[])?;
             }
@@ -97,6 +102,39 @@ impl Encoder<'_> {
             self.require(valid.term, OUT_OF_BOUNDS)?;
         }
         Ok(possible)
+    }
+
+    /// Whether `count - 1` times `step` is far from wrapping, which would fool a check of the ends.
+    fn reach_is_exact(&mut self, step: &Dim, count: &Dim) -> Result<Shaped> {
+        const HALF_WORD: i64 = 1 << 31;
+        let is_modest = |dim: &Dim| {
+            dim.as_static().map_or(dim.is_nonnegative(), |n| n.unsigned_abs() < 1 << 31)
+        };
+        if matches!(step.as_static(), Some(-1 | 1)) || is_modest(step) && is_modest(count) {
+            return self.scalar(Scalar::bool(true));
+        }
+        let mut modest = Vec::new();
+        for dim in [step, count] {
+            modest.push(self.compare(
+                IntPredicate::Ult,
+                &(dim + &HALF_WORD.into()),
+                &(2 * HALF_WORD).into(),
+            )?);
+        }
+        let either = [
+            self.apply(Plain::AndI, &modest, &[])?,
+            self.compare(IntPredicate::Eq, count, &Dim::ONE)?,
+        ];
+        self.apply(Plain::OrI, &either, &[])
+    }
+
+    /// Checks that a padded size is the true sum of its parts.
+    pub(super) fn check_amount(&mut self, amount: &Dim) -> Result<()> {
+        if amount.as_static().is_none() && amount.is_nonnegative() {
+            return Ok(());
+        }
+        let modest = self.compare(IntPredicate::Ult, amount, &(1 << 61).into())?;
+        self.require(modest.term, "makes a tensor that is too large")
     }
 
     /// Checks that `index` lies on an axis of `size` at each point of `domain`.

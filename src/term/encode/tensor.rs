@@ -219,6 +219,7 @@ impl Encoder<'_> {
             };
             high.push(self.nonnegative(amount)?);
         }
+        low.iter().chain(&high).try_for_each(|amount| self.check_amount(amount))?;
         let padding = Padding { low, high };
         let shape = padding.padded(&source.shape);
         // As terms, the body would also run where the source is, and it could fail there.
