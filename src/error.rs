@@ -16,6 +16,8 @@ pub enum ErrorKind {
     Unsupported,
     /// A check failed while the program ran: an assertion, an index, a size or an allocation.
     Runtime,
+    /// [`Options::verify`](crate::Options::verify) found that optimizing changed a result.
+    Mismatch,
     /// A file or a library could not be read or written.
     Io,
     /// linsat broke one of its own invariants. Always a bug.

@@ -68,7 +68,12 @@ impl Program {
         let scalar = |op| format!("`{op}` calls the C library for each element");
         report.fallbacks.extend(executable.fallbacks().iter().map(scalar));
         report.seconds = start.elapsed().as_secs_f64();
-        Ok(Compiled { executable, signature, source: self.source.clone(), report })
+        let mut compiled = Compiled { executable, signature, source: self.source.clone(), report };
+        if options.verify {
+            let warning = self.verify_compiled(&compiled, options)?;
+            compiled.report.warnings.extend(warning);
+        }
+        Ok(compiled)
     }
 
     /// Optimizes the entry function and compiles it to the contents of a file.

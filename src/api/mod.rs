@@ -9,6 +9,7 @@ mod refute;
 mod report;
 mod rules;
 mod signature;
+mod verify;
 mod weights;
 
 pub use compile::{Compiled, Emit};

@@ -42,8 +42,13 @@ impl Program {
             .iter_mut()
             .try_for_each(|op| pass.rewrite(op))
             .map_err(|e| self.source.explain(e))?;
-        let report = Report { seconds: start.elapsed().as_secs_f64(), ..pass.report };
-        Ok((Self { source: self.source.clone(), module }, report))
+        let mut report = Report { seconds: start.elapsed().as_secs_f64(), ..pass.report };
+        let optimized = Self { source: self.source.clone(), module };
+        if options.verify {
+            let warnings = self.verify_optimized(&optimized, options, &report)?;
+            report.warnings.extend(warnings);
+        }
+        Ok((optimized, report))
     }
 }
 

@@ -60,6 +60,7 @@ pub struct Options {
     pub(super) rules: Rules,
     pub(super) budget: Budget,
     pub(super) explain: bool,
+    pub(super) verify: bool,
     pub(super) target: Option<String>,
     pub(super) cpu: Option<String>,
     pub(super) progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -91,6 +92,7 @@ impl Options {
             rules: Rules::built_in(),
             budget: Budget::default(),
             explain: false,
+            verify: false,
             target: None,
             cpu: None,
             progress: Arc::new(|_| {}),
@@ -137,6 +139,27 @@ impl Options {
     /// Whether to fill in [`Report::rules_used`](crate::Report::rules_used), which slows saturation.
     pub fn explain(self, explain: bool) -> Self {
         Self { explain, ..self }
+    }
+
+    /// Whether [`optimize`](crate::Program::optimize) and [`compile`](crate::Program::compile)
+    /// compare their result with the input on seeded random data.
+    ///
+    /// If the two differ, the call fails with [`ErrorKind::Mismatch`](crate::ErrorKind::Mismatch)
+    /// and names the rule at fault. A function that cannot be run gets a warning in the report.
+    ///
+    /// ```
+    /// use linsat::{ErrorKind, Options, Program, Rules};
+    ///
+    /// let program: Program =
+    ///     "func.func @f(%x: f32) -> f32 { %y = math.absf %x : f32 return %y : f32 }".parse()?;
+    /// let rules = Rules::none().with_text("my.rules", "(rule no-abs :fp strict (absf ?x) 0)")?;
+    /// let error = program.optimize(&Options::new().rules(rules).verify(true)).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Mismatch);
+    /// assert!(error.message().contains("`no-abs`"));
+    /// # Ok::<(), linsat::Error>(())
+    /// ```
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
     }
 
     /// The LLVM target triple to compile for, such as `aarch64-unknown-linux-gnu`.

@@ -105,7 +105,7 @@ fn difference(a: &[Tensor], b: &[Tensor], arguments: &[Tensor], fp: FpMode) -> O
 }
 
 /// About how many scalar ops the terms of `body` take, given the value of each size.
-fn scalar_ops(body: &Body, size: &mut impl FnMut(&Dim) -> usize) -> f64 {
+pub(super) fn scalar_ops(body: &Body, size: &mut impl FnMut(&Dim) -> usize) -> f64 {
     let points = body.dag.iter().map(|(_, term)| match &term.operator {
         Operator::Contract(contraction) => {
             let shape = |at: usize| &body.dag[term.operands[at]].ty.shape;

@@ -36,7 +36,9 @@ pub(crate) fn difference_at_scale(
     fp: FpMode,
     scale: f64,
 ) -> Option<Difference> {
-    if expected.ty() != actual.ty() {
+    if expected == actual {
+        return None;
+    } else if expected.ty() != actual.ty() {
         return Some(Difference::Type { expected: expected.ty(), actual: actual.ty() });
     }
     let scale = typical_size(expected).max(scale);

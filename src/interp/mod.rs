@@ -36,7 +36,7 @@ mod winograd;
 
 use std::{panic, thread};
 
-pub(crate) use self::compare::{Difference, difference, difference_at_scale, typical_size};
+pub(crate) use self::compare::{difference, difference_at_scale, typical_size};
 use self::machine::{Datum, MAX_DEPTH, Machine};
 pub(crate) use self::sample::Sample;
 pub(crate) use self::scalar::apply;

@@ -179,6 +179,15 @@ impl Dim {
             .sum()
     }
 
+    /// The number that this is, given those that the symbols are.
+    pub(crate) fn value(&self, symbols: &dyn Fn(Symbol) -> i64) -> i64 {
+        let mut value = |atom: &Atom| match atom {
+            Atom::Symbol(symbol) => Some(symbols(*symbol).into()),
+            _ => None,
+        };
+        self.substitute(&mut value).as_static().unwrap_or_default()
+    }
+
     /// Calls `visit` on each occurrence of a symbol.
     pub(crate) fn for_each_symbol(&self, visit: &mut dyn FnMut(Symbol)) {
         for atom in self.terms().flat_map(|(atoms, _)| atoms) {

@@ -132,6 +132,10 @@ impl Backend {
 
 #[derive(Args)]
 pub(crate) struct Opt {
+    /// Compare the result with the input on random data; if they differ, name the rule and exit 1
+    #[arg(long)]
+    pub(crate) verify: bool,
+
     /// Where to write the program [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: Option<PathBuf>,
@@ -157,6 +161,10 @@ pub(crate) struct Run {
     /// Also run the unoptimized program; check the results, and print both times and the rules used
     #[arg(long, conflicts_with_all = ["no_opt", "interpret"])]
     pub(crate) compare: bool,
+
+    /// Compare the result with the input on random data; if they differ, name the rule and exit 1
+    #[arg(long, conflicts_with = "interpret")]
+    pub(crate) verify: bool,
 
     /// Evaluate the program as written with the slow reference interpreter, which needs no LLVM
     #[arg(long)]

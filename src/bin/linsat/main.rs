@@ -12,6 +12,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use linsat::ErrorKind;
 
 use args::{Cli, Command, Compile, Opt};
 use console::Console;
@@ -40,14 +41,16 @@ fn main() -> ExitCode {
         Err(error) if files::is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             console.say(format_args!("error: {error:#}"));
-            ExitCode::from(FAILURE)
+            let kind = error.downcast_ref().map(linsat::Error::kind);
+            ExitCode::from(if kind == Some(ErrorKind::Mismatch) { NEGATIVE } else { FAILURE })
         }
     }
 }
 
 fn opt(args: &Opt, console: &Console) -> Result<()> {
     let program = files::read_program(&args.common.file, console)?;
-    let (optimized, report) = program.optimize(&args.common.options(console)?)?;
+    let (optimized, report) =
+        program.optimize(&args.common.options(console)?.verify(args.verify))?;
     console.idle();
     console.notes(&report);
     let mut outputs = Outputs::default();

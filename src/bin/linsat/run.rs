@@ -55,7 +55,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
     let start = Instant::now();
     let program = files::read_program(&args.common.file, console)?;
     let reading = start.elapsed();
-    let mut options = args.backend.apply(args.common.options(console)?);
+    let mut options = args.backend.apply(args.common.options(console)?).verify(args.verify);
     if args.compare {
         options = options.explain(true);
     }
@@ -75,7 +75,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
     compiled.iter().for_each(|compiled| console.notes(compiled.report()));
     let (timing, comparison) = match &compiled {
         Some(compiled) if args.compare => {
-            let baseline = program.compile(&options.clone().saturate(false))?;
+            let baseline = program.compile(&options.clone().saturate(false).verify(false))?;
             console.busy("running");
             let (timing, comparison) = compare::race(&baseline, compiled, &arguments, args.repeat)?;
             (timing, Some(comparison))

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::attributes::{Chooser, ELEMENTS};
-use super::trial::{LARGEST_SYMBOL, Trial, draw, size_at};
+use super::trial::{LARGEST_SYMBOL, Trial, draw};
 use crate::interp::Sample;
 use crate::ir::{ElementType, Scalar};
 use crate::rules::rule::{Draft, Expr, Refusal, Rule, Site};
@@ -232,7 +232,7 @@ impl Grower<'_> {
             let takes_units = matches!(kind, Kind::Pad | Kind::Concat);
             (makes_units && takes_units || !ty.shape.contains(&Dim::ONE))
                 && ty.shape.iter().all(Dim::is_nonnegative)
-                && size_at(&volume(&ty.shape), &|_| LARGEST_SYMBOL) <= MAX_ELEMENTS
+                && volume(&ty.shape).value(&|_| LARGEST_SYMBOL) <= MAX_ELEMENTS
         };
         (0..PROPOSALS).find_map(|_| {
             let operator = match &bound {

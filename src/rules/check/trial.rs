@@ -12,7 +12,7 @@ use crate::Result;
 use crate::interp::{self, Sample, difference, difference_at_scale, typical_size};
 use crate::ir::{self, ElementType, FpMode, Function, Module, Op, Scalar, Tensor, Type, Value};
 use crate::mlir::print_to_string;
-use crate::term::{self, Atom, Body, Dag, Dim, Operator, Port, Step, Symbol, TermId, TermType};
+use crate::term::{self, Body, Dag, Operator, Port, Step, Symbol, TermId, TermType};
 
 /// A dynamic size takes every value up to this one.
 pub(super) const LARGEST_SYMBOL: i64 = 3;
@@ -54,15 +54,6 @@ pub(super) struct Counterexample {
     problem: String,
 }
 
-/// The value of `size`, given those of the symbols.
-pub(super) fn size_at(size: &Dim, symbols: &dyn Fn(Symbol) -> i64) -> i64 {
-    let mut value = |atom: &Atom| match atom {
-        Atom::Symbol(symbol) => Some(symbols(*symbol).into()),
-        _ => None,
-    };
-    size.substitute(&mut value).as_static().unwrap_or_default()
-}
-
 /// Random values for a rule of mode `fp`.
 ///
 /// Where rounding may change they are multiples of 1/8. Sums and products of those are mostly
@@ -95,7 +86,7 @@ impl Trial {
     /// How much there is to read.
     pub(super) fn size(&self) -> i64 {
         let size = |ty: &TermType| {
-            let sizes = ty.shape.iter().map(|size| size_at(size, &|_| LARGEST_SYMBOL).max(1));
+            let sizes = ty.shape.iter().map(|size| size.value(&|_| LARGEST_SYMBOL).max(1));
             sizes.product::<i64>() + ty.rank() as i64
         };
         self.dag.iter().map(|(_, term)| size(&term.ty)).sum()
@@ -212,7 +203,7 @@ impl Trial {
         let sizes = values.iter().map(|&size| Tensor::splat(Scalar::index(size), &[]).ok());
         let leaves = sides.leaves.iter().map(|&leaf| {
             let TermType { element, shape } = &self.dag[leaf].ty;
-            let shape = shape.iter().map(|size| size_at(size, &value).try_into().ok());
+            let shape = shape.iter().map(|size| size.value(&value).try_into().ok());
             let tensor = draw(sample, self.fp, rng, *element, &shape.collect::<Option<Vec<_>>>()?);
             map_floats(&tensor.ok()?, |x| x * factor).ok()
         });
@@ -295,7 +286,7 @@ impl fmt::Display for Counterexample {
                 None => writeln!(f, "// %n{at} = {}", show(value))?,
             }
         }
-        if self.arguments.is_empty() && self.sides.module.ops.len() < 2 {
+        if self.sides.module.ops.len() < 2 {
             format!("{:?}", self.trial.dag)
                 .lines()
                 .try_for_each(|line| writeln!(f, "// {line}"))?;

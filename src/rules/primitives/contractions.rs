@@ -9,6 +9,7 @@ use crate::term::{Affine, Contraction, Dim, Facts, Reduction, View};
 
 table! {
     swapped(Contraction) -> Contraction;
+    sums_something(Contraction, Facts, Facts) -> bool;
     as_contraction(Reduction, Facts) -> Contraction;
     in_source_order(View) -> View;
     absorbing(Contraction, View) -> Contraction;
@@ -21,6 +22,15 @@ table! {
 
 fn swapped(contraction: &Contraction) -> Option<Contraction> {
     Some(contraction.swapped())
+}
+
+/// Whether a factor may move into or out of the product of `a` and `b`. Not if that can be an empty
+/// sum of floats: zero times an infinity is a NaN outside the sum, and nothing inside it.
+fn sums_something(contraction: &Contraction, a: &Facts, b: &Facts) -> bool {
+    let extents = contraction.extents(&a.ty.shape, &b.ty.shape).unwrap_or_default();
+    let Some((kept, summed)) = extents.split_at_checked(contraction.results) else { return false };
+    // A size that the result shares is zero only when there is no result.
+    !a.ty.element.is_float() || summed.iter().all(|n| Dim::ONE.is_at_most(n) || kept.contains(n))
 }
 
 /// The contraction of two tensors shaped like `x` that sums their products as `reduction` does.

@@ -1,0 +1,213 @@
+//! Comparing an optimized program with its input on random data, and finding the rule at fault.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use super::refute::scalar_ops;
+use super::{Compiled, Options, Program, Report};
+use crate::interp::{self, Sample};
+use crate::ir::FpMode;
+use crate::term;
+use crate::{Error, ErrorKind, Result, Tensor};
+
+/// Scalar ops for one call: about a second of the interpreter. A larger function is compiled.
+const MAX_INTERPRETED_WORK: f64 = 2e7;
+/// Every dynamic size takes one of these. The later ones are for functions that refuse the first.
+const SIZES: [usize; 6] = [5, 8, 12, 32, 2, 1];
+const WANTED_INPUTS: usize = 2;
+/// How hard the rule checker looks for a suspect.
+const TRIALS: usize = 50;
+
+/// One function, ready to be called.
+type Callable<'a> = Box<dyn Fn(&[Tensor]) -> Result<Vec<Tensor>> + 'a>;
+
+/// What the input's function gives on a few arguments.
+struct Reference {
+    /// With the function as the entry.
+    options: Options,
+    is_small: bool,
+    /// The mode that results are held to.
+    fp: FpMode,
+    /// Arguments and results.
+    calls: Vec<(Vec<Tensor>, Vec<Tensor>)>,
+}
+
+impl Program {
+    /// Checks each function of `optimized`, which `options` made from this program. Returns a
+    /// warning for each that cannot be run.
+    pub(super) fn verify_optimized(
+        &self,
+        optimized: &Self,
+        options: &Options,
+        report: &Report,
+    ) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for function in self.module.functions().filter(|function| function.blocks().len() == 1) {
+            let reference = match Reference::new(self, function.name, options, false) {
+                Ok(reference) => reference,
+                Err(error) => {
+                    warnings.push(not_verified(function.name, &error));
+                    continue;
+                }
+            };
+            let check = |program: &Self| -> Result<_> {
+                Ok(reference.mismatch(&reference.as_written(program)?))
+            };
+            if let Some(mismatch) = check(optimized)? {
+                let is_wrong = |options: &Options| Ok(check(&self.optimize(options)?.0)?.is_some());
+                return Err(reference.blame(&mismatch, report, is_wrong)?);
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// The same for one function, compiled.
+    pub(super) fn verify_compiled(
+        &self,
+        compiled: &Compiled,
+        options: &Options,
+    ) -> Result<Option<String>> {
+        let name = compiled.signature().name();
+        let reference = match Reference::new(self, name, options, true) {
+            Ok(reference) => reference,
+            Err(error) => return Ok(Some(not_verified(name, &error))),
+        };
+        let check = |compiled: &Compiled| reference.mismatch(&|values| compiled.call(values));
+        let Some(mismatch) = check(compiled) else { return Ok(None) };
+        let is_wrong = |options: &Options| Ok(check(&self.compile(options)?).is_some());
+        Err(reference.blame(&mismatch, compiled.report(), is_wrong)?)
+    }
+
+    fn has_op(&self, prefix: &str) -> bool {
+        let mut found = false;
+        self.module
+            .ops
+            .iter()
+            .for_each(|op| op.walk(&mut |op| found |= op.name.starts_with(prefix)));
+        found
+    }
+
+    /// About how many scalar ops one call of each function takes, with one trip of each loop.
+    fn work(&self) -> f64 {
+        let size = &mut |size: &term::Dim| size.value(&|_| SIZES[1] as i64).max(0) as usize;
+        let blocks = self.module.functions().filter_map(|function| function.blocks().first());
+        blocks.filter_map(|block| term::encode(block).ok()).map(|e| scalar_ops(&e.body, size)).sum()
+    }
+}
+
+impl Reference {
+    /// `native` says that what will be compared with this is compiled, whatever its size.
+    fn new(program: &Program, name: &str, options: &Options, native: bool) -> Result<Self> {
+        let options = options.clone().entry(name).verify(false);
+        if program.has_op("vector.print") {
+            return Err(Error::unsupported("running it would print"));
+        }
+        let is_small = program.work() <= MAX_INTERPRETED_WORK;
+        // Compiled `math` functions differ from the interpreter's, and so from folded ones.
+        let is_inexact = (native || !is_small) && program.has_op("math.");
+        let fp = options.fp.max(if is_inexact { FpMode::Relaxed } else { FpMode::Strict });
+        let signature = program.signature(&options)?;
+        let mut reference = Self { options, is_small, fp, calls: Vec::new() };
+        let function = reference.as_written(program)?;
+        let (mut calls, mut refusal) = (Vec::new(), None);
+        for (seed, size) in (0..).zip(SIZES) {
+            let arguments = signature.sample(seed, size)?;
+            // In the other modes, a zero that changes sign may rightly change all that follows.
+            let hostile = (fp == FpMode::Strict).then(|| hostile(&arguments, seed)).transpose()?;
+            for arguments in [arguments].into_iter().chain(hostile) {
+                match function(&arguments) {
+                    Ok(results) => calls.push((arguments, results)),
+                    Err(error) => refusal = refusal.or(Some(error)),
+                }
+            }
+            if calls.len() >= WANTED_INPUTS {
+                break;
+            }
+        }
+        reference.calls = calls;
+        refusal.filter(|_| reference.calls.is_empty()).map_or(Ok(reference), Err)
+    }
+
+    /// The function in `program`, with no rule applied.
+    fn as_written<'a>(&self, program: &'a Program) -> Result<Callable<'a>> {
+        let options = self.options.clone().saturate(false);
+        if self.is_small {
+            return Ok(Box::new(move |arguments| program.interpret(arguments, &options)));
+        }
+        let compiled = program.compile(&options)?;
+        Ok(Box::new(move |arguments| compiled.call(arguments)))
+    }
+
+    /// How `function` first fails to give the expected results.
+    fn mismatch(&self, function: &dyn Fn(&[Tensor]) -> Result<Vec<Tensor>>) -> Option<String> {
+        self.calls.iter().find_map(|(arguments, expected)| {
+            let actual = match function(arguments) {
+                Ok(actual) => actual,
+                Err(error) => return Some(format!("it fails: {}", error.message())),
+            };
+            let floats = arguments.iter().filter(|argument| argument.element_type().is_float());
+            let scale = floats.map(interp::typical_size).fold(0.0, f64::max);
+            expected.iter().zip(&actual).enumerate().find_map(|(at, (expected, actual))| {
+                let found = interp::difference_at_scale(expected, actual, self.fp, scale)?;
+                Some(format!("result {at}: {found}"))
+            })
+        })
+    }
+
+    /// The error that names the first rule whose addition makes the result wrong.
+    ///
+    /// That alone could name a sound rule which merely lets an unsound one pay. So the rules that
+    /// pass the checker are added first.
+    fn blame(
+        &self,
+        mismatch: &str,
+        report: &Report,
+        is_wrong: impl Fn(&Options) -> Result<bool>,
+    ) -> Result<Error> {
+        let applied = self.options.rules.only(&report.rules_applied.keys().collect_vec())?;
+        let checks = applied.check(0, TRIALS);
+        let failure = |name: &str| {
+            checks
+                .iter()
+                .filter(|check| check.name == name)
+                .find_map(|check| check.failure.as_ref())
+        };
+        let names = applied.iter().map(|rule| rule.name);
+        let names = names.sorted_by_key(|name| failure(name).is_some()).collect_vec();
+        // The result is wrong with the first `wrong` rules, and right with any fewer than `fewest`.
+        let (mut fewest, mut wrong) = (0, names.len());
+        while fewest < wrong {
+            let middle = fewest.midpoint(wrong);
+            match is_wrong(&self.options.clone().rules(applied.only(&names[..middle])?))? {
+                true => wrong = middle,
+                false => fewest = middle + 1,
+            }
+        }
+        let cause = match names[..wrong].last() {
+            None => "it is wrong with no rule at all (this is a bug in linsat)".to_owned(),
+            Some(name) => format!(
+                "the first rule that makes it wrong is `{name}`\n{}",
+                failure(name).map_or("", String::as_str)
+            ),
+        };
+        let name = self.options.entry.as_deref().unwrap_or_default();
+        let message = format!("optimizing changed what `@{name}` computes: {mismatch}\n{cause}");
+        Ok(Error::new(ErrorKind::Mismatch, message.trim_end()))
+    }
+}
+
+fn not_verified(function: &str, cause: &Error) -> String {
+    format!("`@{function}` is not verified: {}", cause.message())
+}
+
+/// `arguments` with hostile floats. Integers stay, since they may be sizes or positions.
+fn hostile(arguments: &[Tensor], seed: u64) -> Result<Vec<Tensor>> {
+    let mut rng = Rng::with_seed(seed);
+    let replace = |old: &Tensor| match old.element_type() {
+        element if element.is_float() => {
+            Sample::Hostile(FpMode::Strict).tensor(&mut rng, element, old.shape())
+        }
+        _ => Ok(old.clone()),
+    };
+    arguments.iter().map(replace).collect()
+}
