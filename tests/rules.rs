@@ -38,7 +38,7 @@ fn the_examples_in_the_guide_load_and_pass() {
 fn planted_faults_are_caught() {
     let planted = [
         // A dropped guard.
-        ("strict (map ?f ?a ?b) (map ?f ?b ?a)", "expected"),
+        ("strict (map ?f ?a ?b) (map ?f ?b ?a)", "In strict mode"),
         ("strict (mulf ?x ?c) ?x :if (is-splat ?c)", "expected"),
         ("strict (pad ?p (pad ?q ?x ?a) ?b) (pad (padding-sum ?p ?q) ?x ?a)", "expected"),
         ("strict (divsi (view ?v ?a) (view ?v ?a)) (view ?v (divsi ?a ?a))", "`@after` fails"),

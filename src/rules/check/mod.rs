@@ -26,7 +26,6 @@ const STEPS_PER_TRIAL: usize = 30;
 /// A walk starts afresh after this many steps without progress, or this many trials.
 const STALE_STEPS: usize = 400;
 const TRIALS_PER_WALK: usize = 8;
-const SHRINKING_STEPS: usize = 2000;
 
 /// Tests `rule` on up to `wanted` terms. Returns how many it passed, and what went wrong.
 pub(crate) fn check(rule: &Rule, seed: u64, wanted: usize) -> (usize, Option<String>) {
@@ -119,13 +118,18 @@ impl Checker<'_> {
 
     /// The text of the smallest counterexample near `found`, which grew from `seeds`.
     fn shrink(&mut self, mut seeds: Vec<u64>, mut found: Counterexample) -> String {
-        for _ in 0..SHRINKING_STEPS {
+        let mut stale = 0;
+        while stale < STALE_STEPS {
+            stale += 1;
             let next = self.mutated(&seeds);
-            if let Ok(trial) = self.trial(&next)
-                && trial.size() <= found.trial.size()
-                && let Err(smaller) = self.run(&trial)
+            let Ok(trial) = self.trial(&next) else { continue };
+            if trial.fingerprint() == found.trial.fingerprint() {
+                // The same term from other seeds, which may have smaller neighbours.
+                seeds = next;
+            } else if trial.size() < found.trial.size()
+                && let Verdict::Differ(smaller) = trial.run(&mut self.rng)
             {
-                (seeds, found) = (next, *smaller);
+                (seeds, found, stale) = (next, *smaller, 0);
             }
         }
         found.simplified().to_string()

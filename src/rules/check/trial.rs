@@ -137,7 +137,7 @@ impl Trial {
         for (name, root) in [("before", Some(self.before)), ("after", self.after)] {
             let root = root.ok_or("the replacement is ill-typed, or not of the pattern's type")?;
             let function = self.function(sides, name, &[root]);
-            let failed = |error| format!("`@{name}` does not decode: {error}");
+            let failed = |error| format!("`@{name}` does not decode: {error}\n{:?}", self.dag);
             sides.module.ops.push(function.map_err(failed)?);
         }
         ir::verify(&sides.module).map_err(|error| format!("a side is invalid: {error}"))
@@ -229,7 +229,7 @@ impl Trial {
         });
         Some(found.map_or(Ok(()), |found| {
             let (before, after) = (show(&expected), show(&actual));
-            Err(format!("{found}\n// @before gives {before}\n// @after gives  {after}"))
+            Err(format!("{found}\n@before gives {before}\n@after gives  {after}"))
         }))
     }
 
@@ -279,17 +279,12 @@ impl Counterexample {
 
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "// In {} mode: {}", self.trial.fp, self.problem)?;
+        writeln!(f, "// In {} mode: {}", self.trial.fp, self.problem.replace('\n', "\n// "))?;
         for (at, value) in self.arguments.iter().enumerate() {
             match at.checked_sub(self.sides.symbols.len()) {
                 Some(leaf) => writeln!(f, "// %x{leaf} = {}", show(value))?,
                 None => writeln!(f, "// %n{at} = {}", show(value))?,
             }
-        }
-        if self.sides.module.ops.len() < 2 {
-            format!("{:?}", self.trial.dag)
-                .lines()
-                .try_for_each(|line| writeln!(f, "// {line}"))?;
         }
         f.write_str(&print_to_string(&self.sides.module))
     }
