@@ -7,7 +7,7 @@ use super::{Options, Program, Progress, Report, weights};
 use crate::cost::{Cpu, Machine};
 use crate::ir::{Block, Function, Op};
 use crate::llvm::Target;
-use crate::saturate::Optimizer;
+use crate::saturate::{HOIST_PADDING, Optimizer, hoist_padding};
 use crate::term::{self, Body};
 use crate::{Error, Result};
 
@@ -104,6 +104,8 @@ impl<'a> Pass<'a> {
 
     /// The cheapest terms for `block` and for the blocks inside it.
     pub(super) fn terms(&mut self, block: &Block) -> Result<Body> {
+        let hoisted = self.options.saturate.then(|| self.hoist(block)).flatten();
+        let block = hoisted.as_ref().unwrap_or(block);
         let term::Encoded { mut body, opaque_ops, warnings } = term::encode(block)?;
         self.report.opaque_ops.extend(opaque_ops);
         warnings.into_iter().for_each(|warning| self.warn(warning));
@@ -111,6 +113,13 @@ impl<'a> Pass<'a> {
             self.with_optimizer(|pass, optimizer| pass.saturate(optimizer, &mut body))?;
         }
         Ok(body)
+    }
+
+    /// `block` with pads hoisted out of its loops, if that pays for any.
+    fn hoist(&mut self, block: &Block) -> Option<Block> {
+        let (block, count) = hoist_padding(block, &Machine(self.cpu))?;
+        *self.report.rules_applied.entry(HOIST_PADDING.to_owned()).or_default() += count;
+        Some(block)
     }
 
     /// Calls `work` with the optimizer that the options describe.

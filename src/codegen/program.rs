@@ -10,10 +10,10 @@ use super::buffers::Buffers;
 use super::emitter::Emitter;
 use super::kernel;
 use super::memory::{Global, storage};
-use crate::Result;
 use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source};
 use crate::ir::{Attribute, ElementType, Elements, ElementsData, Module, Op, Scalar, Type, Value};
-use crate::term::{Body, Dim};
+use crate::term::{Body, Dim, Operator};
+use crate::{Error, Result};
 
 /// A module for `llvm`, and the slow paths that it takes.
 pub(crate) struct Generated {
@@ -120,6 +120,12 @@ impl Program {
         for (id, buffer) in plan.buffers.iter() {
             let global = match buffer.source {
                 Source::Constant(index) => self.constant(&body.constants[index], buffer.element)?,
+                Source::Literal(term) => match &body.dag[term].operator {
+                    Operator::Literal(literal) => {
+                        self.constant(&literal.elements()?, buffer.element)?
+                    }
+                    _ => return Err(Error::internal("a literal's buffer names another term")),
+                },
                 Source::Prepared if at_run_time.contains(&id) => {
                     self.variable(buffer.element, &buffer.shape)
                 }

@@ -14,6 +14,10 @@ const UNITS_PER_CYCLE: f64 = 1000.0;
 const FMAS_PER_CYCLE: f64 = 2.0;
 /// What one core streams from the shared cache.
 const BYTES_PER_CYCLE: f64 = 16.0;
+/// What it streams from main memory.
+const MEMORY_BYTES_PER_CYCLE: f64 = 4.0;
+/// One core's part of the shared cache, in second-level caches.
+const SHARED_CACHE_IN_L2S: f64 = 4.0;
 /// Starting a kernel: a call, cold loops, and waking the other threads.
 const KERNEL_CYCLES: f64 = 200.0;
 /// Every term costs something, so that of two equally fast programs the shorter wins.
@@ -48,6 +52,37 @@ pub(crate) fn op_cycles(op: ScalarOp) -> f64 {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Machine(pub(crate) Cpu);
 
+/// What computes a term's first operand, as far as that keeps the two from fusing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Producer {
+    Product,
+    /// Nothing: it is another tensor, read through strides.
+    View,
+    Other,
+}
+
+impl Producer {
+    /// The producer of a value that each of `terms` computes: an operator, and its first operand.
+    pub(crate) fn of(terms: &[(&Operator, Option<&TermType>)]) -> Self {
+        // A term can be computed straight into its transpose or its slice, but what a window or a
+        // stride reads is mostly there for other readers too.
+        let samples = |term: &(&Operator, Option<&TermType>)| {
+            let (Operator::View(view), Some(x)) = term else { return false };
+            let mut steps = view.source.iter().flat_map(|position| &position.coefficients);
+            let skips = steps.any(|step| *step != 0 && *step != 1) && !view.is_bijective(&x.shape);
+            skips || !view.is_injective()
+        };
+        let is_view = |(operator, _): &(&Operator, _)| matches!(operator, Operator::View(_));
+        if terms.iter().any(|(operator, _)| matches!(operator, Operator::Contract(_))) {
+            Self::Product
+        } else if terms.iter().any(samples) || terms.iter().all(is_view) {
+            Self::View
+        } else {
+            Self::Other
+        }
+    }
+}
+
 fn elements(ty: &TermType) -> f64 {
     volume(&ty.shape).estimate().max(0.0)
 }
@@ -56,18 +91,48 @@ fn streaming_cycles(ty: &TermType) -> f64 {
     elements(ty) * ty.element.bytes() as f64 / BYTES_PER_CYCLE
 }
 
+/// The extra pass over memory where a term that is otherwise free cannot fuse with its operand.
+fn unfused_cycles(operator: &Operator, x: &TermType, producer: Producer, result: &TermType) -> f64 {
+    match (operator, producer) {
+        // The ops after a slice cannot run on the product's accumulators.
+        (Operator::View(_), Producer::Product) if elements(result) < elements(x) => {
+            KERNEL_CYCLES + 2.0 * streaming_cycles(result)
+        }
+        // Strides cannot merge axes, so the view is gathered into a buffer, as in im2col.
+        (Operator::Reshape(shape), Producer::View)
+            if View::splitting(&x.shape, shape).is_none() =>
+        {
+            KERNEL_CYCLES + elements(result)
+        }
+        _ => 0.0,
+    }
+}
+
 impl Machine {
     /// The cost of one term. `is_static` says that it is evaluated at compile time.
     pub(crate) fn cost(
         &self,
         operator: &Operator,
         operands: &[&TermType],
+        producer: Producer,
         result: &TermType,
         is_static: bool,
     ) -> Cost {
-        let cycles = TERM_CYCLES + self.cycles(operator, operands, result);
+        let unfused =
+            operands.first().map_or(0.0, |x| unfused_cycles(operator, x, producer, result));
+        let cycles = TERM_CYCLES + self.cycles(operator, operands, result) + unfused;
         let share = if is_static { COMPILE_TIME_SHARE } else { 1.0 };
         Cost::new((cycles * share * UNITS_PER_CYCLE).ceil() as u64)
+    }
+
+    /// Whether to pad `tiles` tiles once and keep them, rather than pad one at each of `uses`.
+    pub(crate) fn packing_pays(&self, tile: &TermType, tiles: f64, uses: f64) -> bool {
+        let copy = KERNEL_CYCLES + streaming_cycles(tile);
+        let bytes = elements(tile) * tile.element.bytes() as f64;
+        let spills = tiles * bytes > SHARED_CACHE_IN_L2S * self.0.l2_bytes as f64;
+        let read = if spills { bytes / MEMORY_BYTES_PER_CYCLE } else { 0.0 };
+        // Each tile is padded, and then copied to its place.
+        tiles * 2.0 * copy + uses * read < uses * copy
     }
 
     fn vectors(&self, ty: &TermType) -> f64 {
@@ -88,7 +153,13 @@ impl Machine {
             }
             (Operator::Contract(contraction), [lhs, rhs, ..]) => {
                 let traffic: f64 = [lhs, rhs, result].map(streaming_cycles).iter().sum();
-                KERNEL_CYCLES + self.arithmetic_cycles(contraction, lhs, rhs) + traffic
+                let arithmetic = self.arithmetic_cycles(contraction, lhs, rhs);
+                // Of two orders of a sum, the one that follows the operands' axes should win.
+                let is_ordered = |loops: &[usize]| {
+                    loops.iter().filter(|&&at| at >= contraction.results).is_sorted()
+                };
+                let ordered = is_ordered(&contraction.lhs) && is_ordered(&contraction.rhs);
+                KERNEL_CYCLES + arithmetic + traffic + if ordered { 0.0 } else { TERM_CYCLES }
             }
             _ => 0.0,
         }

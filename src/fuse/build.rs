@@ -80,6 +80,7 @@ impl Builder<'_> {
                 Source::Input { index, owned: self.owned.contains(&self.body.inputs[index].value) }
             }
             Operator::Constant(index, _) => Source::Constant(index),
+            Operator::Literal(_) => Source::Literal(id),
             Operator::Result(index, _) => match dag[term.operands[0]].operator {
                 Operator::Step(step) => Source::Result { step, index },
                 _ => return Err(Error::internal("a result of something other than a step")),

@@ -163,9 +163,10 @@ impl Decider<'_> {
         let Fate { stored, row_major, .. } = self.fates[id.index()];
         self.fates[id.index()].prepared = known;
         match &term.operator {
-            Operator::Input(..) | Operator::Constant(..) | Operator::Result(..) => {
-                self.store(id, true)
-            }
+            Operator::Input(..)
+            | Operator::Constant(..)
+            | Operator::Literal(_)
+            | Operator::Result(..) => self.store(id, true),
             Operator::Step(_) => {
                 term.operands.iter().for_each(|&operand| self.store(operand, true))
             }

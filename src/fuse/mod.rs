@@ -25,7 +25,7 @@ pub(crate) use vectorize::Vectorization;
 use crate::Result;
 use crate::cost::Cpu;
 use crate::ir::{ElementType, FpMode, Value};
-use crate::term::{Body, Shape};
+use crate::term::{Body, Shape, TermId};
 
 /// What kernels are made for.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +56,8 @@ pub(crate) enum Source {
     Input { index: usize, owned: bool },
     /// One of the body's constants.
     Constant(usize),
+    /// A term that holds its own elements.
+    Literal(TermId),
     /// A result of a step, which the body owns.
     Result { step: usize, index: usize },
     /// Written by kernels of [`Plan::prepare`].

@@ -125,7 +125,10 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
 
     let is_constant = |expr: &Expr| {
         expr.access().is_none_or(|a| {
-            matches!(buffers[a.buffer].source, Source::Constant(_) | Source::Prepared)
+            matches!(
+                buffers[a.buffer].source,
+                Source::Constant(_) | Source::Literal(_) | Source::Prepared
+            )
         })
     };
     let cold = stage.cone(product.vector).all(is_constant)

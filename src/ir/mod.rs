@@ -44,4 +44,4 @@ pub(crate) use types::{MemRefType, Strided, TensorType, Type, VectorType};
 pub(crate) use upstream::mlir_opt;
 pub(crate) use verify::verify;
 pub(crate) use views::{Forall, Packing, Pad, Reassociation, Slice};
-pub(crate) use winograd::{Matrix, Transform, Winograd};
+pub(crate) use winograd::{Algorithm, Matrix, Transform, Winograd};

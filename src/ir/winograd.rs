@@ -22,6 +22,13 @@ pub(crate) struct Algorithm {
     pub(crate) scale: f32,
 }
 
+impl Algorithm {
+    /// F(`outputs`, `taps`), if MLIR has it.
+    pub(crate) fn find(outputs: usize, taps: usize) -> Option<&'static Self> {
+        ALGORITHMS.iter().find(|f| f.output.len() == outputs && f.filter[0].len() == taps)
+    }
+}
+
 /// F(2, 3), F(4, 3) and F(2, 5), in the order of the `fmr` attribute's numbering.
 static ALGORITHMS: [Algorithm; 3] = [
     Algorithm {

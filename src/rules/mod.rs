@@ -26,6 +26,11 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("rules/padding.rules", include_str!("../../rules/padding.rules")),
     ("rules/contractions.rules", include_str!("../../rules/contractions.rules")),
     ("rules/weights.rules", include_str!("../../rules/weights.rules")),
+    ("rules/convolutions.rules", include_str!("../../rules/convolutions.rules")),
+    ("rules/sums.rules", include_str!("../../rules/sums.rules")),
+    ("rules/inserts.rules", include_str!("../../rules/inserts.rules")),
+    ("rules/concats.rules", include_str!("../../rules/concats.rules")),
+    ("rules/identities.rules", include_str!("../../rules/identities.rules")),
 ];
 
 /// The rules that ship with linsat.

@@ -6,7 +6,7 @@ use egg::{ENodeOrVar, Id, Language, Pattern, Searcher, Subst, Var};
 use itertools::Itertools;
 
 use super::literal::Number;
-use super::primitives::{Outcome, Primitive};
+use super::primitives::{Outcome, Primitive, Sort};
 use crate::ir::{ElementType, FpMode};
 use crate::term::{EGraph, Facts, Kind, Meaning, Node, Operator, TermType, add_term};
 
@@ -189,6 +189,7 @@ impl Site<'_> {
                 match (primitive.call)(&self.arguments(arguments)?).ok_or(Refusal::Declined)? {
                     Outcome::Holds => return Ok(None),
                     Outcome::Attribute(operator) => Meaning::Operator(Arc::new(operator)),
+                    Outcome::Term(_) => Meaning::Tensor(self.term(expr)?.1),
                 }
             }
         }))
@@ -245,7 +246,8 @@ impl Site<'_> {
                 return Ok((Draft::Class(class), self.facts(class)?.clone()));
             }
             Expr::Number(number) => return splat(*number, &self.facts(self.class)?.ty),
-            Expr::Literal(_) | Expr::Call(..) => return Err(Refusal::IllTyped),
+            Expr::Call(primitive, arguments) => return self.built_term(primitive, arguments),
+            Expr::Literal(_) => return Err(Refusal::IllTyped),
         };
         let Some(Meaning::Operator(operator)) = self.meaning(attribute)? else {
             return Err(Refusal::IllTyped);
@@ -266,6 +268,27 @@ impl Site<'_> {
             return Ok((Draft::Term(Arc::new(splat), Vec::new()), result));
         }
         Ok((Draft::Term(operator, operands.into_iter().map(|(draft, _)| draft).collect()), result))
+    }
+
+    /// The term that a primitive builds, for a replacement too intricate to spell out.
+    fn built_term(
+        &self,
+        primitive: &Primitive,
+        arguments: &[Expr],
+    ) -> Result<(Draft, Facts), Refusal> {
+        let outcome = (primitive.call)(&self.arguments(arguments)?).ok_or(Refusal::Declined)?;
+        let Outcome::Term(dag) = outcome else { return Err(Refusal::IllTyped) };
+        let sorts = arguments.iter().zip(primitive.parameters);
+        let tensors = sorts.filter(|(_, sort)| **sort == Sort::Tensor).collect_vec();
+        let mut exprs = Vec::<Expr>::new();
+        for (_, term) in dag.iter() {
+            let operands = term.operands.iter().map(|id| exprs[id.index()].clone()).collect();
+            exprs.push(match &term.operator {
+                Operator::Input(at, _) => tensors[*at].0.clone(),
+                other => Expr::Term(Box::new(Expr::Literal(Arc::new(other.clone()))), operands),
+            });
+        }
+        self.term(exprs.last().ok_or(Refusal::IllTyped)?)
     }
 }
 

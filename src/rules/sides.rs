@@ -146,7 +146,8 @@ impl<'a> Reader<'a> {
         if form.variable().is_some() {
             return self.slot(form, sort).map(Expr::Variable);
         }
-        if sort == Sort::Tensor {
+        let is_primitive = form.call().is_some_and(|(name, _)| primitives::find(name).is_some());
+        if sort == Sort::Tensor && !is_primitive {
             if let Some(number) = Number::read(form) {
                 return Ok(Expr::Number(number));
             }

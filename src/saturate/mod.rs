@@ -5,14 +5,17 @@
 
 mod explain;
 mod grow;
+mod hoist;
 mod prove;
 mod select;
+mod siblings;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use grow::StopReason;
 pub(crate) use grow::{Budget, Growth};
+pub(crate) use hoist::{HOIST_PADDING, hoist_padding};
 
 use crate::Result;
 use crate::cost::Machine;
@@ -52,6 +55,7 @@ impl Optimizer<'_> {
             egraph = egraph.with_explanations_enabled().without_explanation_length_optimization();
         }
         let input = add_dag(&mut egraph, &body.dag);
+        siblings::propose(&mut egraph, &body.dag, &input);
         let growth = self.grow(&mut egraph);
         let selection = select::cheapest(&egraph, body, &input, &self.model)?;
         let derivation = match input.last() {

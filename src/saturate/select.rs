@@ -4,9 +4,9 @@ use egg::{Id, Language};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::cost::Machine;
+use crate::cost::{Machine, Producer};
 use crate::extract::{self, Cost, Graph};
-use crate::term::{Body, Dag, EGraph, Known, Node, TermId, parts};
+use crate::term::{Body, Dag, EGraph, Known, Node, Operator, TermId, parts};
 use crate::{Error, Result};
 
 pub(super) struct Selection {
@@ -20,9 +20,30 @@ pub(super) fn cost(dag: &Dag, model: &Machine) -> Cost {
     dag.iter()
         .map(|(id, term)| {
             let operands = term.operands.iter().map(|&operand| &dag[operand].ty).collect_vec();
-            model.cost(&term.operator, &operands, &term.ty, is_static[id.index()])
+            let producer = term.operands.first().map_or(Producer::Other, |&x| producer(dag, x));
+            model.cost(&term.operator, &operands, producer, &term.ty, is_static[id.index()])
         })
         .sum()
+}
+
+/// What computes the term `id`.
+fn producer(dag: &Dag, id: TermId) -> Producer {
+    let source = dag[id].operands.first().map(|&source| &dag[source]);
+    match (&dag[id].operator, source.map(|source| (&source.operator, &source.ty))) {
+        // In an e-graph, the transpose would have sunk into the op below it.
+        (Operator::View(view), Some((Operator::Map(_) | Operator::Contract(_), x)))
+            if view.is_bijective(&x.shape) =>
+        {
+            Producer::Other
+        }
+        (operator, source) => Producer::of(&[(operator, source.map(|(_, ty)| ty))]),
+    }
+}
+
+/// What computes the e-class `id`, whichever of its terms is chosen.
+fn class_producer(egraph: &EGraph, id: Id) -> Producer {
+    let terms = egraph[id].iter().filter_map(|node| parts(egraph, node));
+    Producer::of(&terms.map(|(op, operands)| (op, operands.first().map(|x| &*x.ty))).collect_vec())
 }
 
 /// The cheapest terms in `egraph` that equal those of `body`, whose e-classes are `input`.
@@ -40,6 +61,8 @@ pub(super) fn cheapest(
     let mut graph = Graph::new();
     let classes: FxHashMap<_, _> = tensors.iter().map(|(c, _)| (c.id, graph.add_class())).collect();
     let definitions: FxHashMap<_, _> = body.late_symbols().collect();
+    let producers: FxHashMap<_, _> =
+        tensors.iter().map(|(class, _)| (class.id, class_producer(egraph, class.id))).collect();
     let mut nodes: Vec<(Id, &Node)> = Vec::new();
     let mut numbers = FxHashMap::default();
     for (class, facts) in tensors {
@@ -48,7 +71,8 @@ pub(super) fn cheapest(
             let is_static =
                 operator.is_static() && operands.iter().all(|x| x.known == Known::AtCompileTime);
             let types = operands.iter().map(|x| &*x.ty).collect_vec();
-            let cost = model.cost(operator, &types, &facts.ty, is_static);
+            let producer = node.children().get(1).map_or(Producer::Other, |x| producers[x]);
+            let cost = model.cost(operator, &types, producer, &facts.ty, is_static);
             // A term that mentions a symbol must come after the step that defines it.
             let mut children = node.children()[1..].to_vec();
             for dim in operator.dims() {

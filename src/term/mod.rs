@@ -16,6 +16,7 @@ mod decode;
 mod dim;
 mod egraph;
 mod encode;
+mod literal;
 mod operator;
 #[cfg(test)]
 mod tests;
@@ -28,5 +29,6 @@ pub(crate) use decode::decode;
 pub(crate) use dim::{Atom, Dim, Shape, Symbol, volume};
 pub(crate) use egraph::{EGraph, Facts, Kind, Known, Meaning, Node, add_dag, add_term, parts};
 pub(crate) use encode::{Encoded, encode, encode_pair};
+pub(crate) use literal::Literal;
 pub(crate) use operator::{Operator, Padding, Reduction, TermType};
 pub(crate) use view::{Affine, View};

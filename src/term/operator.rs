@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::{Itertools, izip};
 
-use super::{Affine, Contraction, Dim, Shape, View, volume};
+use super::{Affine, Contraction, Dim, Literal, Shape, View, volume};
 use crate::ir::{ElementType, Plain, Scalar, ScalarOp};
 
 /// The type of a term: a tensor, which has no axes if it is a scalar.
@@ -97,6 +97,8 @@ pub(crate) enum Operator {
     Input(usize, TermType),
     /// `[]`: one of [`Body::constants`](super::Body::constants), in row-major order.
     Constant(usize, TermType),
+    /// `[]`: a small constant that belongs to an algorithm, not to the program.
+    Literal(Literal),
     /// `[]`: one value everywhere.
     Splat(Scalar, Shape),
     /// `[]`: unspecified values. It may be replaced by any tensor, but equals none.
@@ -143,6 +145,7 @@ impl Operator {
         Some(match (self, operands) {
             (Self::Input(_, ty) | Self::Constant(_, ty) | Self::Empty(ty), [])
             | (Self::Result(_, ty), [_]) => ty.clone(),
+            (Self::Literal(literal), []) => literal.ty(),
             (Self::Splat(value, shape), []) => TermType::new(value.element(), &shape[..]),
             (Self::Size(_), []) => TermType::new(ElementType::Index, []),
             (Self::Iota(size), []) => TermType::new(ElementType::Index, [size.clone()]),
@@ -219,7 +222,7 @@ impl Operator {
             }
             Self::Pad(padding) => padding.low.iter().chain(&padding.high).collect(),
             Self::Map(_) | Self::Concat(_) | Self::Gather | Self::Step(_) => Vec::new(),
-            Self::Reduce(_) | Self::Contract(_) => Vec::new(),
+            Self::Literal(_) | Self::Reduce(_) | Self::Contract(_) => Vec::new(),
         }
     }
 
@@ -244,7 +247,11 @@ impl Operator {
             Self::Pad(Padding { low, high }) => {
                 Self::Pad(Padding { low: all(low), high: all(high) })
             }
-            Self::Constant(..) | Self::Map(_) | Self::Concat(_) | Self::Gather => self.clone(),
+            Self::Constant(..)
+            | Self::Literal(_)
+            | Self::Map(_)
+            | Self::Concat(_)
+            | Self::Gather => self.clone(),
             Self::Reduce(_) | Self::Contract(_) | Self::Step(_) => self.clone(),
         }
     }

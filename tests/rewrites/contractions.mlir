@@ -204,3 +204,75 @@ func.func @main(%a: tensor<48x32xf16>, %b: tensor<32x48xf16>, %c: tensor<48x2xf1
   %abc = linalg.matmul ins(%ab, %c : tensor<48x48xf16>, tensor<48x2xf16>) outs(%abc_zero : tensor<48x2xf16>) -> tensor<48x2xf16>
   return %abc : tensor<48x2xf16>
 }
+
+// -----
+
+// FP: strict
+// USES: contraction-before-broadcast
+// HAS: linalg.broadcast
+func.func @main(%x: tensor<32xf32>, %w: tensor<32x32xf32>) -> tensor<32x32xf32> {
+  %empty = tensor.empty() : tensor<32x32xf32>
+  %repeated = linalg.broadcast ins(%x : tensor<32xf32>) outs(%empty : tensor<32x32xf32>) dimensions = [0]
+  %zeros = arith.constant dense<0.0> : tensor<32x32xf32>
+  %product = linalg.matmul ins(%repeated, %w : tensor<32x32xf32>, tensor<32x32xf32>)
+    outs(%zeros : tensor<32x32xf32>) -> tensor<32x32xf32>
+  return %product : tensor<32x32xf32>
+}
+
+// -----
+
+// The broadcast runs along the sum.
+// NEVER: contraction-before-broadcast
+func.func @main(%x: tensor<8xf32>, %w: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %empty = tensor.empty() : tensor<8x8xf32>
+  %repeated = linalg.broadcast ins(%x : tensor<8xf32>) outs(%empty : tensor<8x8xf32>) dimensions = [1]
+  %zeros = arith.constant dense<0.0> : tensor<8x8xf32>
+  %product = linalg.matmul ins(%repeated, %w : tensor<8x8xf32>, tensor<8x8xf32>)
+    outs(%zeros : tensor<8x8xf32>) -> tensor<8x8xf32>
+  return %product : tensor<8x8xf32>
+}
+
+// -----
+
+// A batch that shares its weights is more rows.
+// FP: strict
+// USES: fold-loops
+// HAS: tensor.collapse_shape
+// HAS: linalg.matmul
+func.func @main(%x: tensor<4x16x32xf32>, %w: tensor<32x32xf32>) -> tensor<4x16x32xf32> {
+  %empty = tensor.empty() : tensor<4x32x32xf32>
+  %repeated = linalg.broadcast ins(%w : tensor<32x32xf32>) outs(%empty : tensor<4x32x32xf32>) dimensions = [0]
+  %zeros = arith.constant dense<0.0> : tensor<4x16x32xf32>
+  %product = linalg.batch_matmul ins(%x, %repeated : tensor<4x16x32xf32>, tensor<4x32x32xf32>)
+    outs(%zeros : tensor<4x16x32xf32>) -> tensor<4x16x32xf32>
+  return %product : tensor<4x16x32xf32>
+}
+
+// -----
+
+// FP: strict
+// FIRES: fold-loops
+func.func @main(%x: tensor<?x16x32xf32>, %w: tensor<32x8xf32>) -> tensor<?x16x8xf32> {
+  %c = arith.constant 0 : index
+  %n = tensor.dim %x, %c : tensor<?x16x32xf32>
+  %empty = tensor.empty(%n) : tensor<?x32x8xf32>
+  %repeated = linalg.broadcast ins(%w : tensor<32x8xf32>) outs(%empty : tensor<?x32x8xf32>) dimensions = [0]
+  %c2 = arith.constant 0.0 : f32
+  %c3 = arith.constant 0 : index
+  %n2 = tensor.dim %x, %c3 : tensor<?x16x32xf32>
+  %zeros = tensor.splat %c2[%n2] : tensor<?x16x8xf32>
+  %product = linalg.batch_matmul ins(%x, %repeated : tensor<?x16x32xf32>, tensor<?x32x8xf32>)
+    outs(%zeros : tensor<?x16x8xf32>) -> tensor<?x16x8xf32>
+  return %product : tensor<?x16x8xf32>
+}
+
+// -----
+
+// Each batch has its own weights.
+// NEVER: fold-loops
+func.func @main(%x: tensor<4x6x8xf32>, %w: tensor<4x8x5xf32>) -> tensor<4x6x5xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<4x6x5xf32>
+  %product = linalg.batch_matmul ins(%x, %w : tensor<4x6x8xf32>, tensor<4x8x5xf32>)
+    outs(%zeros : tensor<4x6x5xf32>) -> tensor<4x6x5xf32>
+  return %product : tensor<4x6x5xf32>
+}

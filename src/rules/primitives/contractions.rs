@@ -4,20 +4,29 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::table;
-use crate::term::{Affine, Contraction, Dim, Facts, Reduction, View};
+use super::{Placement, table};
+use crate::term::{Affine, Contraction, Dim, Facts, Reduction, Shape, View};
 
 table! {
     swapped(Contraction) -> Contraction;
     sums_something(Contraction, Facts, Facts) -> bool;
     as_contraction(Reduction, Facts) -> Contraction;
     in_source_order(View) -> View;
+    repetition(View) -> View;
     absorbing(Contraction, View) -> Contraction;
     viewed(Contraction, View) -> Contraction;
     operand_view(Contraction, View, Facts) -> View;
     regrouped_inner(Contraction, Contraction) -> Contraction;
     regrouped_outer(Contraction, Contraction) -> Contraction;
     along_operand(Contraction, Facts, View) -> View;
+    across_operands(Contraction, Facts, View) -> View;
+    facing(Contraction, Placement, Facts) -> View;
+    without_repeated_rows(Contraction, View) -> Contraction;
+    repeating_rows(Contraction, View, Facts) -> View;
+    with_folded_loops(Contraction) -> Contraction;
+    folded_operand(Contraction, Facts) -> Shape;
+    sizes_of(Facts) -> Shape;
+    in_operand_order(Contraction) -> Contraction;
 }
 
 fn swapped(contraction: &Contraction) -> Option<Contraction> {
@@ -49,7 +58,7 @@ fn source_order<'a>(source: impl IntoIterator<Item = &'a Affine>) -> Vec<usize> 
 }
 
 /// The view with just the axes `kept` of `shape`, in that order, of what `source` reads.
-fn restricted(shape: &[Dim], source: &[Affine], kept: &[usize]) -> View {
+pub(super) fn restricted(shape: &[Dim], source: &[Affine], kept: &[usize]) -> View {
     let restrict = |affine: &Affine| Affine {
         offset: affine.offset.clone(),
         coefficients: kept.iter().map(|&axis| affine.coefficients[axis].clone()).collect(),
@@ -63,6 +72,12 @@ fn restricted(shape: &[Dim], source: &[Affine], kept: &[usize]) -> View {
 /// What is left of a view without its broadcasting and transposing.
 fn in_source_order(view: &View) -> Option<View> {
     Some(restricted(&view.shape, &view.source, &source_order(&view.source)))
+}
+
+/// The broadcast that makes `in-source-order` of a view the view again, if it repeats at all.
+fn repetition(view: &View) -> Option<View> {
+    let varying = source_order(&view.source);
+    (varying.len() < view.rank()).then(|| View::projection(view.shape.clone(), varying))
 }
 
 /// The contraction that does the broadcasting and transposing of a view of its left operand.
@@ -102,11 +117,15 @@ fn operand_view(contraction: &Contraction, view: &View, x: &Facts) -> Option<Vie
 /// The outer and inner contractions of `a·(b·c)`, given those of `(a·b)·c`.
 ///
 /// There are none if either would sum nothing: an outer product never pays, and leaving those out
-/// keeps a chain of `n` products to its `n²` runs of neighbours.
+/// keeps a chain of `n` products to its `n²` runs of neighbours. Nor are there any if `a` and `c`
+/// share a batch that `b` lacks, since `b·c` would then be an outer product along that axis.
 fn regrouped(outer: &Contraction, inner: &Contraction) -> Option<[Contraction; 2]> {
     let label = |&at: &usize| outer.lhs.get(at).copied().unwrap_or(outer.loops() + at);
     let [a, b] = [&inner.lhs, &inner.rhs].map(|loops| loops.iter().map(label).collect_vec());
     let c = &outer.rhs;
+    if (0..outer.results).any(|at| a.contains(&at) && c.contains(&at) && !b.contains(&at)) {
+        return None;
+    }
     let in_product = |label: &usize| b.contains(label) || c.contains(label);
     // The loops that `a` sums with take the place of its own in the result, so that a product has
     // one layout by whichever route it is reached.
@@ -132,13 +151,108 @@ fn regrouped_inner(outer: &Contraction, inner: &Contraction) -> Option<Contracti
     regrouped(outer, inner).map(|[_, inner]| inner)
 }
 
-/// `view`, which has the result's shape, in the shape of the left operand `x`. There is such a view
-/// if it varies only along axes that come from `x`.
-fn along_operand(contraction: &Contraction, x: &Facts, view: &View) -> Option<View> {
+/// `view`, whose axes run along `loops`, in the shape of the left operand `x`. There is such a view
+/// if it varies only along loops of `x`.
+fn in_left_operand(
+    contraction: &Contraction,
+    x: &Facts,
+    view: &View,
+    loops: impl Iterator<Item = usize>,
+) -> Option<View> {
     let position =
-        (0..contraction.results).map(|at| match contraction.lhs.iter().position(|&l| l == at) {
+        loops.enumerate().map(|(own, at)| match contraction.lhs.iter().position(|&l| l == at) {
             Some(axis) => Some(Affine::axis(x.ty.rank(), axis)),
-            None => (!view.uses(at)).then(|| Affine::constant(x.ty.rank(), Dim::ZERO)),
+            None => (!view.uses(own)).then(|| Affine::constant(x.ty.rank(), Dim::ZERO)),
         });
     Some(View::new(x.ty.shape.clone(), position.collect::<Option<_>>()?).compose(view))
+}
+
+/// `view`, which has the result's shape, in the shape of the left operand `x`.
+fn along_operand(contraction: &Contraction, x: &Facts, view: &View) -> Option<View> {
+    in_left_operand(contraction, x, view, 0..contraction.results)
+}
+
+/// `view`, which has the right operand's shape, in the shape of the left operand `x`.
+fn across_operands(contraction: &Contraction, x: &Facts, view: &View) -> Option<View> {
+    in_left_operand(contraction, x, view, contraction.rhs.iter().copied())
+}
+
+/// The part of the right operand `x` that is multiplied with `part` of the left one, which is a box
+/// as `interior` gives it.
+fn facing(contraction: &Contraction, part: &View, x: &Facts) -> Option<View> {
+    let View { mut shape, mut source } = View::identity(&x.ty.shape);
+    for (axis, at) in contraction.rhs.iter().enumerate() {
+        if let Some(left) = contraction.lhs.iter().position(|l| l == at) {
+            shape[axis] = part.shape.get(left)?.clone();
+            source[axis].offset = part.source[left].offset.clone();
+        }
+    }
+    Some(View::new(shape, source))
+}
+
+/// The loops that `view` of the left operand varies along, and the axes of the result that either
+/// operand does. It declines if that is every axis.
+fn varying_loops(contraction: &Contraction, view: &View) -> Option<[Vec<usize>; 2]> {
+    let lhs = source_order(&view.source).iter().map(|&axis| contraction.lhs[axis]).collect_vec();
+    let varies = |at: &usize| lhs.contains(at) || contraction.rhs.contains(at);
+    let result = (0..contraction.results).filter(varies).collect_vec();
+    (result.len() < contraction.results).then_some([lhs, result])
+}
+
+/// As `absorbing`, but without the axes of the result along which nothing varies.
+fn without_repeated_rows(contraction: &Contraction, view: &View) -> Option<Contraction> {
+    let [lhs, result] = varying_loops(contraction, view)?;
+    Contraction::from_labels(&lhs, &contraction.rhs, &result)
+}
+
+/// The broadcast that restores the axes of `result` that `without-repeated-rows` leaves out.
+fn repeating_rows(contraction: &Contraction, view: &View, result: &Facts) -> Option<View> {
+    let [_, kept] = varying_loops(contraction, view)?;
+    Some(View::projection(result.ty.shape.clone(), kept))
+}
+
+/// Whether loop `at` comes right after the one before it in every tensor that has either.
+fn continues(contraction: &Contraction, at: usize) -> bool {
+    let follows = |loops: &[usize]| {
+        let place = |at| loops.iter().position(|&l| l == at);
+        place(at - 1).map(|before| before + 1) == place(at)
+    };
+    at > 0 && at != contraction.results && follows(&contraction.lhs) && follows(&contraction.rhs)
+}
+
+/// The contraction with one loop for each run of neighbours. It declines unless that is news and is
+/// a matmul: one loop at most for each of the batch, the rows, the columns and the sum.
+fn with_folded_loops(contraction: &Contraction) -> Option<Contraction> {
+    let result = (0..contraction.results).collect_vec();
+    let [lhs, rhs, result] = [&contraction.lhs, &contraction.rhs, &result]
+        .map(|loops| loops.iter().copied().filter(|&at| !continues(contraction, at)).collect_vec());
+    let folded = Contraction::from_labels(&lhs, &rhs, &result)?;
+    let role = |at| (folded.lhs.contains(&at), folded.rhs.contains(&at), at < folded.results);
+    (folded != *contraction && (0..folded.loops()).map(role).all_unique()).then_some(folded)
+}
+
+/// The shape that the left operand `x` has in `with-folded-loops`.
+fn folded_operand(contraction: &Contraction, x: &Facts) -> Option<Shape> {
+    let mut shape = Shape::new();
+    for (&at, size) in contraction.lhs.iter().zip(&x.ty.shape) {
+        let outer = if continues(contraction, at) { shape.pop()? } else { Dim::ONE };
+        shape.push(&outer * size);
+    }
+    Some(shape)
+}
+
+fn sizes_of(x: &Facts) -> Option<Shape> {
+    Some(x.ty.shape.clone())
+}
+
+/// The contraction that sums in the order of the left operand's axes, unless this one does.
+fn in_operand_order(contraction: &Contraction) -> Option<Contraction> {
+    let Contraction { lhs, rhs, results } = contraction;
+    let label = |at: &usize| match lhs.iter().position(|l| l == at) {
+        Some(axis) if at >= results => results + axis,
+        _ => *at,
+    };
+    let [lhs, rhs] = [lhs, rhs].map(|loops| loops.iter().map(label).collect_vec());
+    Contraction::from_labels(&lhs, &rhs, &(0..*results).collect_vec())
+        .filter(|ordered| ordered != contraction)
 }

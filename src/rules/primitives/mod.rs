@@ -3,15 +3,23 @@
 //! Each is a plain function of attributes and of facts about tensors, named in rules with hyphens
 //! for its underscores. One that returns `false` or `None` declines the match.
 
+mod branches;
+mod concats;
 mod contractions;
+mod identities;
+mod inserts;
 mod padding;
 mod scalars;
+mod sums;
 mod views;
+mod winograd;
 
 use std::fmt;
 
 use crate::ir::{Scalar, ScalarOp};
-use crate::term::{Contraction, Facts, Kind, Meaning, Operator, Padding, Reduction, Shape, View};
+use crate::term::{
+    Contraction, Dag, Facts, Kind, Meaning, Operator, Padding, Reduction, Shape, View,
+};
 
 /// What an expression in a rule stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +46,8 @@ impl fmt::Display for Sort {
 pub(super) enum Outcome {
     Holds,
     Attribute(Operator),
+    /// The last of these terms, in which each input stands for the tensor argument of that number.
+    Term(Dag),
 }
 
 /// A function that rules can call, with its signature.
@@ -49,7 +59,18 @@ pub(super) struct Primitive {
 }
 
 fn all() -> impl Iterator<Item = &'static Primitive> {
-    let tables = [scalars::TABLE, views::TABLE, padding::TABLE, contractions::TABLE];
+    let tables = [
+        scalars::TABLE,
+        views::TABLE,
+        padding::TABLE,
+        contractions::TABLE,
+        inserts::TABLE,
+        concats::TABLE,
+        sums::TABLE,
+        identities::TABLE,
+        branches::TABLE,
+        winograd::TABLE,
+    ];
     tables.into_iter().flatten()
 }
 
@@ -76,7 +97,10 @@ trait Sorted {
 }
 
 trait Parameter: Sorted {
-    fn read(meaning: &Meaning) -> Option<&Self>;
+    /// What the Rust function takes a reference to.
+    type Argument;
+
+    fn read(meaning: &Meaning) -> Option<&Self::Argument>;
 }
 
 trait Returned: Sorted {
@@ -91,6 +115,8 @@ impl Sorted for Facts {
 }
 
 impl Parameter for Facts {
+    type Argument = Self;
+
     fn read(meaning: &Meaning) -> Option<&Self> {
         meaning.facts()
     }
@@ -107,6 +133,21 @@ impl Returned for bool {
         holds.then_some(Outcome::Holds)
     }
 }
+
+impl Sorted for Dag {
+    const SORT: Sort = Sort::Tensor;
+}
+
+impl Returned for Dag {
+    type Return = Option<Self>;
+
+    fn outcome(terms: Option<Self>) -> Option<Outcome> {
+        terms.map(Outcome::Term)
+    }
+}
+
+/// The attribute of a `concat`.
+struct Axis(usize);
 
 /// The attribute of an `insert`: the view of the destination that is replaced.
 struct Placement(View);
@@ -131,22 +172,32 @@ macro_rules! returned {
     )*};
 }
 
-/// Makes the payloads of operators into parameters and results of primitives.
-macro_rules! attributes {
-    ($($ty:ty: $kind:ident),*) => {$(
-        returned!($ty: $kind = Operator::$kind;);
-
+/// Makes types into parameters of primitives, which get the payload of an operator.
+macro_rules! parameters {
+    ($($ty:ty: $kind:ident($payload:ty)),*) => {$(
         impl Parameter for $ty {
-            fn read(meaning: &Meaning) -> Option<&Self> {
+            type Argument = $payload;
+
+            fn read(meaning: &Meaning) -> Option<&$payload> {
                 if let Operator::$kind(payload) = meaning.operator()? { Some(payload) } else { None }
             }
         }
     )*};
 }
 
+/// Makes the payloads of operators into parameters and results of primitives.
+macro_rules! attributes {
+    ($($ty:ty: $kind:ident),*) => {$(
+        returned!($ty: $kind = Operator::$kind;);
+        parameters!($ty: $kind($ty));
+    )*};
+}
+
 attributes!(ScalarOp: Map, View: View, Shape: Reshape, Padding: Pad);
 attributes!(Reduction: Reduce, Contraction: Contract);
+parameters!(Axis: Concat(usize), Placement: Insert(View));
 returned! {
+    Axis: Concat = |Axis(axis)| Operator::Concat(axis);
     Placement: Insert = |Placement(view)| Operator::Insert(view);
     Filling: Splat = |Filling(value, shape)| Operator::Splat(value, shape);
 }

@@ -98,6 +98,7 @@ impl Decoder<'_> {
                 Ok(self.receive(&self.body.steps[step].results()[at], task.term))
             }
             (_, &Operator::Constant(at, _), _) => self.constant(&self.body.constants[at], shape),
+            (_, Operator::Literal(literal), _) => self.constant(&literal.elements()?, shape),
             (_, Operator::Map(op), operands) => {
                 let operands: Vec<_> = operands.iter().map(|&x| self.scalar(x)).try_collect()?;
                 Ok(Held::scalar(self.builder.apply(*op, &operands)))

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::{Encoder, Shaped};
 use crate::Result;
-use crate::ir::{Elements, Matrix, Op, Plain, Scalar, Tensor, Transform, Winograd};
-use crate::term::{Affine, Dim, View};
+use crate::ir::{Matrix, Op, Plain, Scalar, Transform, Winograd};
+use crate::term::{Affine, Dim, Literal, Operator, View};
 
 impl Encoder<'_> {
     pub(super) fn winograd(&mut self, op: &Op) -> Result<Shaped> {
@@ -52,11 +52,16 @@ impl Encoder<'_> {
     fn sandwich(&mut self, mut tiles: Shaped, matrices: [Matrix; 2]) -> Result<Shaped> {
         let (element, rank) = (self.element(&tiles), tiles.shape.len());
         for (axis, matrix) in matrices.into_iter().enumerate() {
-            let (rows, columns) = (matrix.len(), matrix[0].len());
-            let entry =
-                |at: usize| Scalar::float(element, matrix[at / columns][at % columns].into());
-            let matrix = Elements::dense(Tensor::generate(element, &[rows, columns], entry)?);
-            let matrix = self.constant(&matrix)?;
+            // The matrix for a unit axis is the identity.
+            if matrix.len() == 1 {
+                let mut shape = tiles.shape.clone();
+                shape[axis] = Dim::ONE;
+                tiles = self.conform(&tiles, &shape)?;
+                continue;
+            }
+            let literal = Literal::matrix(matrix, element);
+            let sizes = literal.ty().shape;
+            let matrix = Shaped::new(self.add(Operator::Literal(literal), &[])?, sizes);
             let mut shape = tiles.shape.clone();
             shape[axis] = matrix.shape[1].clone();
             tiles = self.conform(&tiles, &shape)?;
@@ -65,7 +70,6 @@ impl Encoder<'_> {
             let result = (0..rank).collect_vec();
             let mut loops = result.clone();
             loops[axis] = rank;
-            // The matrix for a unit axis is the identity, which leaves nothing to sum.
             let factors = [(&matrix, &[axis, rank][..]), (&tiles, &loops[..])];
             tiles = self.contract(factors, &zeros, &result)?.unwrap_or(tiles);
         }
