@@ -18,7 +18,7 @@ fn failures(rules: &Rules, trials: usize) -> Vec<String> {
     checks.filter_map(|c| Some(format!("// {} {}\n{}", c.name, c.member, c.failure?))).collect()
 }
 
-/// With few trials, since this build is unoptimized. CI also runs `linsat rules check`.
+/// With few trials, since this build is unoptimized.
 #[test]
 fn the_built_in_rules_pass_the_checker() {
     let failures = failures(&Rules::built_in(), 20);
@@ -47,6 +47,7 @@ fn planted_faults_are_caught() {
         ("strict (contract ?c ?a ?b) (contract (swapped ?c) ?a ?b)", "In strict mode"),
         ("strict (reduce ?r (negf ?x)) (negf (reduce ?r ?x))", "expected"),
         ("strict (cmpi slt ?a ?b) (cmpi ult ?a ?b)", "expected"),
+        ("strict (view ?v (view ?w ?x)) (view (compose ?w ?v) ?x)", "In strict mode"),
         ("strict (view ?v ?x) ?x", "ill-typed"),
         // Too strict a mode.
         ("strict (mulf ?x 0) 0", "expected"),
@@ -95,6 +96,21 @@ fn an_example_is_tested() {
         return %y : tensor<7xf32> }";
     let rules = load(&format!("(rule abs :fp strict (absf ?x) ?x :example \"{example}\")"));
     assert!(failures(&rules, TRIALS).concat().contains("tensor<7xf32>"));
+}
+
+#[test]
+fn attributes_that_do_not_belong_together_are_skipped_and_reported() {
+    let program: Program = "func.func @f(%x: tensor<4xf32>) -> tensor<3x2xf32> {
+        %a = tensor.extract_slice %x[1] [2] [1] : tensor<4xf32> to tensor<2xf32>
+        %b = math.exp %a : tensor<2xf32>
+        %e = tensor.empty() : tensor<3x2xf32>
+        %c = linalg.broadcast ins(%b : tensor<2xf32>) outs(%e : tensor<3x2xf32>) dimensions = [0]
+        return %c : tensor<3x2xf32> }"
+        .parse()
+        .unwrap();
+    let rule = "(rule swapped :fp strict (view ?v (exp (view ?w ?x))) (view (compose ?w ?v) ?x))";
+    let (_, report) = program.optimize(&Options::new().rules(load(rule))).unwrap();
+    assert!(report.fallbacks.iter().any(|note| note.contains("`swapped` was skipped")));
 }
 
 /// `exp(xx) / 4`, for a square matrix of `size`.

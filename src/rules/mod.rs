@@ -5,6 +5,7 @@
 //! guard has passed and the new term has the old one's type. `rules/README.md` has the notation.
 
 mod check;
+mod contain;
 mod forms;
 mod literal;
 mod load;

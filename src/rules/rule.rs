@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egg::{ENodeOrVar, Id, Language, Pattern, Searcher, Subst, Var};
 use itertools::Itertools;
 
+use super::contain::contain;
 use super::literal::Number;
 use super::primitives::{Outcome, Primitive, Sort};
 use crate::ir::{ElementType, FpMode};
@@ -125,10 +126,11 @@ impl Rule {
         {
             return Err(Refusal::Declined);
         }
-        for guard in &self.guards {
-            site.meaning(guard)?;
-        }
-        let (draft, new) = site.term(&self.replacement)?;
+        let evaluate = || {
+            self.guards.iter().try_for_each(|guard| site.meaning(guard).map(drop))?;
+            site.term(&self.replacement)
+        };
+        let (draft, new) = contain(evaluate).ok_or(Refusal::IllTyped)??;
         if site.facts(site.class)?.ty == new.ty { Ok(draft) } else { Err(Refusal::IllTyped) }
     }
 

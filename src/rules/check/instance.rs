@@ -9,7 +9,8 @@ use itertools::Itertools;
 use super::attributes::{Chooser, ELEMENTS};
 use super::trial::{LARGEST_SYMBOL, Trial, draw};
 use crate::interp::Sample;
-use crate::ir::{ElementType, Scalar};
+use crate::ir::{ElementType, FpMode, Scalar};
+use crate::rules::contain::contain;
 use crate::rules::rule::{Draft, Expr, Refusal, Rule, Site};
 use crate::term::{
     Dag, Dim, EGraph, Kind, Node, Operator, Symbol, TermId, TermType, View, add_dag, volume,
@@ -273,7 +274,9 @@ impl Grower<'_> {
     /// A value for a splat: one that guards tend to ask for, or a hostile one.
     fn number(&self, element: ElementType, chooser: &mut Chooser<'_>) -> Option<Scalar> {
         let named = parts(self.rule).filter_map(|expr| expr.number()?.of_type(element));
-        let usual = [0.0, -0.0, 1.0, -1.0, 2.0].map(|value| Scalar::float(element, value));
+        let extreme = (self.rule.fp < FpMode::Fast).then_some(f64::INFINITY);
+        let usual = [0.0, -0.0, 1.0, -1.0, 2.0].into_iter().chain(extreme);
+        let usual = usual.map(|value| Scalar::float(element, value));
         if chooser.rng.bool() {
             return Some(chooser.pick(&named.chain(usual).collect_vec()));
         }
@@ -300,7 +303,9 @@ fn parts(rule: &Rule) -> impl Iterator<Item = &Expr> {
 
 fn conditions_met(rule: &Rule, site: &Site<'_>) -> Progress {
     let calls = parts(rule).filter(|expr| matches!(expr, Expr::Call(..)));
-    Progress::Conditions(calls.filter(|call| site.meaning(call).is_ok()).count())
+    Progress::Conditions(
+        calls.filter(|call| contain(|| site.meaning(call).is_ok()) == Some(true)).count(),
+    )
 }
 
 /// Adds a replacement to `dag`, whose first terms have the e-classes `classes`.
