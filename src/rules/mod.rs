@@ -24,6 +24,8 @@ pub(crate) use rule::{Match, Rule};
 const BUILT_IN: &[(&str, &str)] = &[
     ("rules/scalars.rules", include_str!("../../rules/scalars.rules")),
     ("rules/views.rules", include_str!("../../rules/views.rules")),
+    ("rules/reshapes.rules", include_str!("../../rules/reshapes.rules")),
+    ("rules/repeats.rules", include_str!("../../rules/repeats.rules")),
     ("rules/padding.rules", include_str!("../../rules/padding.rules")),
     ("rules/contractions.rules", include_str!("../../rules/contractions.rules")),
     ("rules/weights.rules", include_str!("../../rules/weights.rules")),

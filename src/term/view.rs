@@ -135,6 +135,16 @@ impl View {
         Self::new(self.shape.clone(), source.collect())
     }
 
+    /// The view with just `axes`, in that order, which stays at the start of the others.
+    pub(crate) fn along(&self, axes: &[usize]) -> Self {
+        let pick = |dims: &[Dim]| axes.iter().map(|&axis| dims[axis].clone()).collect_vec();
+        let position = |Affine { offset, coefficients }: &Affine| Affine {
+            offset: offset.clone(),
+            coefficients: pick(coefficients),
+        };
+        Self::new(pick(&self.shape), self.source.iter().map(position).collect())
+    }
+
     pub(crate) fn is_identity(&self, source: &[Dim]) -> bool {
         self.shape == source && *self == Self::identity(source)
     }

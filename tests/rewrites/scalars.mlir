@@ -89,3 +89,30 @@ func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
   %y = arith.divf %x, %huge : tensor<64xf32>
   return %y : tensor<64xf32>
 }
+
+// -----
+
+// FP: strict
+// USES: select-as-extension
+// HAS: arith.extui
+func.func @main(%c: tensor<8xi1>) -> tensor<8xi32> {
+  %one = arith.constant dense<1> : tensor<8xi32>
+  %zero = arith.constant dense<0> : tensor<8xi32>
+  %r = arith.select %c, %one, %zero : tensor<8xi1>, tensor<8xi32>
+  return %r : tensor<8xi32>
+}
+
+// -----
+
+// Neither pair is one and zero, in that order.
+// FP: strict
+// NEVER: select-as-extension
+func.func @main(%c: tensor<8xi1>) -> tensor<8xi32> {
+  %one = arith.constant dense<1> : tensor<8xi32>
+  %two = arith.constant dense<2> : tensor<8xi32>
+  %zero = arith.constant dense<0> : tensor<8xi32>
+  %a = arith.select %c, %two, %zero : tensor<8xi1>, tensor<8xi32>
+  %b = arith.select %c, %one, %two : tensor<8xi1>, tensor<8xi32>
+  %r = arith.subi %a, %b : tensor<8xi32>
+  return %r : tensor<8xi32>
+}

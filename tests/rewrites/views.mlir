@@ -153,3 +153,119 @@ func.func @main(%a: tensor<16xf32>, %b: tensor<16xf32>) -> (tensor<4xf32>, tenso
   %sum = arith.addf %p, %q : tensor<4xf32>
   return %e, %sum : tensor<4xf32>, tensor<4xf32>
 }
+
+// -----
+
+// Only the two quotients that are repeated are computed.
+// FP: strict
+// USES: broadcast-last
+func.func @main(%x: tensor<64xf32>, %y: tensor<64xf32>) -> tensor<3x2xf32> {
+  %s = arith.divf %x, %y : tensor<64xf32>
+  %b_out = tensor.empty() : tensor<3x64xf32>
+  %b = linalg.broadcast ins(%s : tensor<64xf32>) outs(%b_out : tensor<3x64xf32>) dimensions = [0]
+  %r = tensor.extract_slice %b[0, 5] [3, 2] [1, 1] : tensor<3x64xf32> to tensor<3x2xf32>
+  return %r : tensor<3x2xf32>
+}
+
+// -----
+
+// A plain broadcast has no part that could sink.
+// FP: strict
+// NEVER: broadcast-last
+func.func @main(%x: tensor<4xf32>, %y: tensor<4xf32>) -> tensor<3x4xf32> {
+  %s = arith.divf %x, %y : tensor<4xf32>
+  %b_out = tensor.empty() : tensor<3x4xf32>
+  %b = linalg.broadcast ins(%s : tensor<4xf32>) outs(%b_out : tensor<3x4xf32>) dimensions = [0]
+  return %b : tensor<3x4xf32>
+}
+
+// -----
+
+// FP: strict
+// USES: view-of-reduction-into
+func.func @main(%x: tensor<64x32xf32>, %init: tensor<64xf32>) -> tensor<2xf32> {
+  %s = linalg.reduce { arith.addf } ins(%x : tensor<64x32xf32>) outs(%init : tensor<64xf32>) dimensions = [1]
+  %r = tensor.extract_slice %s[5] [2] [1] : tensor<64xf32> to tensor<2xf32>
+  return %r : tensor<2xf32>
+}
+
+// -----
+
+// A broadcast would only repeat the sums.
+// FP: strict
+// NEVER: view-of-reduction-into
+func.func @main(%x: tensor<4x5xf32>, %init: tensor<4xf32>) -> tensor<3x4xf32> {
+  %s = linalg.reduce { arith.addf } ins(%x : tensor<4x5xf32>) outs(%init : tensor<4xf32>) dimensions = [1]
+  %b_out = tensor.empty() : tensor<3x4xf32>
+  %b = linalg.broadcast ins(%s : tensor<4xf32>) outs(%b_out : tensor<3x4xf32>) dimensions = [0]
+  return %b : tensor<3x4xf32>
+}
+
+// -----
+
+// Each element is negated once, not once for each window that holds it.
+// FP: strict
+// USES: unary-of-view
+func.func @main(%x: tensor<6xf32>) -> tensor<4x3xf32> {
+  %r_out = tensor.empty() : tensor<4x3xf32>
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i + j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%x : tensor<6xf32>) outs(%r_out : tensor<4x3xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %value = arith.negf %in : f32
+    linalg.yield %value : f32
+  } -> tensor<4x3xf32>
+  return %r : tensor<4x3xf32>
+}
+
+// -----
+
+// FP: strict
+// FIRES: binary-of-splat-and-view
+// FIRES: binary-of-view-and-fill
+func.func @main(%x: tensor<4x6xf32>, %v: f32) -> tensor<6x4xf32> {
+  %one = arith.constant dense<1.0> : tensor<6x4xf32>
+  %t_out = tensor.empty() : tensor<6x4xf32>
+  %t = linalg.transpose ins(%x : tensor<4x6xf32>) outs(%t_out : tensor<6x4xf32>) permutation = [1, 0]
+  %f_out = tensor.empty() : tensor<6x4xf32>
+  %f = linalg.fill ins(%v : f32) outs(%f_out : tensor<6x4xf32>) -> tensor<6x4xf32>
+  %a = arith.subf %one, %t : tensor<6x4xf32>
+  %r = arith.subf %a, %f : tensor<6x4xf32>
+  return %r : tensor<6x4xf32>
+}
+
+// -----
+
+// A slice does not rise.
+// FP: strict
+// NEVER: binary-of-splat-and-view
+// NEVER: binary-of-view-and-fill
+func.func @main(%x: tensor<8xf32>, %v: f32) -> tensor<4xf32> {
+  %one = arith.constant dense<1.0> : tensor<4xf32>
+  %t = tensor.extract_slice %x[1] [4] [1] : tensor<8xf32> to tensor<4xf32>
+  %f_out = tensor.empty() : tensor<4xf32>
+  %f = linalg.fill ins(%v : f32) outs(%f_out : tensor<4xf32>) -> tensor<4xf32>
+  %a = arith.subf %one, %t : tensor<4xf32>
+  %b = arith.subf %t, %f : tensor<4xf32>
+  %r = arith.divf %a, %b : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+// Nor does any view rise above a division that can fail.
+// FP: strict
+// NEVER: binary-of-splat-and-view
+// NEVER: binary-of-view-and-fill
+func.func @main(%x: tensor<4x6xi32>, %v: i32) -> tensor<6x4xi32> {
+  %nine = arith.constant dense<9> : tensor<6x4xi32>
+  %t_out = tensor.empty() : tensor<6x4xi32>
+  %t = linalg.transpose ins(%x : tensor<4x6xi32>) outs(%t_out : tensor<6x4xi32>) permutation = [1, 0]
+  %f_out = tensor.empty() : tensor<6x4xi32>
+  %f = linalg.fill ins(%v : i32) outs(%f_out : tensor<6x4xi32>) -> tensor<6x4xi32>
+  %a = arith.divsi %nine, %t : tensor<6x4xi32>
+  %b = arith.divsi %t, %f : tensor<6x4xi32>
+  %r = arith.subi %a, %b : tensor<6x4xi32>
+  return %r : tensor<6x4xi32>
+}

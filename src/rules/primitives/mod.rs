@@ -9,6 +9,8 @@ mod contractions;
 mod identities;
 mod inserts;
 mod padding;
+mod repeats;
+mod reshapes;
 mod scalars;
 mod sums;
 mod views;
@@ -62,6 +64,8 @@ fn all() -> impl Iterator<Item = &'static Primitive> {
     let tables = [
         scalars::TABLE,
         views::TABLE,
+        reshapes::TABLE,
+        repeats::TABLE,
         padding::TABLE,
         contractions::TABLE,
         inserts::TABLE,

@@ -2,7 +2,7 @@
 
 use super::{Filling, table};
 use crate::interp;
-use crate::ir::{Plain, Scalar, ScalarOp};
+use crate::ir::{Cast, ElementType, Plain, Scalar, ScalarOp};
 use crate::term::{Facts, Known};
 
 table! {
@@ -15,6 +15,7 @@ table! {
     cannot_trap(ScalarOp) -> bool;
     has_normal_reciprocal(Facts) -> bool;
     addition(Facts) -> ScalarOp;
+    zero_extension(Facts) -> ScalarOp;
     like(Facts, Facts) -> Filling;
     one_like(Facts) -> Filling;
     fold_unary(ScalarOp, Facts) -> Filling;
@@ -67,6 +68,12 @@ fn has_normal_reciprocal(x: &Facts) -> bool {
 /// `addf` or `addi`, as suits the elements of `x`.
 fn addition(x: &Facts) -> Option<ScalarOp> {
     Some(if x.ty.element.is_float() { Plain::AddF } else { Plain::AddI }.into())
+}
+
+/// `extui` from a boolean to the elements of `x`, if they are wider integers.
+fn zero_extension(x: &Facts) -> Option<ScalarOp> {
+    let cast = ScalarOp::Cast(Cast::ExtUI, x.ty.element);
+    cast.result(&[ElementType::BOOL]).map(|_| cast)
 }
 
 /// The value of `splat`, in the shape of `x`.

@@ -9,7 +9,12 @@ use crate::term::{Affine, Dim, Facts, Reduction, Shape, View};
 
 table! {
     is_injective(View) -> bool;
+    has_no_unit_size(View) -> bool;
     reads_all(View, Facts) -> bool;
+    spans(View, Facts) -> bool;
+    varying_part(View) -> View;
+    repeating_part(View) -> View;
+    fill_like(View, Facts) -> View;
     compose(View, View) -> View;
     splitting(Shape, Facts) -> View;
     as_split(View, Facts) -> Shape;
@@ -21,13 +26,43 @@ table! {
 
 /// Whether the view reads no element twice: a slice, a transpose or a split, but no broadcast.
 fn is_injective(view: &View) -> bool {
-    // A unit axis is a broadcast too, made for a pad or a concat to grow.
-    view.is_injective() && !view.shape.contains(&Dim::ONE)
+    view.is_injective() && has_no_unit_size(view)
+}
+
+/// A unit axis is a broadcast too, made for a pad or a concat to grow.
+fn has_no_unit_size(view: &View) -> bool {
+    !view.shape.contains(&Dim::ONE)
 }
 
 /// Whether the view leaves out no element of `x`, unless it is empty.
 fn reads_all(view: &View, x: &Facts) -> bool {
     view.as_projection(&x.ty.shape).is_some() || view.is_bijective(&x.ty.shape)
+}
+
+/// Whether the view reads all of `x`, or slides an overlapping window over it.
+fn spans(view: &View, x: &Facts) -> bool {
+    let varying = view.along(&varying_axes(view));
+    reads_all(view, x) || !varying.is_injective() && !x.ty.shape.contains(&Dim::ONE)
+}
+
+fn varying_axes(view: &View) -> Vec<usize> {
+    (0..view.rank()).filter(|&axis| view.uses(axis)).collect()
+}
+
+/// The view without the axes that it repeats along, if it has some and then reads nothing twice.
+fn varying_part(view: &View) -> Option<View> {
+    let part = view.along(&varying_axes(view));
+    (part.rank() < view.rank() && part.is_injective()).then_some(part)
+}
+
+/// The broadcast that makes the view from its `varying-part`.
+fn repeating_part(view: &View) -> Option<View> {
+    Some(View::projection(view.shape.clone(), varying_axes(view)))
+}
+
+/// The view that fills the shape of `x` with a scalar, if `fill` repeats one.
+fn fill_like(fill: &View, x: &Facts) -> Option<View> {
+    fill.source.is_empty().then(|| View::projection(x.ty.shape.clone(), []))
 }
 
 fn compose(outer: &View, inner: &View) -> Option<View> {

@@ -155,12 +155,18 @@ impl Encoder<'_> {
                 return self.checked_view(source, &view);
             }
         }
+        let narrow = self.narrow(source)?;
+        let is_fill = narrow.axes().next().is_none();
         let mut varying = Vec::new();
         for (index, size) in indices.into_iter().zip(&source.shape) {
-            if *size == 1 { self.check_index(&index, size, domain)? } else { varying.push(index) }
+            if is_fill || *size == 1 {
+                self.check_index(&index, size, domain)?
+            } else {
+                varying.push(index)
+            }
         }
         let indices = self.align(&varying, Some(domain))?;
-        let Some(first) = indices.first() else { return Ok(Shaped::new(source.term, [])) };
+        let Some(first) = indices.first() else { return Ok(Shaped::new(narrow.term, [])) };
         let operands = [source].into_iter().chain(&indices).map(|x| x.term).collect_vec();
         Ok(Shaped::new(self.add(Operator::Gather, &operands)?, &first.shape[..]))
     }

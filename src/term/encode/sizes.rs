@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{Encoder, Shaped};
 use crate::Result;
 use crate::ir::{Cast, ElementType, IntPredicate, Mixed, Plain, Scalar, ScalarOp, Value};
-use crate::term::{Affine, Atom, Dim, Operator, Step, Symbol, TermId};
+use crate::term::{Affine, Atom, Dim, Operator, Step, Symbol, TermId, View, volume};
 
 const TO_INDEX: ScalarOp = ScalarOp::Cast(Cast::IndexCast, ElementType::Index);
 
@@ -177,6 +177,17 @@ impl Encoder<'_> {
             let element = self.dag[term].ty.element;
             if form.axes().next().is_none() {
                 return self.size_of_type(&form.offset, element);
+            }
+            // A position that is rebuilt from its digits is one position along the merged loops.
+            let digits = View::new(self.dag[term].ty.shape.clone(), vec![form.clone()]);
+            let count = [volume(&digits.shape)];
+            if element == ElementType::Index
+                && form.offset == 0
+                && digits.is_bijective(&count)
+                && form.range(&digits.shape) == Some((Dim::ZERO, &count[0] - &Dim::ONE))
+            {
+                let positions = self.iota(&count, 0)?.term;
+                return Ok(Shaped::new(self.view_term(positions, digits)?, &operands[0].shape[..]));
             }
             self.linear.insert(term, form);
         }

@@ -1,5 +1,7 @@
 //! Splitting a structured op into views, scalar ops over whole tensors, and reductions.
 
+use std::cmp::Reverse;
+
 use itertools::{Itertools, izip};
 use rustc_hash::FxHashSet;
 
@@ -7,9 +9,10 @@ use super::scalar::is_scalar_body;
 use super::{Encoder, Shaped};
 use crate::Result;
 use crate::ir::{
-    AffineExpr, AffineMap, IteratorType, Named, Op, Plain, Scalar, ScalarOp, Structured, Value,
+    AffineExpr, AffineMap, Block, IteratorType, Named, Op, Plain, Scalar, ScalarOp, Structured,
+    Value,
 };
-use crate::term::{Affine, Dim, Operator, Reduction, Shape, View};
+use crate::term::{Affine, Dim, Operator, Reduction, Shape, View, volume};
 
 /// How one result comes from the body.
 struct Output<'a> {
@@ -50,7 +53,10 @@ impl Encoder<'_> {
         for (result, init, accumulator, output) in izip!(&op.results, inits, accumulators, outputs)
         {
             let value = match output {
-                Some(output) => self.write(&output, &self.get(accumulator)?, &extents)?,
+                Some(output) => {
+                    self.spread_product(body, &output, &extents)?;
+                    self.write(&output, &self.get(accumulator)?, &extents)?
+                }
                 None => init.clone(),
             };
             self.define(result, &value)?;
@@ -108,18 +114,33 @@ impl Encoder<'_> {
         map.results.iter().map(|expr| self.affine(expr, &loops, &[], extents)).collect()
     }
 
+    /// Makes a product that is summed span every loop, even if neither factor varies along one, as
+    /// with weights that are a splat. Only in that form is it seen to be a contraction.
+    fn spread_product(&mut self, body: &Block, output: &Output, extents: &[Dim]) -> Result<()> {
+        let definition = body.ops.iter().find(|op| op.results.contains(output.value));
+        let (Some(Plain::AddF | Plain::AddI), Some(op)) = (output.combiner, definition) else {
+            return Ok(());
+        };
+        if let Some(multiply @ ScalarOp::Plain(Plain::MulF | Plain::MulI)) = ScalarOp::of(op) {
+            let factors = self.get_all(&op.operands)?;
+            let factors: Vec<_> =
+                factors.iter().map(|x| self.broadcast(x, extents)).try_collect()?;
+            let product = self.map(multiply, &factors)?;
+            self.values.insert(output.value.clone(), product);
+        }
+        Ok(())
+    }
+
     fn write(&mut self, output: &Output, accumulator: &Shaped, extents: &[Dim]) -> Result<Shaped> {
         let mut result = self.broadcast(&self.get(output.value)?, extents)?;
         if let Some(op) = output.combiner {
             result = self.reduce(op, &result, &output.reduced, Some(accumulator))?;
         }
-        let axes = output.place.source.iter().map(Affine::as_axis).collect_vec();
-        let shape = axes.iter().map(|at| at.map_or(Dim::ONE, |at| extents[at].clone())).collect();
-        let position = |at| match axes.iter().position(|&axis| axis == Some(at)) {
-            Some(axis) => Affine::axis(axes.len(), axis),
-            None => Affine::constant(axes.len(), Dim::ZERO),
-        };
-        self.view(&result, &View::new(shape, (0..extents.len()).map(position).collect()))
+        let runs = output.place.source.iter().map(coarsest_first).collect_vec();
+        let order = runs.concat();
+        let sizes = |loops: &[usize]| loops.iter().map(|&at| extents[at].clone()).collect_vec();
+        let ordered = self.view(&result, &View::identity(extents).along(&order))?;
+        self.reshape(&ordered, &runs.iter().map(|run| volume(&sizes(run))).collect_vec())
     }
 
     /// The result of a named matmul or convolution as a contraction, where it is one.
@@ -253,12 +274,14 @@ fn plan<'a>(
     splits.then_some((independent, outputs))
 }
 
-/// Whether each axis of a tensor of `shape` either has one position or a loop to itself.
+/// The loops that `position` varies along, from the one with the longest step.
+fn coarsest_first(position: &Affine) -> Vec<usize> {
+    position.axes().sorted_by_key(|&at| Reverse(position.coefficients[at].as_static())).collect()
+}
+
+/// Whether each axis of a tensor of `shape` has loops to itself that count through it, as digits do.
 fn covers(place: &View, shape: &[Dim]) -> bool {
-    let whole = |(position, size): (&Affine, &Dim)| match position.as_axis() {
-        Some(at) => place.shape[at] == *size,
-        None => *size == 1 && *position == Affine::constant(place.rank(), Dim::ZERO),
-    };
-    place.source.iter().zip(shape).all(whole)
-        && place.source.iter().filter_map(Affine::as_axis).all_unique()
+    let order = place.source.iter().flat_map(coarsest_first).collect_vec();
+    let ordered = place.along(&order);
+    order.iter().all_unique() && View::splitting(shape, &ordered.shape) == Some(ordered)
 }

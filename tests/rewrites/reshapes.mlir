@@ -1,0 +1,129 @@
+// The collapse passes each op, and cancels with the expansion.
+// FP: strict
+// USES: unary-of-collapse
+// LACKS: _shape
+func.func @main(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %c = tensor.collapse_shape %x [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
+  %n = arith.negf %c : tensor<6xf32>
+  %e = tensor.expand_shape %n [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+  return %e : tensor<2x3xf32>
+}
+
+// -----
+
+// Either operand may be the collapsed one, at any size.
+// FP: strict
+// FIRES: binary-of-collapse
+// FIRES: binary-of-second-collapse
+func.func @main(%x: tensor<?x3xf32>, %v: f32) -> tensor<?xf32> {
+  %c = tensor.collapse_shape %x [[0, 1]] : tensor<?x3xf32> into tensor<?xf32>
+  %f = linalg.fill ins(%v : f32) outs(%c : tensor<?xf32>) -> tensor<?xf32>
+  %a = arith.subf %c, %f : tensor<?xf32>
+  %b = arith.subf %f, %c : tensor<?xf32>
+  %r = arith.divf %a, %b : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+// -----
+
+// Each collapse is of another shape, so each rule adds a form of its own.
+// FP: strict
+// FIRES: ternary-of-collapse
+// FIRES: ternary-of-second-collapse
+// FIRES: ternary-of-third-collapse
+func.func @main(%p: tensor<2x6xi1>, %x: tensor<3x4xf32>, %y: tensor<4x3xf32>) -> tensor<12xf32> {
+  %c = tensor.collapse_shape %p [[0, 1]] : tensor<2x6xi1> into tensor<12xi1>
+  %a = tensor.collapse_shape %x [[0, 1]] : tensor<3x4xf32> into tensor<12xf32>
+  %b = tensor.collapse_shape %y [[0, 1]] : tensor<4x3xf32> into tensor<12xf32>
+  %r = arith.select %c, %a, %b : tensor<12xi1>, tensor<12xf32>
+  return %r : tensor<12xf32>
+}
+
+// -----
+
+// An expansion is left to the rules about views.
+// FP: strict
+// NEVER: unary-of-collapse
+// NEVER: binary-of-collapse
+func.func @main(%x: tensor<6xf32>, %y: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %e = tensor.expand_shape %x [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+  %n = arith.negf %e : tensor<2x3xf32>
+  %r = arith.subf %n, %y : tensor<2x3xf32>
+  return %r : tensor<2x3xf32>
+}
+
+// -----
+
+// FP: strict
+// FIRES: reshape-of-splat
+// LACKS: collapse_shape
+func.func @main() -> tensor<6xf32> {
+  %four = arith.constant dense<4.0> : tensor<2x3xf32>
+  %two = math.sqrt %four : tensor<2x3xf32>
+  %c = tensor.collapse_shape %two [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
+  return %c : tensor<6xf32>
+}
+
+// -----
+
+// The merged axes are both repeated, so the result is still a broadcast.
+// FP: strict
+// USES: collapse-of-view
+// LACKS: collapse_shape
+func.func @main(%x: tensor<5xf32>) -> tensor<6x5xf32> {
+  %b_out = tensor.empty() : tensor<2x3x5xf32>
+  %b = linalg.broadcast ins(%x : tensor<5xf32>) outs(%b_out : tensor<2x3x5xf32>) dimensions = [0, 1]
+  %c = tensor.collapse_shape %b [[0, 1], [2]] : tensor<2x3x5xf32> into tensor<6x5xf32>
+  return %c : tensor<6x5xf32>
+}
+
+// -----
+
+// No single stride walks a transposed matrix.
+// FP: strict
+// NEVER: collapse-of-view
+// NEVER: reshape-of-splat
+func.func @main(%x: tensor<2x3xf32>) -> tensor<6xf32> {
+  %t_out = tensor.empty() : tensor<3x2xf32>
+  %t = linalg.transpose ins(%x : tensor<2x3xf32>) outs(%t_out : tensor<3x2xf32>) permutation = [1, 0]
+  %c = tensor.collapse_shape %t [[0, 1]] : tensor<3x2xf32> into tensor<6xf32>
+  return %c : tensor<6xf32>
+}
+
+// -----
+
+// FP: strict
+// USES: reduction-of-reshape
+// LACKS: collapse_shape
+func.func @main(%x: tensor<5x2x3xf32>) -> tensor<5xf32> {
+  %zero = arith.constant dense<0.0> : tensor<5xf32>
+  %c = tensor.collapse_shape %x [[0], [1, 2]] : tensor<5x2x3xf32> into tensor<5x6xf32>
+  %r = linalg.reduce { arith.addf } ins(%c : tensor<5x6xf32>) outs(%zero : tensor<5xf32>) dimensions = [1]
+  return %r : tensor<5xf32>
+}
+
+// -----
+
+// FP: strict
+// USES: reduction-into-of-reshape
+// LACKS: expand_shape
+func.func @main(%x: tensor<5x6xf32>, %init: tensor<5xf32>) -> tensor<5xf32> {
+  %e = tensor.expand_shape %x [[0], [1, 2]] output_shape [5, 2, 3] : tensor<5x6xf32> into tensor<5x2x3xf32>
+  %r = linalg.reduce { arith.addf } ins(%e : tensor<5x2x3xf32>) outs(%init : tensor<5xf32>) dimensions = [1, 2]
+  return %r : tensor<5xf32>
+}
+
+// -----
+
+// Of the two axes that the expansion makes, one is reduced and one is kept.
+// FP: strict
+// NEVER: reduction-of-reshape
+// NEVER: reduction-into-of-reshape
+func.func @main(%x: tensor<6xf32>, %init: tensor<2xf32>) -> tensor<2xf32> {
+  %zero = arith.constant dense<0.0> : tensor<2xf32>
+  %e = tensor.expand_shape %x [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+  %a = linalg.reduce { arith.addf } ins(%e : tensor<2x3xf32>) outs(%zero : tensor<2xf32>) dimensions = [1]
+  %b = linalg.reduce { arith.addf } ins(%e : tensor<2x3xf32>) outs(%init : tensor<2xf32>) dimensions = [1]
+  %r = arith.subf %a, %b : tensor<2xf32>
+  return %r : tensor<2xf32>
+}
