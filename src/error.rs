@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Runtime,
     /// [`Options::verify`](crate::Options::verify) found that optimizing changed a result.
     Mismatch,
+    /// The rules reach no program without an op that [`Options::forbid`](crate::Options::forbid) names.
+    Forbidden,
     /// A file or a library could not be read or written.
     Io,
     /// linsat broke one of its own invariants. Always a bug.

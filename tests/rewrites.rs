@@ -5,6 +5,7 @@
 //! | comment | meaning |
 //! | --- | --- |
 //! | `// FP: strict` | The mode. By default, relaxed. |
+//! | `// FORBID: op` | The op is forbidden. |
 //! | `// USES: rule` | The rule is on the way from the input to the result. |
 //! | `// FIRES: rule` | The rule adds an equality, whether or not that wins. |
 //! | `// NEVER: rule` | The rule adds nothing: a near miss. |
@@ -24,6 +25,7 @@ const SIZE: usize = 5;
 
 fn check(case: &Case) -> Result<(), String> {
     let (program, options) = (case.program(), Options::new().fp(case.fp()));
+    let options = case.directives("FORBID").fold(options, Options::forbid);
     let (result, report) =
         program.optimize(&options.clone().explain(true)).map_err(|e| e.to_string())?;
     let text = result.to_string();

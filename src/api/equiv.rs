@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::optimize::{Pass, only_block};
-use super::{Options, Program, refute};
+use super::{Options, Program, forbid, refute};
 use crate::ir::Function;
 use crate::{Result, StopReason, Tensor};
 
@@ -92,8 +92,11 @@ impl Program {
         for (program, function) in sides {
             only_block(function).map_err(|error| program.source.explain(error))?;
         }
+        // `nofold` is about what is printed, not about what is computed.
+        let mut modules = [self.module.clone(), other.module.clone()];
+        modules.iter_mut().for_each(|module| forbid::release_pads(&mut module.ops));
         let attempt = Pass::new(self, options)?.with_optimizer(|_, optimizer| {
-            optimizer.prove([&self.module, &other.module], [first.name, second.name])
+            optimizer.prove(modules.each_ref(), [first.name, second.name])
         })?;
         let (counterexample, inputs_agreed) = match [first, second].map(signature) {
             _ if attempt.proof.is_some() => (None, 0),

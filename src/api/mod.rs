@@ -2,6 +2,7 @@
 
 mod compile;
 mod equiv;
+mod forbid;
 mod optimize;
 mod options;
 mod program;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::program::{unread_function, why_unread};
-use super::{Options, Program, Progress, Report, weights};
+use super::{Options, Program, Progress, Report, forbid, weights};
 use crate::cost::{Cpu, Machine};
 use crate::ir::{Block, Function, Op};
 use crate::llvm::Target;
@@ -31,8 +31,8 @@ impl Program {
     /// ```
     ///
     /// # Errors
-    /// If the options name an unknown CPU. What linsat does not understand is no error: it is
-    /// carried through, and listed in the report.
+    /// If the options name an unknown CPU, or forbid an op that the rules cannot do without. What
+    /// linsat does not understand is no error: it is carried through, and listed in the report.
     pub fn optimize(&self, options: &Options) -> Result<(Self, Report)> {
         let start = Instant::now();
         let mut pass = Pass::new(self, options)?;
@@ -41,6 +41,7 @@ impl Program {
             .ops
             .iter_mut()
             .try_for_each(|op| pass.rewrite(op))
+            .and_then(|()| forbid::check(&module, &options.forbidden))
             .map_err(|e| self.source.explain(e))?;
         let mut report = Report { seconds: start.elapsed().as_secs_f64(), ..pass.report };
         let optimized = Self { source: self.source.clone(), module };
@@ -85,10 +86,16 @@ impl<'a> Pass<'a> {
             match only_block(function) {
                 _ if function.blocks().is_empty() => {}
                 Ok(block) => {
-                    let mut body = self.terms(block)?;
+                    let (mut block, forbidden) = (block.clone(), &self.options.forbidden);
+                    if forbidden.contains("tensor.pad") {
+                        forbid::release_pads(&mut block.ops);
+                    }
+                    let mut body = self.terms(&block)?;
                     (self.options.progress)(Progress::Folding);
                     weights::fold(&mut body, &mut self.report.fallbacks)?;
-                    op.regions[0].blocks[0] = term::decode(&body)?;
+                    let mut block = term::decode_without(&body, forbidden)?;
+                    forbid::generalize(&mut block, forbidden);
+                    op.regions[0].blocks[0] = block;
                 }
                 Err(reason) => {
                     self.report.skipped_functions.push(function.name.to_owned());
@@ -133,6 +140,7 @@ impl<'a> Pass<'a> {
             fp: *fp,
             budget: *budget,
             model: Machine(self.cpu),
+            forbidden: &self.options.forbidden,
             explain: *explain,
             progress: &|iteration, enodes| progress(Progress::Saturating { iteration, enodes }),
         };

@@ -8,6 +8,7 @@ use std::thread;
 use super::Rules;
 use crate::FpMode;
 use crate::saturate::Budget;
+use crate::term::Forbidden;
 
 /// What linsat is doing, as told to [`Options::on_progress`].
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +62,7 @@ pub struct Options {
     pub(super) budget: Budget,
     pub(super) explain: bool,
     pub(super) verify: bool,
+    pub(super) forbidden: Forbidden,
     pub(super) target: Option<String>,
     pub(super) cpu: Option<String>,
     pub(super) progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -93,6 +95,7 @@ impl Options {
             budget: Budget::default(),
             explain: false,
             verify: false,
+            forbidden: Forbidden::default(),
             target: None,
             cpu: None,
             progress: Arc::new(|_| {}),
@@ -160,6 +163,30 @@ impl Options {
     /// ```
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
+    }
+
+    /// Asks [`Program::optimize`](crate::Program::optimize) for the cheapest program without this
+    /// op, even if the input is cheaper. Each call adds one.
+    ///
+    /// ```
+    /// use linsat::{ErrorKind, Options, Program};
+    ///
+    /// let program: Program = "
+    ///     func.func @f(%x: tensor<8xf32>) -> tensor<8xf32> {
+    ///       %y = math.exp %x : tensor<8xf32>
+    ///       return %y : tensor<8xf32>
+    ///     }"
+    /// .parse()?;
+    /// let (generic, _) = program.optimize(&Options::new().forbid("linalg.exp"))?;
+    /// assert!(generic.to_string().contains("linalg.generic"));
+    ///
+    /// let error = program.optimize(&Options::new().forbid("math.exp")).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Forbidden);
+    /// # Ok::<(), linsat::Error>(())
+    /// ```
+    pub fn forbid(mut self, op: impl Into<String>) -> Self {
+        self.forbidden.insert(op.into());
+        self
     }
 
     /// The LLVM target triple to compile for, such as `aarch64-unknown-linux-gnu`.

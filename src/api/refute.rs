@@ -11,10 +11,10 @@ use crate::term::{self, Atom, Body, Dim, Operator, Shape, volume};
 use crate::{Result, Tensor};
 
 const MAX_TRIALS: usize = 96;
-/// Scalar ops for the whole search: some seconds of the interpreter.
-const MAX_WORK: f64 = 2e8;
+/// Scalar ops for the whole search: about a second of the interpreter.
+const MAX_WORK: f64 = 1e7;
 /// The first trial may take longer, so that a large model gets one.
-const MAX_WORK_AT_ONCE: f64 = 2e9;
+const MAX_WORK_AT_ONCE: f64 = 3e8;
 /// Small, and yet enough for a window or a slice to fit, and for most tiles to divide one of them.
 const SIZES: [i64; 12] = [3, 4, 2, 8, 5, 6, 12, 1, 16, 7, 24, 0];
 

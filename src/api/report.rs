@@ -16,7 +16,7 @@ use crate::saturate::Outcome;
 pub struct Report {
     /// The modelled cycles of the input on one core. A loop's body counts once.
     pub cost_before: f64,
-    /// The same for the result. Never above `cost_before`.
+    /// The same for the result. Never above `cost_before`, unless an op is forbidden.
     pub cost_after: f64,
     /// Whether extraction proved that the e-graphs hold nothing cheaper.
     pub optimal: bool,

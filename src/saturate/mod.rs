@@ -1,7 +1,7 @@
 //! Equality saturation: a block's terms go in, and the cheapest equal terms come out.
 //!
 //! Budgets count work, not seconds, and matches are applied in a fixed order, so the result is the
-//! same on any number of threads. It never costs more than the input.
+//! same on any number of threads. It never costs more than an input that has no forbidden op.
 
 mod explain;
 mod grow;
@@ -22,7 +22,7 @@ use crate::cost::Machine;
 use crate::extract::Cost;
 use crate::ir::FpMode;
 use crate::rules::Rule;
-use crate::term::{Body, EGraph, add_dag};
+use crate::term::{Body, EGraph, Forbidden, add_dag};
 
 /// How to optimize.
 pub(crate) struct Optimizer<'a> {
@@ -30,6 +30,8 @@ pub(crate) struct Optimizer<'a> {
     pub(crate) fp: FpMode,
     pub(crate) budget: Budget,
     pub(crate) model: Machine,
+    /// Ops to avoid at any cost.
+    pub(crate) forbidden: &'a Forbidden,
     /// Whether to find out which rules lead to the result, which takes several times as long.
     pub(crate) explain: bool,
     /// Told the iteration and the number of e-nodes, as each iteration starts.
@@ -57,7 +59,7 @@ impl Optimizer<'_> {
         let input = add_dag(&mut egraph, &body.dag);
         siblings::propose(&mut egraph, &body.dag, &input);
         let growth = self.grow(&mut egraph);
-        let selection = select::cheapest(&egraph, body, &input, &self.model)?;
+        let selection = select::cheapest(&egraph, body, &input, &self.model, self.forbidden)?;
         let derivation = match input.last() {
             Some(&root) if self.explain => {
                 explain::rules_between(&mut egraph, root, &selection.dag)?
@@ -72,7 +74,8 @@ impl Optimizer<'_> {
             derivation,
         };
         // An e-class counts as static if any of its terms is, so extraction can underrate a choice.
-        if outcome.cost_after > outcome.cost_before {
+        if outcome.cost_after > outcome.cost_before && !select::is_barred(&body.dag, self.forbidden)
+        {
             let (cost_after, derivation) = (outcome.cost_before, BTreeMap::new());
             return Ok(Outcome { cost_after, optimal: false, derivation, ..outcome });
         }

@@ -6,8 +6,12 @@ use rustc_hash::FxHashMap;
 
 use crate::cost::{Machine, Producer};
 use crate::extract::{self, Cost, Graph};
-use crate::term::{Body, Dag, EGraph, Known, Node, Operator, TermId, parts};
+use crate::term::{Body, Dag, EGraph, Forbidden, Known, Node, Operator, TermId, parts};
 use crate::{Error, Result};
+
+/// What a term with a forbidden op costs: minutes of one core, and yet thousands of them add up
+/// without saturating. The term stays, so that the input is always a candidate.
+const PENALTY: Cost = Cost::new(1 << 50);
 
 pub(super) struct Selection {
     pub(super) dag: Dag,
@@ -46,12 +50,21 @@ fn class_producer(egraph: &EGraph, id: Id) -> Producer {
     Producer::of(&terms.map(|(op, operands)| (op, operands.first().map(|x| &*x.ty))).collect_vec())
 }
 
+/// Whether some term of `dag` needs a forbidden op.
+pub(super) fn is_barred(dag: &Dag, forbidden: &Forbidden) -> bool {
+    dag.iter().any(|(_, term)| {
+        let operands = term.operands.iter().map(|&operand| &dag[operand].ty).collect_vec();
+        forbidden.bars(&term.operator, &operands)
+    })
+}
+
 /// The cheapest terms in `egraph` that equal those of `body`, whose e-classes are `input`.
 pub(super) fn cheapest(
     egraph: &EGraph,
     body: &Body,
     input: &[Id],
     model: &Machine,
+    forbidden: &Forbidden,
 ) -> Result<Selection> {
     let broken = || Error::internal("the e-graph has lost the input program");
     let class_of = |term: TermId| egraph.find(input[term.index()]);
@@ -72,7 +85,10 @@ pub(super) fn cheapest(
                 operator.is_static() && operands.iter().all(|x| x.known == Known::AtCompileTime);
             let types = operands.iter().map(|x| &*x.ty).collect_vec();
             let producer = node.children().get(1).map_or(Producer::Other, |x| producers[x]);
-            let cost = model.cost(operator, &types, producer, &facts.ty, is_static);
+            let mut cost = model.cost(operator, &types, producer, &facts.ty, is_static);
+            if forbidden.bars(operator, &types) {
+                cost += PENALTY;
+            }
             // A term that mentions a symbol must come after the step that defines it.
             let mut children = node.children()[1..].to_vec();
             for dim in operator.dims() {

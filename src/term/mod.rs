@@ -18,6 +18,7 @@ mod egraph;
 mod encode;
 mod literal;
 mod operator;
+mod softmax;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -25,7 +26,7 @@ mod view;
 pub(crate) use body::{Body, Port, Step};
 pub(crate) use contraction::Contraction;
 pub(crate) use dag::{Dag, Term, TermId};
-pub(crate) use decode::decode;
+pub(crate) use decode::{Forbidden, decode, decode_without};
 pub(crate) use dim::{Atom, Dim, Shape, Symbol, volume};
 pub(crate) use egraph::{EGraph, Facts, Kind, Known, Meaning, Node, add_dag, add_term, parts};
 pub(crate) use encode::{Encoded, encode, encode_pair};

@@ -140,8 +140,19 @@ pub(crate) struct Opt {
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: Option<PathBuf>,
 
+    /// Print the cheapest program without this op, such as tensor.pad; exit 1 if there is none
+    #[arg(long, value_name = "OP", value_parser = op_name)]
+    pub(crate) forbid: Vec<String>,
+
     #[command(flatten)]
     pub(crate) common: Common,
+}
+
+fn op_name(name: &str) -> Result<String, &'static str> {
+    match name.split_once('.') {
+        Some((dialect, op)) if !dialect.is_empty() && !op.is_empty() => Ok(name.to_owned()),
+        _ => Err("expected an op with its dialect, such as tensor.pad"),
+    }
 }
 
 #[derive(Args)]

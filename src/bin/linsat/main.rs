@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use linsat::ErrorKind;
+use linsat::{ErrorKind, Options};
 
 use args::{Cli, Command, Compile, Opt};
 use console::Console;
@@ -42,15 +42,17 @@ fn main() -> ExitCode {
         Err(error) => {
             console.say(format_args!("error: {error:#}"));
             let kind = error.downcast_ref().map(linsat::Error::kind);
-            ExitCode::from(if kind == Some(ErrorKind::Mismatch) { NEGATIVE } else { FAILURE })
+            let is_negative = matches!(kind, Some(ErrorKind::Mismatch | ErrorKind::Forbidden));
+            ExitCode::from(if is_negative { NEGATIVE } else { FAILURE })
         }
     }
 }
 
 fn opt(args: &Opt, console: &Console) -> Result<()> {
     let program = files::read_program(&args.common.file, console)?;
-    let (optimized, report) =
-        program.optimize(&args.common.options(console)?.verify(args.verify))?;
+    let options = args.common.options(console)?.verify(args.verify);
+    let options = args.forbid.iter().fold(options, Options::forbid);
+    let (optimized, report) = program.optimize(&options)?;
     console.idle();
     console.notes(&report);
     let mut outputs = Outputs::default();

@@ -8,6 +8,7 @@
 //! Each is then emitted just before the first step that needs it, without a thought for sharing,
 //! and [`tidy`] merges what was emitted twice and drops what went unused.
 
+mod forbidden;
 mod loops;
 mod named;
 mod nest;
@@ -20,6 +21,7 @@ mod view;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::forbidden::Forbidden;
 use self::plan::{Method, Task};
 use self::values::{Held, spread};
 use super::{Body, Dag, Operator, Port, Step, Symbol, TermId};
@@ -29,8 +31,14 @@ use crate::{Error, Result};
 
 /// The block that `body` stands for.
 pub(crate) fn decode(body: &Body) -> Result<Block> {
+    decode_without(body, &Forbidden::default())
+}
+
+/// As [`decode`], with no `linalg.softmax` or `linalg.generic` that is forbidden and avoidable.
+pub(crate) fn decode_without(body: &Body, forbidden: &Forbidden) -> Result<Block> {
     let mut decoder = Decoder {
         body,
+        forbidden,
         dag: &body.dag,
         ops: Vec::new(),
         builder: Builder::default(),
@@ -38,7 +46,7 @@ pub(crate) fn decode(body: &Body) -> Result<Block> {
         symbols: FxHashMap::default(),
     };
     decoder.define_symbols(&body.inputs);
-    for task in plan::tasks(body) {
+    for task in plan::tasks(body, forbidden) {
         decoder.perform(&task)?;
     }
     Ok(Block { arguments: body.arguments.clone(), ops: tidy(decoder.ops) })
@@ -46,6 +54,7 @@ pub(crate) fn decode(body: &Body) -> Result<Block> {
 
 struct Decoder<'a> {
     body: &'a Body,
+    forbidden: &'a Forbidden,
     dag: &'a Dag,
     /// The ops of the tasks that are done.
     ops: Vec<Op>,
@@ -85,6 +94,8 @@ impl Decoder<'_> {
         match (&task.method, &term.operator, &term.operands[..]) {
             (Method::Nest(nest), ..) => self.nest(task, nest),
             (Method::Named(call), ..) => self.named(task.term, call),
+            (&Method::Softmax { input, axis }, ..) => self.softmax(task, input, axis),
+            (Method::Lanewise, &Operator::Map(op), operands) => self.lanewise(task, op, operands),
             (Method::Chain(chain), _, &[source]) => {
                 let source = self.any(source)?;
                 self.chain(source, chain, shape)
@@ -142,7 +153,7 @@ impl Decoder<'_> {
             Step::Op { op, operands, results, bodies } => {
                 let mut op = Op::clone(op);
                 for body in bodies {
-                    op = op.with_body(decode(body)?);
+                    op = op.with_body(decode_without(body, self.forbidden)?);
                 }
                 if op.name == "scf.if" {
                     op.regions.resize_with(2, Region::default);

@@ -1,15 +1,16 @@
-//! Choosing the named op for a contraction or a pooling.
+//! Named ops: choosing one for a contraction or a pooling, and emitting them.
 
 use itertools::Itertools;
 
 use super::Decoder;
 use super::loops::{Loops, Read};
 use super::pattern::{Fit, PATTERNS, Pattern, takes_maps};
-use super::plan::natural_shape;
-use super::values::Held;
+use super::plan::{Task, natural_shape};
+use super::values::{Held, layout};
 use crate::Result;
 use crate::ir::{
-    AffineMap, Attribute, Body, Cast, ElementType, Elements, Op, Plain, Scalar, ScalarOp, Tensor,
+    AffineMap, Attribute, Body, Cast, ElementType, Elements, Elementwise, Op, Plain, Scalar,
+    ScalarOp, Tensor,
 };
 use crate::term::{Contraction, Dag, Dim, Operator, Shape, TermId};
 
@@ -204,6 +205,28 @@ impl Search<'_> {
 }
 
 impl Decoder<'_> {
+    /// A `linalg.softmax` along an axis of the term `input`.
+    pub(super) fn softmax(&mut self, task: &Task, input: TermId, axis: usize) -> Result<Held> {
+        let ty = &self.dag[input].ty;
+        let before = layout(&task.shape, &ty.shape).into_iter().take_while(|&at| at != Some(axis));
+        let operands = [self.tensor(input, &task.shape)?, self.empty(&task.shape, ty.element)?];
+        let op = Op::new("linalg.softmax", operands.clone(), [operands[1].ty().clone()]);
+        let op = op.with("dimension", Attribute::int(before.count() as i64));
+        Ok(Held::new(self.builder.value(op), &task.shape[..]))
+    }
+
+    /// A scalar op on whole tensors: as a named op if there is one, and else as it is.
+    pub(super) fn lanewise(&mut self, task: &Task, op: ScalarOp, terms: &[TermId]) -> Result<Held> {
+        let (shape, element) = (&task.shape[..], self.dag[task.term].ty.element);
+        let inputs: Vec<_> = terms.iter().map(|&term| self.tensor(term, shape)).try_collect()?;
+        let named = Elementwise::op_applying(op, element).filter(|it| !self.forbidden.contains(it));
+        let op = match named {
+            Some(name) => Op::structured(name, &inputs, &[self.empty(shape, element)?]),
+            None => op.build(&inputs),
+        };
+        Ok(Held::new(self.builder.value(op), shape))
+    }
+
     pub(super) fn named(&mut self, term: TermId, call: &Call) -> Result<Held> {
         let mut inputs: Vec<_> =
             call.inputs.iter().map(|(input, shape)| self.tensor(*input, shape)).try_collect()?;

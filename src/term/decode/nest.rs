@@ -270,7 +270,9 @@ impl Decoder<'_> {
         else {
             return Ok(None);
         };
-        let is_whole = !matches!(self.dag[source].operator, Operator::View(_) | Operator::Iota(_));
+        let is_read_through =
+            matches!(self.dag[source].operator, Operator::View(_) | Operator::Iota(_));
+        let is_whole = !is_read_through || self.forbidden.contains("linalg.generic");
         let Some(held) = self.held[source.index()].clone().filter(|_| is_whole) else {
             return Ok(None);
         };
@@ -278,7 +280,8 @@ impl Decoder<'_> {
         let is_reduced = |axis: &Option<usize>| axis.is_some_and(|at| reduction.axes.contains(&at));
         let kept = held.shape.iter().zip(&axes).filter(|(_, axis)| !is_reduced(axis));
         let shape = kept.map(|(size, _)| size.clone()).collect_vec();
-        if shape != task.shape && (nest.has_fixed_shape || nest.loops.init.is_some()) {
+        let reshapes = shape != task.shape && (nest.has_fixed_shape || nest.loops.init.is_some());
+        if reshapes && !self.forbidden.contains("linalg.generic") {
             return Ok(None);
         }
         let init = self.init(task.term, nest.loops.init, &shape)?;

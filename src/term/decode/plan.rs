@@ -4,12 +4,14 @@
 
 use itertools::Itertools;
 
+use super::Forbidden;
 use super::loops::{Loops, Read};
 use super::named::Call;
 use super::nest::Nest;
 use super::values::spread;
 use super::view::Chain;
 use crate::ir::ElementType;
+use crate::term::softmax::Softmax;
 use crate::term::{Body, Dag, Dim, Operator, Shape, Step, TermId, volume};
 
 /// A term that becomes a value, or a step.
@@ -25,6 +27,13 @@ pub(super) enum Method {
     Direct,
     Nest(Nest),
     Named(Call),
+    /// Along an axis of the input's term.
+    Softmax {
+        input: TermId,
+        axis: usize,
+    },
+    /// One scalar op on whole tensors, without a `linalg.generic`.
+    Lanewise,
     Chain(Chain),
     /// One concat of all these terms.
     Join(Vec<TermId>),
@@ -45,6 +54,7 @@ struct Demand {
 
 struct Planner<'a> {
     body: &'a Body,
+    forbidden: &'a Forbidden,
     dag: &'a Dag,
     /// For each term, how many operands it is.
     uses: Vec<usize>,
@@ -56,12 +66,12 @@ struct Planner<'a> {
 }
 
 /// The tasks of a block, in the order of their ops.
-pub(super) fn tasks(body: &Body) -> impl Iterator<Item = Task> {
+pub(super) fn tasks(body: &Body, forbidden: &Forbidden) -> impl Iterator<Item = Task> {
     let dag = &body.dag;
     let mut uses = vec![0; dag.len()];
     dag.iter().flat_map(|(_, term)| &term.operands).for_each(|id| uses[id.index()] += 1);
     let demands = vec![Demand::default(); dag.len()];
-    let mut planner = Planner { body, dag, uses, demands, tasks: Vec::new(), due: 0 };
+    let mut planner = Planner { body, forbidden, dag, uses, demands, tasks: Vec::new(), due: 0 };
     dag.iter().rev().for_each(|(id, _)| planner.visit(id));
     planner.tasks.into_iter().sorted_by_key(|(due, task)| (*due, task.term)).map(|(_, task)| task)
 }
@@ -126,9 +136,17 @@ impl Planner<'_> {
         let laid_out = |x: TermId| spread(shape, &term.ty.shape, &dag[x].ty.shape, Dim::ONE);
         let nest = || Method::Nest(Nest::new(Loops::of(dag, id), is_wanted));
         let is_scalar = term.ty.rank() == 0;
+        if let Some(Softmax { input, axis, .. }) = self.softmax(id) {
+            self.need(input, Some(shape.to_vec()));
+            return Method::Softmax { input, axis };
+        }
         match (&term.operator, &term.operands[..]) {
             (&Operator::Step(at), operands) => self.step(at, &operands[usize::from(at > 0)..]),
             (Operator::Result(..), _) => {}
+            (Operator::Map(_), operands) if !is_scalar && self.avoids_generics() => {
+                operands.iter().for_each(|&operand| self.need(operand, Some(shape.to_vec())));
+                return Method::Lanewise;
+            }
             (Operator::Map(_) | Operator::Gather, _) if !is_scalar => return nest(),
             (Operator::Iota(_), _) => return nest(),
             (Operator::View(view), &[source]) if !is_scalar || is_wanted => {
@@ -145,7 +163,12 @@ impl Planner<'_> {
                 if let Some(init) = loops.init {
                     self.need(init, Some(call.as_ref().map_or(shape, |call| &call.shape).to_vec()));
                 }
-                let Some(call) = call else { return nest() };
+                let Some(call) = call else {
+                    if self.avoids_generics() {
+                        self.need(term.operands[0], None);
+                    }
+                    return nest();
+                };
                 call.inputs
                     .iter()
                     .for_each(|(input, shape)| self.need(*input, Some(shape.clone())));
@@ -169,6 +192,19 @@ impl Planner<'_> {
             (_, operands) => operands.iter().for_each(|&operand| self.need(operand, None)),
         }
         Method::Direct
+    }
+
+    fn avoids_generics(&self) -> bool {
+        self.forbidden.contains("linalg.generic")
+    }
+
+    /// The softmax that a term is, unless something else needs a part of it.
+    fn softmax(&self, id: TermId) -> Option<Softmax> {
+        Softmax::of(self.dag, id).filter(|softmax| {
+            let is_whole =
+                softmax.parts.iter().all(|&(part, uses)| self.uses[part.index()] == uses);
+            is_whole && !self.forbidden.contains("linalg.softmax")
+        })
     }
 
     fn step(&mut self, at: usize, terms: &[TermId]) {
@@ -202,6 +238,9 @@ impl Planner<'_> {
         let term = &self.dag[read.source];
         // Computing an element once for each time that it is read is cheap only for addresses.
         let is_cheap = match term.operator {
+            Operator::Map(_) if self.avoids_generics() || self.softmax(read.source).is_some() => {
+                return false;
+            }
             Operator::Map(_) => term.ty.element == ElementType::Index,
             Operator::Gather => false,
             _ => return false,

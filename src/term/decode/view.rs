@@ -65,11 +65,11 @@ impl Chain {
         self.runs.iter().flat_map(|run| &run.axes).copied()
     }
 
-    fn slices(&self) -> bool {
+    pub(super) fn slices(&self) -> bool {
         !self.runs.iter().zip(&self.source).all(|(run, size)| run.is_whole(size))
     }
 
-    fn splits(&self) -> bool {
+    pub(super) fn splits(&self) -> bool {
         self.runs.iter().any(|run| run.axes.len() > 1)
     }
 

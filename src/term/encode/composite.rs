@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Encoder, Shaped};
 use crate::Result;
 use crate::ir::{Op, Packing, Plain, Scalar};
+use crate::term::softmax::Softmax;
 use crate::term::{Affine, Dim, Padding, Shape, View};
 
 impl Encoder<'_> {
@@ -13,8 +14,23 @@ impl Encoder<'_> {
         let [input, init] = op.fixed_operands()?;
         let x = self.get(input)?;
         self.conform(&self.get(init)?, &x.shape)?;
-        let (shape, axes) = (&x.shape, [op.axis("dimension", x.shape.len())?]);
-        let maximum = self.reduce(Plain::MaximumF, &x, &axes, None)?;
+        self.softmax_along(&x, op.axis("dimension", x.shape.len())?)
+    }
+
+    /// `x`, respelled if it is a softmax as upstream decomposes it.
+    pub(super) fn canonical_softmax(&mut self, x: Shaped) -> Result<Shaped> {
+        let Some(Softmax { input, axis, maximum: Plain::MaxNumF, .. }) =
+            Softmax::of(&self.dag, x.term)
+        else {
+            return Ok(x);
+        };
+        let input = Shaped::new(input, self.dag[input].ty.shape.clone());
+        Ok(Shaped::new(self.softmax_along(&input, axis)?.term, x.shape))
+    }
+
+    fn softmax_along(&mut self, x: &Shaped, axis: usize) -> Result<Shaped> {
+        let (shape, axes) = (&x.shape, [axis]);
+        let maximum = self.reduce(Plain::MaximumF, x, &axes, None)?;
         let shifted = self.apply(Plain::SubF, &[x.clone(), maximum], shape)?;
         let power = self.apply(Plain::Exp, &[shifted], shape)?;
         let power = self.broadcast(&power, shape)?;

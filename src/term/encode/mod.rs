@@ -9,6 +9,7 @@
 //! the pass meets [`Equalities`] among the sizes that the block starts with, it runs again with
 //! those checked first and substituted throughout.
 
+mod branches;
 mod checks;
 mod composite;
 mod equalities;
@@ -63,7 +64,9 @@ fn encode_assuming(
     captures: &[Capture],
     mut equalities: Equalities,
 ) -> Result<(Encoded, Equalities)> {
-    let block = scan::expand_all(block)?;
+    let block =
+        branches::inline_decided(block, captures.iter().filter_map(Capture::scalar).collect());
+    let block = scan::expand_all(&block)?;
     let terminator = block.ops.last().ok_or_else(|| Error::invalid("a block has no terminator"))?;
     let live = Live::of(&block)?;
     let mut passes = 1;

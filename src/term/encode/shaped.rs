@@ -69,7 +69,11 @@ impl Encoder<'_> {
         let element = elements.ty.element().ok_or_else(|| Error::internal("an opaque constant"))?;
         match &elements.data {
             ElementsData::Splat(value) => self.splat(*value, &shape),
-            ElementsData::Dense(tensor) if tensor.len() == 1 => self.splat(tensor.get(0), &shape),
+            ElementsData::Dense(tensor)
+                if let Ok(value) = (0..tensor.len()).map(|at| tensor.get(at)).all_equal_value() =>
+            {
+                self.splat(value, &shape)
+            }
             _ => {
                 let (index, _) = self.constants.insert_full(elements.clone());
                 let ty = TermType::new(element, without_units(&shape));
@@ -190,7 +194,8 @@ impl Encoder<'_> {
         };
         let traps = op.can_trap() && !operands.last().is_some_and(safe);
         let operands = self.align(&operands, traps.then_some(domain))?;
-        self.map(op, &operands)
+        let result = self.map(op, &operands)?;
+        self.canonical_softmax(result)
     }
 
     /// The same elements in a shape of the same volume.
@@ -199,6 +204,9 @@ impl Encoder<'_> {
         let term = match &source.operator {
             Operator::Splat(value, _) => return self.splat(*value, shape),
             Operator::Empty(ty) => return self.empty(ty.element, shape),
+            Operator::View(view) if view.source.is_empty() => {
+                return self.broadcast(&Shaped::new(source.operands[0], []), shape);
+            }
             Operator::Reshape(_) => source.operands[0],
             _ => x.term,
         };
@@ -225,7 +233,7 @@ impl Encoder<'_> {
 
     pub(super) fn pad(&mut self, x: &Shaped, padding: &Padding, value: &Shaped) -> Result<Shaped> {
         let shape = padding.padded(&x.shape);
-        if volume(&x.shape) == 0 {
+        if volume(&x.shape) == 0 || self.narrow(x)?.term == value.term {
             return self.broadcast(value, &shape);
         }
         let axes =
@@ -312,7 +320,11 @@ impl Encoder<'_> {
     /// The term of `init`, unless it is what a reduction by `op` starts from anyway.
     fn needed_init(&self, op: Plain, init: Option<&Shaped>) -> Option<TermId> {
         init.map(|init| init.term).filter(|&init| match self.dag[init].operator {
-            Operator::Splat(value, _) => Reduction::start(op, value.element()) != Some(value),
+            Operator::Splat(value, _) => {
+                Reduction::start(op, value.element()).is_none_or(|start| {
+                    start != value && !(start.to_f64().is_nan() && value.to_f64().is_nan())
+                })
+            }
             _ => true,
         })
     }

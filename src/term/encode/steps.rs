@@ -17,6 +17,14 @@ pub(super) struct Capture {
     recipe: Option<(Recipe, Shape)>,
 }
 
+impl Capture {
+    /// The value and its number, if it is a constant scalar.
+    pub(super) fn scalar(&self) -> Option<(Value, Scalar)> {
+        let (Recipe::Splat(number), _) = self.recipe.as_ref()? else { return None };
+        self.value.ty().as_scalar().map(|_| (self.value.clone(), *number))
+    }
+}
+
 #[derive(Clone)]
 enum Recipe {
     Splat(Scalar),

@@ -1,0 +1,148 @@
+// A softmax as PyTorch expands it. It keeps its result's name.
+// HAS: %weights = linalg.softmax dimension(1)
+// LACKS: linalg.reduce
+func.func @main(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %low = arith.constant dense<0xFF800000> : tensor<4xf32>
+  %zero = arith.constant dense<0.0> : tensor<4xf32>
+  %max = linalg.reduce { arith.maximumf } ins(%x : tensor<4x4xf32>) outs(%low : tensor<4xf32>) dimensions = [1]
+  %maxima_out = tensor.empty() : tensor<4x4xf32>
+  %maxima = linalg.broadcast ins(%max : tensor<4xf32>) outs(%maxima_out : tensor<4x4xf32>) dimensions = [1]
+  %shifted = arith.subf %x, %maxima : tensor<4x4xf32>
+  %power = math.exp %shifted : tensor<4x4xf32>
+  %sum = linalg.reduce { arith.addf } ins(%power : tensor<4x4xf32>) outs(%zero : tensor<4xf32>) dimensions = [1]
+  %sums_out = tensor.empty() : tensor<4x4xf32>
+  %sums = linalg.broadcast ins(%sum : tensor<4xf32>) outs(%sums_out : tensor<4x4xf32>) dimensions = [1]
+  %weights = arith.divf %power, %sums : tensor<4x4xf32>
+  return %weights : tensor<4x4xf32>
+}
+
+// -----
+
+// As upstream decomposes it.
+// HAS: linalg.softmax
+func.func @main(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %low = arith.constant dense<0xFFC00000> : tensor<4xf32>
+  %zero = arith.constant dense<0.0> : tensor<4xf32>
+  %max = linalg.reduce { arith.maxnumf } ins(%x : tensor<4x4xf32>) outs(%low : tensor<4xf32>) dimensions = [1]
+  %maxima_out = tensor.empty() : tensor<4x4xf32>
+  %maxima = linalg.broadcast ins(%max : tensor<4xf32>) outs(%maxima_out : tensor<4x4xf32>) dimensions = [1]
+  %shifted = arith.subf %x, %maxima : tensor<4x4xf32>
+  %power = math.exp %shifted : tensor<4x4xf32>
+  %sum = linalg.reduce { arith.addf } ins(%power : tensor<4x4xf32>) outs(%zero : tensor<4xf32>) dimensions = [1]
+  %sums_out = tensor.empty() : tensor<4x4xf32>
+  %sums = linalg.broadcast ins(%sum : tensor<4xf32>) outs(%sums_out : tensor<4x4xf32>) dimensions = [1]
+  %weights = arith.divf %power, %sums : tensor<4x4xf32>
+  return %weights : tensor<4x4xf32>
+}
+
+// -----
+
+// The sum runs along the other axis.
+// LACKS: linalg.softmax
+func.func @main(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %low = arith.constant dense<0xFF800000> : tensor<4xf32>
+  %zero = arith.constant dense<0.0> : tensor<4xf32>
+  %max = linalg.reduce { arith.maximumf } ins(%x : tensor<4x4xf32>) outs(%low : tensor<4xf32>) dimensions = [1]
+  %maxima_out = tensor.empty() : tensor<4x4xf32>
+  %maxima = linalg.broadcast ins(%max : tensor<4xf32>) outs(%maxima_out : tensor<4x4xf32>) dimensions = [1]
+  %shifted = arith.subf %x, %maxima : tensor<4x4xf32>
+  %power = math.exp %shifted : tensor<4x4xf32>
+  %sum = linalg.reduce { arith.addf } ins(%power : tensor<4x4xf32>) outs(%zero : tensor<4xf32>) dimensions = [0]
+  %sums_out = tensor.empty() : tensor<4x4xf32>
+  %sums = linalg.broadcast ins(%sum : tensor<4xf32>) outs(%sums_out : tensor<4x4xf32>) dimensions = [0]
+  %weights = arith.divf %power, %sums : tensor<4x4xf32>
+  return %weights : tensor<4x4xf32>
+}
+
+// -----
+
+// The maximum starts from zero.
+// LACKS: linalg.softmax
+func.func @main(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %low = arith.constant dense<0.0> : tensor<4xf32>
+  %zero = arith.constant dense<0.0> : tensor<4xf32>
+  %max = linalg.reduce { arith.maximumf } ins(%x : tensor<4x4xf32>) outs(%low : tensor<4xf32>) dimensions = [1]
+  %maxima_out = tensor.empty() : tensor<4x4xf32>
+  %maxima = linalg.broadcast ins(%max : tensor<4xf32>) outs(%maxima_out : tensor<4x4xf32>) dimensions = [1]
+  %shifted = arith.subf %x, %maxima : tensor<4x4xf32>
+  %power = math.exp %shifted : tensor<4x4xf32>
+  %sum = linalg.reduce { arith.addf } ins(%power : tensor<4x4xf32>) outs(%zero : tensor<4xf32>) dimensions = [1]
+  %sums_out = tensor.empty() : tensor<4x4xf32>
+  %sums = linalg.broadcast ins(%sum : tensor<4xf32>) outs(%sums_out : tensor<4x4xf32>) dimensions = [1]
+  %weights = arith.divf %power, %sums : tensor<4x4xf32>
+  return %weights : tensor<4x4xf32>
+}
+
+// -----
+
+// A loop that runs once and a branch on a constant leave no trace, and nor does dead code.
+// FP: strict
+// HAS: linalg.negf
+// LACKS: scf.
+// LACKS: exp
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %no = arith.constant false
+  %dead = math.exp %x : tensor<4xf32>
+  %r = scf.for %i = %c0 to %c1 step %c1 iter_args(%carried = %x) -> tensor<4xf32> {
+    %chosen = scf.if %no -> tensor<4xf32> {
+      scf.yield %dead : tensor<4xf32>
+    } else {
+      %n = arith.negf %carried : tensor<4xf32>
+      scf.yield %n : tensor<4xf32>
+    }
+    scf.yield %chosen : tensor<4xf32>
+  }
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+// A generic that writes tiles back in place undoes the pack.
+// FP: strict
+// HAS: return %x
+func.func @main(%x: tensor<4x6xf32>) -> tensor<4x6xf32> {
+  %tiles_out = tensor.empty() : tensor<2x2x2x3xf32>
+  %tiles = linalg.pack %x inner_dims_pos = [0, 1] inner_tiles = [2, 3] into %tiles_out : tensor<4x6xf32> -> tensor<2x2x2x3xf32>
+  %r_out = tensor.empty() : tensor<4x6xf32>
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(a, b, c, d) -> (a, b, c, d)>, affine_map<(a, b, c, d) -> (a * 2 + c, b * 3 + d)>],
+      iterator_types = ["parallel", "parallel", "parallel", "parallel"]}
+      ins(%tiles : tensor<2x2x2x3xf32>) outs(%r_out : tensor<4x6xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<4x6xf32>
+  return %r : tensor<4x6xf32>
+}
+
+// -----
+
+// A pad of a fill with the same value is a fill.
+// FP: strict
+// HAS: linalg.fill
+// LACKS: tensor.pad
+func.func @main(%v: f32) -> tensor<7xf32> {
+  %x_out = tensor.empty() : tensor<4xf32>
+  %x = linalg.fill ins(%v : f32) outs(%x_out : tensor<4xf32>) -> tensor<4xf32>
+  %p = tensor.pad %x low[1] high[2] {
+  ^bb0(%i: index):
+    tensor.yield %v : f32
+  } : tensor<4xf32> to tensor<7xf32>
+  return %p : tensor<7xf32>
+}
+
+// -----
+
+// The two zeros differ.
+// FP: strict
+// HAS: tensor.pad
+func.func @main() -> tensor<7xf32> {
+  %x = arith.constant dense<-0.0> : tensor<4xf32>
+  %zero = arith.constant 0.0 : f32
+  %p = tensor.pad %x low[1] high[2] {
+  ^bb0(%i: index):
+    tensor.yield %zero : f32
+  } : tensor<4xf32> to tensor<7xf32>
+  return %p : tensor<7xf32>
+}
