@@ -329,3 +329,73 @@ func.func @main() -> f32 {
   %b = "my.random"() : () -> f32
   return %b : f32
 }
+
+// -----
+
+// A loop that runs once changes nothing.
+// VERDICT: equal
+func.func @main(%x: tensor<8xf32>, %best: tensor<f32>, %at: tensor<index>) -> tensor<index> {
+  %r:2 = linalg.generic {
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>],
+      iterator_types = ["reduction"]}
+      ins(%x : tensor<8xf32>) outs(%best, %at : tensor<f32>, tensor<index>) {
+  ^bb0(%in: f32, %max: f32, %place: index):
+    %i = linalg.index 0 : index
+    %wins = arith.cmpf ogt, %in, %max : f32
+    %new_max = arith.select %wins, %in, %max : f32
+    %new_place = arith.select %wins, %i, %place : index
+    linalg.yield %new_max, %new_place : f32, index
+  } -> (tensor<f32>, tensor<index>)
+  return %r#1 : tensor<index>
+}
+// =====
+func.func @main(%x: tensor<8xf32>, %best: tensor<f32>, %at: tensor<index>) -> tensor<index> {
+  %row = tensor.expand_shape %x [[0, 1]] output_shape [1, 8] : tensor<8xf32> into tensor<1x8xf32>
+  %r:2 = linalg.generic {
+      indexing_maps = [affine_map<(u, i) -> (u, i)>, affine_map<(u, i) -> ()>, affine_map<(u, i) -> ()>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%row : tensor<1x8xf32>) outs(%best, %at : tensor<f32>, tensor<index>) {
+  ^bb0(%in: f32, %max: f32, %place: index):
+    %i = linalg.index 1 : index
+    %wins = arith.cmpf ogt, %in, %max : f32
+    %new_max = arith.select %wins, %in, %max : f32
+    %new_place = arith.select %wins, %i, %place : index
+    linalg.yield %new_max, %new_place : f32, index
+  } -> (tensor<f32>, tensor<index>)
+  return %r#1 : tensor<index>
+}
+
+// -----
+
+// Unless it is the one whose index is taken.
+// VERDICT: different
+func.func @main(%x: tensor<8xf32>, %best: tensor<f32>, %at: tensor<index>) -> tensor<index> {
+  %r:2 = linalg.generic {
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>],
+      iterator_types = ["reduction"]}
+      ins(%x : tensor<8xf32>) outs(%best, %at : tensor<f32>, tensor<index>) {
+  ^bb0(%in: f32, %max: f32, %place: index):
+    %i = linalg.index 0 : index
+    %wins = arith.cmpf ogt, %in, %max : f32
+    %new_max = arith.select %wins, %in, %max : f32
+    %new_place = arith.select %wins, %i, %place : index
+    linalg.yield %new_max, %new_place : f32, index
+  } -> (tensor<f32>, tensor<index>)
+  return %r#1 : tensor<index>
+}
+// =====
+func.func @main(%x: tensor<8xf32>, %best: tensor<f32>, %at: tensor<index>) -> tensor<index> {
+  %row = tensor.expand_shape %x [[0, 1]] output_shape [1, 8] : tensor<8xf32> into tensor<1x8xf32>
+  %r:2 = linalg.generic {
+      indexing_maps = [affine_map<(u, i) -> (u, i)>, affine_map<(u, i) -> ()>, affine_map<(u, i) -> ()>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%row : tensor<1x8xf32>) outs(%best, %at : tensor<f32>, tensor<index>) {
+  ^bb0(%in: f32, %max: f32, %place: index):
+    %i = linalg.index 0 : index
+    %wins = arith.cmpf ogt, %in, %max : f32
+    %new_max = arith.select %wins, %in, %max : f32
+    %new_place = arith.select %wins, %i, %place : index
+    linalg.yield %new_max, %new_place : f32, index
+  } -> (tensor<f32>, tensor<index>)
+  return %r#1 : tensor<index>
+}

@@ -54,14 +54,14 @@ func.func @main(%x: tensor<6xf32>, %y: tensor<2x3xf32>) -> tensor<2x3xf32> {
 
 // -----
 
+// The splat shows only once a rule has found it.
 // FP: strict
 // FIRES: reshape-of-splat
 // LACKS: collapse_shape
-func.func @main() -> tensor<6xf32> {
-  %four = arith.constant dense<4.0> : tensor<2x3xf32>
-  %two = math.sqrt %four : tensor<2x3xf32>
-  %c = tensor.collapse_shape %two [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
-  return %c : tensor<6xf32>
+func.func @main(%x: tensor<2x3xi32>) -> tensor<6xi32> {
+  %zero = arith.subi %x, %x : tensor<2x3xi32>
+  %c = tensor.collapse_shape %zero [[0, 1]] : tensor<2x3xi32> into tensor<6xi32>
+  return %c : tensor<6xi32>
 }
 
 // -----

@@ -256,7 +256,7 @@ impl<'p, 'a> Joint<'p, 'a> {
             if other.has_operands_of(site, &self.egraph)
                 && let Some(captures) = self.prover.insides([other, site], &self.egraph)?
             {
-                let operands = other.operands.iter().zip(&site.operands).map(|(a, b)| [a.id, b.id]);
+                let operands = other.operand_pairs(site);
                 let pairs = operands.chain(captures).filter(|[a, b]| a != b).unique().collect_vec();
                 self.prover.chain.extend(explain::chain(&mut self.egraph, &pairs)?);
                 return Ok(Some(at));

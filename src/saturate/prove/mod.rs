@@ -9,6 +9,7 @@
 //! defined, so it must have a counterpart. A `tensor.empty` equals only another.
 
 mod joint;
+mod nest;
 mod site;
 
 use std::sync::Arc;

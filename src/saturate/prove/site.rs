@@ -6,11 +6,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Prover;
+use super::nest::Nest;
 use crate::Result;
-use crate::ir::{
-    AffineMap, Attributes, Block, Builder, IteratorType, Op, Region, Structured, Type, Value,
-    rename,
-};
+use crate::ir::{Attributes, Block, Builder, Op, Region, Structured, Type, Value, rename};
 use crate::term::{self, Body, EGraph, Shape};
 
 /// A value that a step reads.
@@ -27,14 +25,14 @@ pub(super) struct Operand {
 pub(super) enum Head {
     Assert,
     Bind,
-    Loops(Vec<AffineMap>, Vec<IteratorType>),
+    Loops(Nest),
     Op(String),
 }
 
 pub(super) struct Site {
     head: Head,
     attributes: [Attributes; 2],
-    pub(super) operands: Vec<Operand>,
+    operands: Vec<Operand>,
     results: Vec<Type>,
     regions: Vec<Region>,
     /// What the regions may read from outside.
@@ -56,12 +54,19 @@ impl Site {
 
     /// The step for `op`, whose regions may be in `bodies`, given each value that it reads.
     pub(super) fn op(op: &Op, bodies: &[Body], read: impl Fn(&Value) -> Operand) -> Result<Self> {
+        let operands = op.operands.iter().map(&read).collect_vec();
         let region = |block| Region { blocks: vec![block] };
         let (head, attributes, regions) = match Structured::of(op).ok().flatten() {
-            Some(Structured { maps, iterators, body, .. }) => {
-                (Head::Loops(maps, iterators), Default::default(), vec![region(body.into_owned())])
+            Some(structured)
+                if operands
+                    .iter()
+                    .all(|operand| matches!(operand.ty, Type::Scalar(_) | Type::Tensor(_))) =>
+            {
+                let (nest, body) =
+                    Nest::of(structured, &operands.iter().map(|x| &x.shape).collect_vec());
+                (Head::Loops(nest), Default::default(), vec![region(body)])
             }
-            None => {
+            _ => {
                 let decoded: Vec<_> =
                     bodies.iter().map(term::decode).map_ok(region).try_collect()?;
                 let attributes = [op.properties.clone(), op.discardable.clone()];
@@ -72,7 +77,7 @@ impl Site {
         Ok(Self {
             head,
             attributes,
-            operands: op.operands.iter().map(&read).collect(),
+            operands,
             results: op.results.iter().map(|result| result.ty().clone()).collect(),
             regions,
             captures: captures.into_iter().map(|value| (value.clone(), read(&value))).collect(),
@@ -82,17 +87,27 @@ impl Site {
     /// Whether the two could be equal, once their operands and regions are.
     pub(super) fn resembles(&self, other: &Self) -> bool {
         let [a, b] = [self, other].map(|site| site.operands.iter().map(|x| (&x.ty, &x.shape)));
+        // A nest holds the shapes that matter, and its body the types of the elements.
+        let same_types =
+            matches!(self.head, Head::Loops(_)) || self.results == other.results && a.eq(b);
         self.head == other.head
-            && self.results == other.results
+            && self.results.len() == other.results.len()
             && self.regions.len() == other.regions.len()
-            && a.eq(b)
+            && same_types
+    }
+
+    /// The operands that must be equal, given that the two resemble each other.
+    pub(super) fn operand_pairs(&self, other: &Self) -> impl Iterator<Item = [Id; 2]> {
+        let is_read = |at: usize| match &self.head {
+            Head::Loops(nest) => nest.is_read[at],
+            _ => true,
+        };
+        let read = (0..self.operands.len()).filter(move |&at| is_read(at));
+        read.map(|at| [self.operands[at].id, other.operands[at].id])
     }
 
     pub(super) fn has_operands_of(&self, other: &Self, egraph: &EGraph) -> bool {
-        self.operands
-            .iter()
-            .zip(&other.operands)
-            .all(|(a, b)| egraph.find(a.id) == egraph.find(b.id))
+        self.operand_pairs(other).all(|[a, b]| egraph.find(a) == egraph.find(b))
     }
 
     pub(super) fn has_captures(&self) -> bool {
