@@ -233,7 +233,7 @@ impl Encoder<'_> {
 
     pub(super) fn pad(&mut self, x: &Shaped, padding: &Padding, value: &Shaped) -> Result<Shaped> {
         let shape = padding.padded(&x.shape);
-        if volume(&x.shape) == 0 || self.narrow(x)?.term == value.term {
+        if volume(&x.shape) == 0 {
             return self.broadcast(value, &shape);
         }
         let axes =
