@@ -3,6 +3,8 @@
 //! A square block is computed a row at a time, turned in registers, and stored a column at a time,
 //! so that both sides move whole cache lines.
 
+use std::mem;
+
 use itertools::Itertools;
 
 use super::emitter::{Emitter, dim};
@@ -30,7 +32,7 @@ impl Frame<'_> {
             _ => e.each((&Dim::ZERO, count), 1, body),
         };
         let origin = vec![Dim::ZERO; self.stage.rank()];
-        emitter.each_position(ranges, &|axis| self.granule(axis), &origin, &mut |e, corner| {
+        let emit_block = |e: &mut Emitter, corner: &[Dim]| {
             let [height, width] = [along, across].map(|axis| {
                 let (start, end) = &ranges[axis];
                 let divides = self.stage.extents[axis].exact_div(&dim(side)).is_some();
@@ -63,6 +65,13 @@ impl Frame<'_> {
                 let column = e.load_lanes(&block, at, None, &whole);
                 self.at(&position, Some(&stored)).store(e, column);
             });
+        };
+        // The loads lead: they stall on a miss where stores need not, and hardware prefetches only
+        // what runs forward through memory.
+        let mut outer = ranges.to_vec();
+        let (start, end) = mem::replace(&mut outer[across], (Dim::ZERO, Dim::ONE));
+        emitter.each_position(&outer, &|axis| self.granule(axis), &origin, &mut |e, position| {
+            e.each((&start, &end), side, |e, at| emit_block(e, &moved(position, across, at)));
         });
     }
 }
