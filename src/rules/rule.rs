@@ -88,9 +88,7 @@ impl Rule {
     pub(crate) fn search(&self, egraph: &EGraph, class: Id, fp: FpMode, limit: usize) -> Findings {
         let mut findings = Findings::default();
         // Most rules miss most e-classes, and this is much cheaper than starting egg's matcher.
-        if let Some(ENodeOrVar::ENode(root)) = self.pattern.ast.last()
-            && !egraph[class].iter().any(|node| root.matches(node))
-        {
+        if !self.may_fit(egraph, self.pattern.ast.root(), class) {
             return findings;
         }
         let fits = self.pattern.search_eclass_with_limit(egraph, class, limit);
@@ -106,6 +104,15 @@ impl Rule {
             }
         }
         findings
+    }
+
+    /// Whether `class` has the operators of the pattern from `at` down, whatever the variables are.
+    fn may_fit(&self, egraph: &EGraph, at: Id, class: Id) -> bool {
+        let ENodeOrVar::ENode(wanted) = &self.pattern.ast[at] else { return true };
+        egraph[class].iter().filter(|node| wanted.matches(node)).any(|node| {
+            let mut children = wanted.children().iter().zip(node.children());
+            children.all(|(&at, &class)| self.may_fit(egraph, at, class))
+        })
     }
 
     /// The strictest mode in which the rule may rewrite tensors of `element`.
