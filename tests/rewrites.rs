@@ -17,7 +17,7 @@
 
 mod support;
 
-use linsat::{Options, Program, StopReason};
+use linsat::{Options, Program, Rules, StopReason};
 use support::{Case, agree, cases, check_each, compiles_to, upstream_accepts};
 
 /// Every dynamic size of the inputs.
@@ -78,6 +78,7 @@ fn the_cases_name_exactly_the_rules_that_exist() {
     let rules: Vec<_> = text
         .lines()
         .filter_map(|line| line.strip_prefix("(rule ")?.split_whitespace().next())
+        // The one rewrite that spans blocks, and so is in no file.
         .chain(["hoist-padding"])
         .collect();
     let cases = cases("rewrites");
@@ -92,4 +93,15 @@ fn the_cases_name_exactly_the_rules_that_exist() {
         let untested: Vec<_> = rules.iter().filter(|rule| !fired.contains(rule)).collect();
         assert!(untested.is_empty(), "no case fires {untested:?}");
     }
+}
+
+#[test]
+fn hoisting_is_turned_off_by_its_name_or_with_its_group() {
+    let text = include_str!("rewrites/hoisting.mlir").split("// -----").next().unwrap();
+    let hoists = |disabled: &str| {
+        let options = Options::new().rules(Rules::built_in().without(&[disabled]).unwrap());
+        let (_, report) = text.parse::<Program>().unwrap().optimize(&options).unwrap();
+        report.rules_applied.contains_key("hoist-padding")
+    };
+    assert_eq!(["sums", "hoist-padding", "padding"].map(hoists), [true, false, false]);
 }

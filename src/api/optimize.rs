@@ -111,7 +111,8 @@ impl<'a> Pass<'a> {
 
     /// The cheapest terms for `block` and for the blocks inside it.
     pub(super) fn terms(&mut self, block: &Block) -> Result<Body> {
-        let hoisted = self.options.saturate.then(|| self.hoist(block)).flatten();
+        let hoists = self.options.saturate && self.options.rules.hoists_padding;
+        let hoisted = hoists.then(|| self.hoist(block)).flatten();
         let block = hoisted.as_ref().unwrap_or(block);
         let term::Encoded { mut body, opaque_ops, warnings } = term::encode(block)?;
         self.report.opaque_ops.extend(opaque_ops);
@@ -126,6 +127,9 @@ impl<'a> Pass<'a> {
     fn hoist(&mut self, block: &Block) -> Option<Block> {
         let (block, count) = hoist_padding(block, &Machine(self.cpu))?;
         *self.report.rules_applied.entry(HOIST_PADDING.to_owned()).or_default() += count;
+        if self.options.explain {
+            *self.report.rules_used.entry(HOIST_PADDING.to_owned()).or_default() += count;
+        }
         Some(block)
     }
 

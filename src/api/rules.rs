@@ -7,6 +7,7 @@ use std::{fmt, fs};
 use rayon::prelude::*;
 
 use crate::rules::{self, Rule};
+use crate::saturate::HOIST_PADDING;
 use crate::{Error, FpMode, Result};
 
 /// Rewrite rules, for [`Options::rules`](crate::Options::rules). Cheap to clone.
@@ -26,6 +27,8 @@ use crate::{Error, FpMode, Result};
 #[must_use]
 pub struct Rules {
     pub(super) list: Arc<[Rule]>,
+    /// Whether to hoist padding out of loops: the one rewrite that no rule file can state.
+    pub(super) hoists_padding: bool,
 }
 
 /// One rule as its file states it.
@@ -59,12 +62,12 @@ pub struct RuleCheck {
 impl Rules {
     /// The rules that ship with linsat.
     pub fn built_in() -> Self {
-        Self { list: rules::built_in() }
+        Self { list: rules::built_in(), hoists_padding: true }
     }
 
     /// No rules.
     pub fn none() -> Self {
-        Self { list: Arc::default() }
+        Self { list: Arc::default(), hoists_padding: false }
     }
 
     /// These rules, and those of a file.
@@ -84,7 +87,7 @@ impl Rules {
     pub fn with_text(&self, name: &str, text: &str) -> Result<Self> {
         let mut list = self.list.to_vec();
         rules::load(&mut list, name, text)?;
-        Ok(Self { list: list.into() })
+        Ok(Self { list: list.into(), ..*self })
     }
 
     /// These rules, but for the rules and the groups with these names.
@@ -106,11 +109,14 @@ impl Rules {
     fn filter(&self, names: &[impl AsRef<str>], keep: bool) -> Result<Self> {
         let names = || names.iter().map(AsRef::as_ref);
         let is_called = |rule: &Rule, name: &str| *rule.name == *name || rule.written.group == name;
-        if let Some(name) = names().find(|&name| !self.list.iter().any(|r| is_called(r, name))) {
+        let exists = |name| name == HOIST_PADDING || self.list.iter().any(|r| is_called(r, name));
+        if let Some(name) = names().find(|&name| !exists(name)) {
             return Err(Error::invalid(format!("there is no rule or group named `{name}`")));
         }
         let kept = self.list.iter().filter(|r| names().any(|name| is_called(r, name)) == keep);
-        Ok(Self { list: kept.cloned().collect() })
+        let names_hoisting = names().any(|name| [HOIST_PADDING, "padding"].contains(&name));
+        let hoists_padding = self.hoists_padding && names_hoisting == keep;
+        Ok(Self { list: kept.cloned().collect(), hoists_padding })
     }
 
     /// Each rule, in the order in which they are applied. A `:for` family counts as one.

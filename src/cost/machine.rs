@@ -195,3 +195,18 @@ impl Machine {
         size(&|_| true) / (lanes * rate) * (1.0 + LOOP_OVERHEAD * extents.len() as f64)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::ElementType;
+
+    #[test]
+    fn packing_pays_only_for_tiles_that_are_reused_and_stay_in_cache() {
+        let model = Machine(Cpu::with_features(|_| false));
+        let tile = TermType::new(ElementType::F32, [64.into(), 64.into()]);
+        assert!(model.packing_pays(&tile, 8.0, 64.0));
+        assert!(!model.packing_pays(&tile, 8.0, 16.0));
+        assert!(!model.packing_pays(&tile, 8000.0, 64000.0));
+    }
+}

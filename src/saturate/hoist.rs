@@ -15,7 +15,7 @@ use crate::cost::Machine;
 use crate::ir::{Attribute, Block, Builder, Mixed, Op, Plain, Type, Value, Window};
 use crate::term::{Dim, TermType};
 
-/// The name under which reports count it.
+/// The name by which reports count it and users turn it off.
 pub(crate) const HOIST_PADDING: &str = "hoist-padding";
 
 /// `block` with every pad hoisted that `model` finds worth it, and their number. `None` if there is

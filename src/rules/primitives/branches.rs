@@ -9,8 +9,9 @@ table! {
     shared_taps(Contraction, View, Contraction, View, Facts) -> Placement;
 }
 
-/// The place of the `small` convolution's `filter` in the `large` one's, such that each weight meets
-/// the same elements of the input there. Their left operands are `windows` and `part` of one input.
+/// The place of the `small` convolution's `filter` in the `large` one's, such that each weight
+/// meets the same elements of the input there. Their left operands are `windows` and `part` of one
+/// input.
 fn shared_taps(
     large: &Contraction,
     windows: &View,

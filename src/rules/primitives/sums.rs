@@ -49,7 +49,8 @@ fn multiplication(x: &Facts) -> Option<ScalarOp> {
     Some(if x.ty.element.is_float() { Plain::MulF } else { Plain::MulI }.into())
 }
 
-/// How many elements of `x` each result combines, if that is static, not zero, and exact as a float.
+/// How many elements of `x` each result combines, if that is static, not zero, and exact as a
+/// float.
 fn term_count(reduction: &Reduction, x: &Facts) -> Option<Filling> {
     let size = |axis: usize| x.ty.shape[axis].clone();
     let count = reduction.axes.iter().copied().map(size).product::<Dim>().as_static()?;
