@@ -56,11 +56,12 @@ fn planted_faults_are_caught() {
         ("strict (addf (addf ?a ?b) ?c) (addf ?a (addf ?b ?c))", "expected"),
         ("relaxed (divf (exp (subf ?a ?b)) 2) (divf (exp ?a) (mulf (exp ?b) 2))", "expected"),
         // Integers that overflow, and a sum of nothing.
-        ("fast (divsi (muli ?x 2) 2) ?x", "expected"),
+        ("fast (divsi (muli ?x 2) 2) ?x", "In strict mode"),
         ("relaxed (mulf (contract ?c ?a ?b) inf) (contract ?c (mulf ?a inf) ?b)", "expected NaN"),
         // Nothing to test.
         ("strict (negf ?x) ?x :if (equals ?x 1) :if (equals ?x 2)", "never fired"),
         ("strict (negf (negf ?x)) ?x :example \"func\"", "`:example` is invalid"),
+        ("strict (negf (negf ?x)) ?x :example \"\"", "does not fire in its `:example`"),
     ];
     let missed = planted.iter().filter_map(|(rule, cause)| {
         let found = failures(&load(&format!("(rule planted :fp {rule})")), TRIALS).concat();

@@ -12,6 +12,7 @@ mod load;
 mod primitives;
 mod rule;
 mod sides;
+mod site;
 
 use std::sync::{Arc, LazyLock};
 

@@ -15,7 +15,7 @@ const ITERATIONS: usize = 8;
 const MAX_NODES: usize = 2000;
 const MAX_INSTANCES: usize = 8;
 
-/// Where `rule` fires in the functions of `text`, once the built-in rules have worked on them.
+/// Where `rule` first fires in the functions of `text`, once the built-in rules have worked on them.
 pub(super) fn instances(rule: &Rule, text: &str) -> Result<Vec<Instance>> {
     let source = Source::new("example", text.into())?;
     let module = mlir::parse(&source)?;
@@ -27,8 +27,9 @@ pub(super) fn instances(rule: &Rule, text: &str) -> Result<Vec<Instance>> {
         egraph.rebuild();
         for _ in 0..ITERATIONS {
             let sites = matches(rule, &egraph);
-            instances.extend(sites.iter().filter_map(|found| instance(rule, &egraph, found)));
-            if instances.len() >= MAX_INSTANCES || egraph.total_size() > MAX_NODES {
+            let first = sites.iter().take(MAX_INSTANCES);
+            instances.extend(first.filter_map(|found| instance(rule, &egraph, found)));
+            if !sites.is_empty() || egraph.total_size() > MAX_NODES {
                 break;
             }
             let found = library.iter().map(|other| (other, matches(other, &egraph))).collect_vec();
@@ -38,7 +39,6 @@ pub(super) fn instances(rule: &Rule, text: &str) -> Result<Vec<Instance>> {
             egraph.rebuild();
         }
     }
-    instances.truncate(MAX_INSTANCES);
     Ok(instances)
 }
 

@@ -11,7 +11,8 @@ use super::trial::{LARGEST_SYMBOL, Trial, draw};
 use crate::interp::Sample;
 use crate::ir::{ElementType, FpMode, Scalar};
 use crate::rules::contain::contain;
-use crate::rules::rule::{Draft, Expr, Refusal, Rule, Site};
+use crate::rules::rule::Rule;
+use crate::rules::site::{Draft, Expr, Refusal, Site};
 use crate::term::{
     Dag, Dim, EGraph, Kind, Node, Operator, Symbol, TermId, TermType, View, add_dag, volume,
 };
@@ -82,7 +83,7 @@ impl Instance {
         let bindings = bindings.into_iter().flatten().map(class_of).collect();
         egraph.rebuild();
         let site = Site { egraph: &egraph, class: classes[before.index()], bindings };
-        let after = match rule.instantiate(&site, rule.fp) {
+        let after = match rule.instantiate(&site, FpMode::Fast) {
             Ok(draft) => add_draft(&mut dag, &classes, &draft),
             Err(Refusal::IllTyped) => None,
             Err(Refusal::Declined) => return Err(conditions_met(rule, &site)),
@@ -90,7 +91,9 @@ impl Instance {
         if after == Some(before) {
             return Err(conditions_met(rule, &site));
         }
-        Ok(Trial { dag, before, after, fp: rule.fp })
+        let modes = dag.iter().map(|(_, term)| rule.mode_for(term.ty.element));
+        let fp = modes.max().unwrap_or(rule.fp);
+        Ok(Trial { dag, before, after, fp })
     }
 
     fn operator(&self, rule: &Rule, node: Id) -> Option<Operator> {

@@ -51,6 +51,9 @@ impl Checker<'_> {
                     error.to_string().replace('\n', "\n//")
                 )
             })?;
+            if instances.is_empty() {
+                return Err("// The rule does not fire in its `:example`.\n".to_owned());
+            }
             for trial in instances.iter().filter_map(|instance| instance.rewrite(self.rule).ok()) {
                 for _ in 0..TRIALS_PER_WALK {
                     self.run(&trial).map_err(|found| found.simplified().to_string())?;
