@@ -7,7 +7,6 @@ use crate::term::{Affine, Dim, Facts, Padding, View};
 
 table! {
     has_no_axes(Facts) -> bool;
-    are_equal_splats(Facts, Facts) -> bool;
     element_of(Facts) -> Filling;
     view_of_place(Placement) -> View;
     reads_place(View, Placement) -> bool;
@@ -20,11 +19,6 @@ table! {
 /// Whether `x` is a scalar, every view of which is a fill.
 fn has_no_axes(x: &Facts) -> bool {
     x.ty.rank() == 0
-}
-
-/// Whether both repeat one constant, bit for bit.
-fn are_equal_splats(a: &Facts, b: &Facts) -> bool {
-    a.splat.is_some() && a.splat == b.splat
 }
 
 /// The scalar that a splat repeats.

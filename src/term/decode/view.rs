@@ -50,11 +50,12 @@ pub(super) struct Chain {
 
 impl Chain {
     pub(super) fn of(view: &View, source: &[Dim]) -> Option<Self> {
-        let runs: Vec<_> = view
-            .source
-            .iter()
-            .map(|position| Run::of(position, &view.shape))
-            .collect::<Option<_>>()?;
+        // A unit axis has one position, even if a dynamic size of zero or one runs along it.
+        let run = |(position, size): (&Affine, &Dim)| match *size == 1 {
+            true => Some(Run::whole(Dim::ONE)),
+            false => Run::of(position, &view.shape),
+        };
+        let runs: Vec<_> = view.source.iter().zip(source).map(run).collect::<Option<_>>()?;
         let chain = Self { source: source.to_vec(), shape: view.shape.clone(), runs };
         let is_diagonal = !chain.order().all_unique();
         (!is_diagonal).then_some(chain)
