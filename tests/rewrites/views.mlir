@@ -269,3 +269,21 @@ func.func @main(%x: tensor<4x6xi32>, %v: i32) -> tensor<6x4xi32> {
   %r = arith.subi %a, %b : tensor<6x4xi32>
   return %r : tensor<6x4xi32>
 }
+
+// -----
+
+// The same window slides over tensors of two lengths.
+// FP: strict
+// NEVER: binary-of-views
+func.func @main(%x: tensor<6xf32>, %y: tensor<7xf32>) -> tensor<4x3xf32> {
+  %r_out = tensor.empty() : tensor<4x3xf32>
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i + j)>, affine_map<(i, j) -> (i + j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%x, %y : tensor<6xf32>, tensor<7xf32>) outs(%r_out : tensor<4x3xf32>) {
+  ^bb0(%a: f32, %b: f32, %out: f32):
+    %value = arith.subf %a, %b : f32
+    linalg.yield %value : f32
+  } -> tensor<4x3xf32>
+  return %r : tensor<4x3xf32>
+}

@@ -6,7 +6,7 @@ use super::{Filling, table};
 use crate::term::{Contraction, Facts, View};
 
 table! {
-    must_repeat(Contraction, View) -> bool;
+    is_broadcast(View) -> bool;
     least_repeats(Contraction, View) -> View;
     with_least_repeats(Contraction, View) -> Contraction;
     least_splat(Contraction, Facts) -> Filling;
@@ -28,9 +28,9 @@ fn with_axes(contraction: &Contraction, axes: &[usize]) -> Contraction {
     Contraction { lhs, ..contraction.clone() }
 }
 
-/// Whether the view repeats along an axis that the contraction needs it to have.
-fn must_repeat(contraction: &Contraction, view: &View) -> bool {
-    needed_axes(contraction, |axis| view.uses(axis)).into_iter().any(|axis| !view.uses(axis))
+/// Whether the view repeats along some axis.
+fn is_broadcast(view: &View) -> bool {
+    (0..view.rank()).any(|axis| !view.uses(axis))
 }
 
 fn least_repeats(contraction: &Contraction, view: &View) -> Option<View> {

@@ -12,6 +12,7 @@ table! {
     has_no_unit_size(View) -> bool;
     reads_all(View, Facts) -> bool;
     spans(View, Facts) -> bool;
+    have_one_shape(Facts, Facts) -> bool;
     varying_part(View) -> View;
     repeating_part(View) -> View;
     fill_like(View, Facts) -> View;
@@ -43,6 +44,10 @@ fn reads_all(view: &View, x: &Facts) -> bool {
 fn spans(view: &View, x: &Facts) -> bool {
     let varying = view.along(&varying_axes(view));
     reads_all(view, x) || !varying.is_injective() && !x.ty.shape.contains(&Dim::ONE)
+}
+
+fn have_one_shape(a: &Facts, b: &Facts) -> bool {
+    a.ty.shape == b.ty.shape
 }
 
 fn varying_axes(view: &View) -> Vec<usize> {
