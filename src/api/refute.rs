@@ -1,5 +1,7 @@
 //! Searching, with the interpreter, for an input on which two functions differ.
 
+use std::time::{Duration, Instant};
+
 use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -7,14 +9,18 @@ use rustc_hash::FxHashMap;
 use super::{Counterexample, Program};
 use crate::interp::{self, Sample};
 use crate::ir::{FpMode, Function, Type};
-use crate::term::{self, Atom, Body, Dim, Operator, Shape, volume};
+use crate::term::{self, Atom, Body, Dim, Operator, Shape, Step, volume};
 use crate::{Result, Tensor};
 
 const MAX_TRIALS: usize = 96;
 /// Scalar ops for the whole search: about a second of the interpreter.
 const MAX_WORK: f64 = 1e7;
 /// The first trial may take longer, so that a large model gets one.
-const MAX_WORK_AT_ONCE: f64 = 3e8;
+const MAX_WORK_AT_ONCE: f64 = 1e8;
+/// The work of callees is not counted, and that of loops is a guess, so the clock is a backstop.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How often a region is taken to run.
+const TRIPS: f64 = 4.0;
 /// Small, and yet enough for a window or a slice to fit, and for most tiles to divide one of them.
 const SIZES: [i64; 12] = [3, 4, 2, 8, 5, 6, 12, 1, 16, 7, 24, 0];
 
@@ -35,7 +41,8 @@ pub(super) fn search(sides: [(&Program, Function<'_>); 2], fp: FpMode) -> Result
     let pair = term::encode_pair([&a.blocks()[0], &b.blocks()[0]])?;
     let declared = pair.bodies[0].inputs.iter().map(|port| port.shape.clone()).collect_vec();
     let (mut rng, mut work) = (Rng::with_seed(0), 0.0);
-    for trial in 0..MAX_TRIALS {
+    let start = Instant::now();
+    for trial in (0..MAX_TRIALS).take_while(|_| start.elapsed() < PATIENCE) {
         // Mostly sizes that fit together, but an assertion shows only on those that do not.
         let shapes = if trial % 4 == 3 { &declared } else { &pair.shapes };
         let mut chosen = FxHashMap::default();
@@ -113,5 +120,11 @@ pub(super) fn scalar_ops(body: &Body, size: &mut impl FnMut(&Dim) -> usize) -> f
         }
         _ => volume(&term.ty.shape),
     });
-    points.map(|points| size(&points) as f64).sum()
+    let mut total: f64 = points.map(|points| size(&points) as f64).sum();
+    for step in &body.steps {
+        if let Step::Op { bodies, .. } = step {
+            total += TRIPS * bodies.iter().map(|inner| scalar_ops(inner, size)).sum::<f64>();
+        }
+    }
+    total
 }

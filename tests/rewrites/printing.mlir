@@ -146,3 +146,36 @@ func.func @main() -> tensor<7xf32> {
   } : tensor<4xf32> to tensor<7xf32>
   return %p : tensor<7xf32>
 }
+
+// -----
+
+// Each channel is summed alone, which costs less as a reduction than as a contraction.
+// FP: strict
+// HAS: linalg.depthwise_conv_1d_nwc_wc
+func.func @main(%x: tensor<1x10x32xf32>, %w: tensor<3x32xf32>, %init: tensor<1x8x32xf32>) -> tensor<1x8x32xf32> {
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(n, i, c, k) -> (n, i + k, c)>, affine_map<(n, i, c, k) -> (k, c)>, affine_map<(n, i, c, k) -> (n, i, c)>],
+      iterator_types = ["parallel", "parallel", "parallel", "reduction"]}
+      ins(%x, %w : tensor<1x10x32xf32>, tensor<3x32xf32>) outs(%init : tensor<1x8x32xf32>) {
+  ^bb0(%a: f32, %b: f32, %sum: f32):
+    %product = arith.mulf %a, %b : f32
+    %next = arith.addf %sum, %product : f32
+    linalg.yield %next : f32
+  } -> tensor<1x8x32xf32>
+  return %r : tensor<1x8x32xf32>
+}
+
+// -----
+
+// Two dynamic axes stay apart, since upstream could not lower the expansion that restores them.
+// FP: strict
+// NEVER: fold-loops
+// LACKS: expand_shape
+func.func @main(%x: tensor<?x?x10xf32>, %w: tensor<10x10xf32>) -> tensor<?x?x10xf32> {
+  %zero = arith.constant 0.0 : f32
+  %init = linalg.fill ins(%zero : f32) outs(%x : tensor<?x?x10xf32>) -> tensor<?x?x10xf32>
+  %r = linalg.contract
+      indexing_maps = [affine_map<(b, m, n, k) -> (b, m, k)>, affine_map<(b, m, n, k) -> (k, n)>, affine_map<(b, m, n, k) -> (b, m, n)>]
+      ins(%x, %w : tensor<?x?x10xf32>, tensor<10x10xf32>) outs(%init : tensor<?x?x10xf32>) -> tensor<?x?x10xf32>
+  return %r : tensor<?x?x10xf32>
+}

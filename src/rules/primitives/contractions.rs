@@ -236,6 +236,8 @@ fn folded_operand(contraction: &Contraction, x: &Facts) -> Option<Shape> {
     let mut shape = Shape::new();
     for (&at, size) in contraction.lhs.iter().zip(&x.ty.shape) {
         let outer = if continues(contraction, at) { shape.pop()? } else { Dim::ONE };
+        // Upstream cannot lower the expansion of one axis into two dynamic ones.
+        outer.as_static().or(size.as_static())?;
         shape.push(&outer * size);
     }
     Some(shape)

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::ir::Plain;
 use crate::term::{Dag, Operator, Shape, TermId, View};
 
 /// A term, and the element of it that each point of some loops reads.
@@ -47,6 +48,20 @@ pub(super) struct Loops {
 }
 
 impl Loops {
+    /// The same loops reading two factors, if `id` is a sum of the products that they read.
+    pub(super) fn factored(&self, dag: &Dag, id: TermId) -> Option<Self> {
+        let (Operator::Reduce(reduction), [products]) = (&dag[id].operator, &self.reads[..]) else {
+            return None;
+        };
+        let multiply = match reduction.op {
+            Plain::AddF => Plain::MulF,
+            Plain::AddI => Plain::MulI,
+            _ => return None,
+        };
+        (dag[products.source].operator == Operator::Map(multiply.into()))
+            .then(|| Self { reads: products.operands(dag).collect(), ..self.clone() })
+    }
+
     pub(super) fn of(dag: &Dag, id: TermId) -> Self {
         let term = &dag[id];
         let shape = |at: usize| &dag[term.operands[at]].ty.shape;

@@ -49,11 +49,15 @@ impl Call {
         let folded = loops.reads.iter().map(|read| read.clone().folded(dag)).collect_vec();
         let search = Search { dag, loops, shape, is_unsigned: false };
         match &dag[id].operator {
-            Operator::Reduce(_) if search.projection(&folded[0]).is_some() => None,
-            Operator::Reduce(reduction) => search.best(&[folded], |body| match body {
-                Body::Pool(function) => function.scalar_op(element) == Some(reduction.op),
-                _ => false,
-            }),
+            Operator::Reduce(_) if folded.len() == 1 && search.projection(&folded[0]).is_some() => {
+                None
+            }
+            Operator::Reduce(reduction) if folded.len() == 1 => {
+                search.best(&[folded], |body| match body {
+                    Body::Pool(function) => function.scalar_op(element) == Some(reduction.op),
+                    _ => false,
+                })
+            }
             // On these, the named ops mean something else or nothing.
             _ if matches!(element, ElementType::BOOL | ElementType::Index) => None,
             _ => search.quantized(&folded).or_else(|| {

@@ -159,7 +159,11 @@ impl Planner<'_> {
             }
             (Operator::Reduce(_) | Operator::Contract(_), _) => {
                 let loops = Loops::of(dag, id);
-                let call = Call::of(dag, id, &loops, shape);
+                // Extraction may find a sum of products cheaper than the contraction that it is.
+                let is_private = self.uses[term.operands[0].index()] == 1;
+                let factored = loops.factored(dag, id).filter(|_| is_private);
+                let call =
+                    factored.iter().chain([&loops]).find_map(|it| Call::of(dag, id, it, shape));
                 if let Some(init) = loops.init {
                     self.need(init, Some(call.as_ref().map_or(shape, |call| &call.shape).to_vec()));
                 }
