@@ -13,10 +13,12 @@ use crate::term::{self, Atom, Body, Dim, Operator, Shape, Step, volume};
 use crate::{Result, Tensor};
 
 const MAX_TRIALS: usize = 96;
+/// How much slower the interpreter is in this build than in an optimized one.
+const SLOWDOWN: f64 = if cfg!(debug_assertions) { 30.0 } else { 1.0 };
 /// Scalar ops for the whole search: about a second of the interpreter.
-const MAX_WORK: f64 = 1e7;
+const MAX_WORK: f64 = 1e7 / SLOWDOWN;
 /// The first trial may take longer, so that a large model gets one.
-const MAX_WORK_AT_ONCE: f64 = 1e8;
+const MAX_WORK_AT_ONCE: f64 = 1e8 / SLOWDOWN;
 /// The work of callees is not counted, and that of loops is a guess, so the clock is a backstop.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How often a region is taken to run.

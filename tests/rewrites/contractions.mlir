@@ -1,6 +1,6 @@
 // FP: strict
 // USES: recognize-contraction
-// USES: contraction-of-view
+// USES: contraction-of-repeats
 // HAS: linalg.matmul ins
 // LACKS: linalg.generic
 func.func @main(%a: tensor<8x12xf32>, %b: tensor<12x16xf32>) -> tensor<8x16xf32> {
