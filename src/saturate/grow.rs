@@ -114,11 +114,12 @@ impl Optimizer<'_> {
             let mut matches = Vec::new();
             for batch in classes.chunks(BATCH) {
                 let limit = matches_left.div_ceil(batch.len());
-                let search = |&class: &Id| {
+                let search = |&(class, height): &(Id, usize)| {
                     let egraph = &*egraph;
                     let found = self
                         .rules
                         .iter()
+                        .filter(move |rule| rule.depth >= height)
                         .map(move |r| (r, r.search(egraph, class, self.fp, limit)));
                     found.filter(|(_, findings)| findings.candidates > 0)
                 };
@@ -133,7 +134,7 @@ impl Optimizer<'_> {
                 if cut_short || matches_left == 0 {
                     matches_left = 0;
                     // What was not searched is still to do, so this is not saturation.
-                    egraph.analysis.changed.extend(batch);
+                    egraph.analysis.changed.extend(batch.iter().map(|(class, _)| class));
                     break;
                 }
             }
@@ -159,18 +160,20 @@ impl Optimizer<'_> {
     }
 }
 
-/// The e-classes at which a pattern of `depth` can see something that changed, in order.
+/// The e-classes at which a pattern of `depth` can see something that changed, in order. With each
+/// comes the least depth that does.
 ///
 /// A splat is left out: nothing is cheaper, and all equal splats are one e-class already.
-fn near_changes(egraph: &mut EGraph, depth: usize) -> Vec<Id> {
+fn near_changes(egraph: &mut EGraph, depth: usize) -> Vec<(Id, usize)> {
     let mut level = std::mem::take(&mut egraph.analysis.changed);
     let (mut seen, mut classes) = (FxHashSet::default(), Vec::new());
-    for _ in 0..=depth {
+    for height in 0..=depth {
         let start = classes.len();
-        classes.extend(level.iter().map(|&id| egraph.find(id)).filter(|&id| seen.insert(id)));
-        level = classes[start..].iter().flat_map(|&id| egraph[id].parents()).collect();
+        let new = level.iter().map(|&id| egraph.find(id)).filter(|&id| seen.insert(id));
+        classes.extend(new.map(|id| (id, height)));
+        level = classes[start..].iter().flat_map(|&(id, _)| egraph[id].parents()).collect();
     }
-    classes.retain(|&id| egraph[id].data.facts().is_some_and(|facts| facts.splat.is_none()));
+    classes.retain(|&(id, _)| egraph[id].data.facts().is_some_and(|facts| facts.splat.is_none()));
     classes.sort_unstable();
     classes
 }
