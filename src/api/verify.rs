@@ -164,7 +164,8 @@ impl Reference {
         report: &Report,
         is_wrong: impl Fn(&Options) -> Result<bool>,
     ) -> Result<Error> {
-        let applied = self.options.rules.only(&report.rules_applied.keys().collect_vec())?;
+        let mut names = report.rules_applied.keys().collect_vec();
+        let applied = self.options.rules.only(&names)?;
         let checks = applied.check(0, TRIALS);
         let failure = |name: &str| {
             checks
@@ -172,8 +173,8 @@ impl Reference {
                 .filter(|check| check.name == name)
                 .find_map(|check| check.failure.as_ref())
         };
-        let names = applied.iter().map(|rule| rule.name);
-        let names = names.sorted_by_key(|name| failure(name).is_some()).collect_vec();
+        let place = |name: &str| applied.iter().position(|rule| rule.name == name);
+        names.sort_by_key(|name| (failure(name).is_some(), place(name)));
         // The result is wrong with the first `wrong` rules, and right with any fewer than `fewest`.
         let (mut fewest, mut wrong) = (0, names.len());
         while fewest < wrong {
