@@ -84,3 +84,17 @@ func.func @main(%x: tensor<8x5xf32>, %w: tensor<5x6xf32>, %init: tensor<4x6xf32>
   %b = linalg.matmul ins(%rows, %w : tensor<4x5xf32>, tensor<5x6xf32>) outs(%init : tensor<4x6xf32>) -> tensor<4x6xf32>
   return %a, %b : tensor<4x6xf32>, tensor<4x6xf32>
 }
+
+// -----
+
+// Nor does a transpose, which the contraction takes in by another rule.
+// FP: strict
+// USES: contraction-of-view
+// NEVER: contraction-of-repeats
+func.func @main(%x: tensor<5x4xf32>, %w: tensor<5x6xf32>) -> tensor<4x6xf32> {
+  %zero = arith.constant dense<0.0> : tensor<4x6xf32>
+  %t_out = tensor.empty() : tensor<4x5xf32>
+  %t = linalg.transpose ins(%x : tensor<5x4xf32>) outs(%t_out : tensor<4x5xf32>) permutation = [1, 0]
+  %r = linalg.matmul ins(%t, %w : tensor<4x5xf32>, tensor<5x6xf32>) outs(%zero : tensor<4x6xf32>) -> tensor<4x6xf32>
+  return %r : tensor<4x6xf32>
+}
