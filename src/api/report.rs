@@ -47,7 +47,7 @@ pub struct Report {
 
 impl Report {
     pub(super) fn add(&mut self, outcome: Outcome) {
-        let Outcome { growth, cost_before, cost_after, optimal, derivation } = outcome;
+        let Outcome { growth, cost_before, cost_after, optimal, retreated, derivation } = outcome;
         self.optimal = optimal && (self.optimal || self.stop_reason == StopReason::NotRun);
         self.cost_before += cycles(cost_before);
         self.cost_after += cycles(cost_after);
@@ -61,6 +61,10 @@ impl Report {
             for (rule, count) in counts {
                 *total.entry(rule.to_string()).or_default() += count;
             }
+        }
+        if retreated {
+            let note = "rules made two constants equal, so a block was optimized with fewer rules";
+            self.fallbacks.insert(note.to_owned());
         }
         let skipped = |rule| format!("rule `{rule}` was skipped where it made an ill-typed term");
         self.fallbacks.extend(growth.ill_typed.iter().map(skipped));

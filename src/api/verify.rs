@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::refute::scalar_ops;
 use super::{Compiled, Options, Program, Report};
 use crate::interp::{self, Sample};
-use crate::ir::FpMode;
+use crate::ir::{FpMode, Scalar};
 use crate::term;
 use crate::{Error, ErrorKind, Result, Tensor};
 
@@ -15,6 +15,9 @@ const MAX_INTERPRETED_WORK: f64 = 2e7;
 /// Every dynamic size takes one of these. The later ones are for functions that refuse the first.
 const SIZES: [usize; 6] = [5, 8, 12, 32, 2, 1];
 const WANTED_INPUTS: usize = 2;
+/// A result that cancels to nothing keeps its inputs' rounding errors. This share of their size
+/// allows for those, and still tests results as small as the probabilities of a wide softmax.
+const CANCELLED_SHARE: f64 = 0.01;
 /// How hard the rule checker looks for a suspect.
 const TRIALS: usize = 50;
 
@@ -112,8 +115,7 @@ impl Reference {
         let (mut calls, mut refusal) = (Vec::new(), None);
         for (seed, size) in (0..).zip(SIZES) {
             let arguments = signature.sample(seed, size)?;
-            // In the other modes, a zero that changes sign may rightly change all that follows.
-            let hostile = (fp == FpMode::Strict).then(|| hostile(&arguments, seed)).transpose()?;
+            let hostile = (fp < FpMode::Fast).then(|| hostile(&arguments, seed, fp)).transpose()?;
             for arguments in [arguments].into_iter().chain(hostile) {
                 match function(&arguments) {
                     Ok(results) => calls.push((arguments, results)),
@@ -146,7 +148,7 @@ impl Reference {
                 Err(error) => return Some(format!("it fails: {}", error.message())),
             };
             let floats = arguments.iter().filter(|argument| argument.element_type().is_float());
-            let scale = floats.map(interp::typical_size).fold(0.0, f64::max);
+            let scale = CANCELLED_SHARE * floats.map(interp::typical_size).fold(0.0, f64::max);
             expected.iter().zip(&actual).enumerate().find_map(|(at, (expected, actual))| {
                 let found = interp::difference_at_scale(expected, actual, self.fp, scale)?;
                 Some(format!("result {at}: {found}"))
@@ -202,11 +204,18 @@ fn not_verified(function: &str, cause: &Error) -> String {
 }
 
 /// `arguments` with hostile floats. Integers stay, since they may be sizes or positions.
-fn hostile(arguments: &[Tensor], seed: u64) -> Result<Vec<Tensor>> {
+fn hostile(arguments: &[Tensor], seed: u64, fp: FpMode) -> Result<Vec<Tensor>> {
     let mut rng = Rng::with_seed(seed);
     let replace = |old: &Tensor| match old.element_type() {
+        element if element.is_float() && fp == FpMode::Strict => {
+            Sample::Hostile(fp).tensor(&mut rng, element, old.shape())
+        }
+        // One NaN alone: a zero that changes sign may rightly change all that follows.
         element if element.is_float() => {
-            Sample::Hostile(FpMode::Strict).tensor(&mut rng, element, old.shape())
+            let spoilt = rng.usize(..old.len().max(1));
+            let value =
+                |at| if at == spoilt { Scalar::float(element, f64::NAN) } else { old.get(at) };
+            Tensor::generate(element, old.shape(), value)
         }
         _ => Ok(old.clone()),
     };

@@ -100,9 +100,12 @@ impl Rule {
     }
 
     pub(super) fn instantiate(&self, site: &Site<'_>, fp: FpMode) -> Result<Draft, Refusal> {
-        let mut tensors =
-            site.bindings.iter().chain([&site.class]).filter_map(|&id| site.facts(id).ok());
-        if tensors.any(|facts| self.mode_for(facts.ty.element) > fp)
+        let operands = || site.bindings.iter().filter_map(|&id| site.facts(id).ok());
+        let modes =
+            operands().chain(site.facts(site.class).ok()).map(|x| self.mode_for(x.ty.element));
+        // Constants are folded exactly, so that one expression never gets two values.
+        let allowed = if operands().all(|x| x.splat.is_some()) { FpMode::Strict } else { fp };
+        if modes.max() > Some(allowed)
             || !self.numbers.iter().all(|&(slot, number)| site.is_number(slot, number))
         {
             return Err(Refusal::Declined);
@@ -126,6 +129,10 @@ impl Rule {
         let before = egraph.number_of_classes();
         let replacement = found.replacement.add(egraph);
         let added = egraph.number_of_classes() - before;
+        let facts = |id| egraph[id].data.facts();
+        if facts(matched).zip(facts(replacement)).is_some_and(|(a, b)| a.contradicts(b)) {
+            return (added, false);
+        }
         (added, egraph.union_trusted(matched, replacement, &*self.name))
     }
 

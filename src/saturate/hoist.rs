@@ -127,7 +127,11 @@ impl Hoister<'_> {
             }
             packed.extend(needed.contains(&of.index).then(|| of.clone()));
         }
-        let is_movable = !pad.has_effects() && ops[1..].iter().all(|op| only_locates(op));
+        // An assertion before the pad may be what keeps its slice in bounds.
+        let is_guarded =
+            around.iter().any(|level| level.body.ops[..level.at].iter().any(Op::has_effects));
+        let is_movable =
+            !is_guarded && !pad.has_effects() && ops[1..].iter().all(|op| only_locates(op));
         if !is_movable || needed.contains(&outermost.of.index) {
             return None;
         }

@@ -45,6 +45,8 @@ pub(crate) struct Outcome {
     pub(crate) cost_after: Cost,
     /// Whether no cheaper program is in the e-graph.
     pub(crate) optimal: bool,
+    /// Whether some rules were given up, because they made two different constants equal.
+    pub(crate) retreated: bool,
     /// How often each rule is used on the way from the input to the result. Empty unless asked for.
     pub(crate) derivation: BTreeMap<Arc<str>, usize>,
 }
@@ -59,6 +61,12 @@ impl Optimizer<'_> {
         let input = add_dag(&mut egraph, &body.dag);
         siblings::propose(&mut egraph, &body.dag, &input);
         let growth = self.grow(&mut egraph);
+        if egraph.analysis.is_contradictory {
+            // Exact rules cannot contradict each other, unless one is wrong.
+            let rules = if self.fp == FpMode::Strict { &[] } else { self.rules };
+            let outcome = Optimizer { fp: FpMode::Strict, rules, ..*self }.optimize(body)?;
+            return Ok(Outcome { retreated: true, ..outcome });
+        }
         let selection = select::cheapest(&egraph, body, &input, &self.model, self.forbidden)?;
         let derivation = match input.last() {
             Some(&root) if self.explain => {
@@ -71,6 +79,7 @@ impl Optimizer<'_> {
             cost_before: select::cost(&body.dag, &self.model),
             cost_after: select::cost(&selection.dag, &self.model),
             optimal: selection.optimal,
+            retreated: false,
             derivation,
         };
         // An e-class counts as static if any of its terms is, so extraction can underrate a choice.

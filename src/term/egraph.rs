@@ -106,6 +106,11 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    /// Whether both are splats, of different values.
+    pub(crate) fn contradicts(&self, other: &Self) -> bool {
+        self.splat.zip(other.splat).is_some_and(|(a, b)| a != b)
+    }
+
     /// The facts about one term, or `None` if it is ill-typed.
     pub(crate) fn of(operator: &Operator, operands: &[&Self]) -> Option<Self> {
         let types: SmallVec<[_; 3]> = operands.iter().map(|facts| &*facts.ty).collect();
@@ -169,6 +174,9 @@ pub(crate) fn add_dag(egraph: &mut EGraph, dag: &Dag) -> Vec<Id> {
 pub(crate) struct Analysis {
     /// Every e-class that was made, merged or learnt more about since this was last emptied.
     pub(crate) changed: Vec<Id>,
+    /// Whether two different constants have met. Rules that round differently can lead there, and
+    /// would then change every use of either constant: the e-graph must not be trusted.
+    pub(crate) is_contradictory: bool,
 }
 
 impl egg::Analysis<Node> for Analysis {
@@ -191,6 +199,7 @@ impl egg::Analysis<Node> for Analysis {
         let (Meaning::Tensor(into), Meaning::Tensor(from)) = (into, from) else {
             return DidMerge(false, false);
         };
+        self.is_contradictory |= into.contradicts(&from);
         egg::merge_max(&mut into.known, from.known) | egg::merge_max(&mut into.splat, from.splat)
     }
 

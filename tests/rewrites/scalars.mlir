@@ -116,3 +116,20 @@ func.func @main(%c: tensor<8xi1>) -> tensor<8xi32> {
   %r = arith.subi %a, %b : tensor<8xi32>
   return %r : tensor<8xi32>
 }
+
+// -----
+
+// If -0.0 + 0.0 were both -0.0 and 0.0, then 1.0 and -1.0 would be equal everywhere.
+// NEVER: plus-zero
+// HAS: -1.0
+func.func @main(%x: f32) -> (f32, f32, f32) {
+  %zero = arith.constant 0.0 : f32
+  %minus_zero = arith.constant -0.0 : f32
+  %one = arith.constant 1.0 : f32
+  %minus_one = arith.constant -1.0 : f32
+  %sum = arith.addf %minus_zero, %zero : f32
+  %a = math.copysign %one, %sum : f32
+  %b = math.copysign %one, %minus_zero : f32
+  %y = arith.addf %x, %minus_one : f32
+  return %a, %b, %y : f32, f32, f32
+}

@@ -31,6 +31,7 @@ func.func @main(%x: tensor<64x64xf32>, %y: tensor<64xf32>) -> tensor<64xf32> {
 
 // A maximum does not distribute.
 // NEVER: sum-of-addition
+// FP: fast
 // NEVER: sum-of-scaled
 // NEVER: sum-of-multiple
 func.func @main(%x: tensor<4x6xf32>, %y: tensor<4x6xf32>, %y2: tensor<6xf32>)
@@ -52,6 +53,7 @@ func.func @main(%x: tensor<4x6xf32>, %y: tensor<4x6xf32>, %y2: tensor<6xf32>)
 
 // -----
 
+// FP: fast
 // FIRES: sum-of-scaled
 func.func @main(%x: tensor<64x64xf32>, %y: tensor<64xf32>) -> tensor<64xf32> {
   %empty = tensor.empty() : tensor<64x64xf32>
@@ -65,6 +67,7 @@ func.func @main(%x: tensor<64x64xf32>, %y: tensor<64xf32>) -> tensor<64xf32> {
 // -----
 
 // The factor varies along the sum.
+// FP: fast
 // NEVER: sum-of-scaled
 func.func @main(%x: tensor<4x6xf32>, %y: tensor<6xf32>) -> tensor<4xf32> {
   %empty = tensor.empty() : tensor<4x6xf32>
@@ -78,6 +81,7 @@ func.func @main(%x: tensor<4x6xf32>, %y: tensor<6xf32>) -> tensor<4xf32> {
 // -----
 
 // The sum may be empty.
+// FP: fast
 // NEVER: sum-of-scaled
 // NEVER: sum-of-copies
 func.func @main(%x: tensor<?x6xf32>, %y: tensor<6xf32>) -> (tensor<6xf32>, tensor<6xf32>) {
@@ -341,4 +345,25 @@ func.func @main(%x: tensor<8x64xf32>) -> tensor<8x4xf32> {
   %softmax = linalg.softmax dimension(1) ins(%x : tensor<8x64xf32>) outs(%empty : tensor<8x64xf32>) -> tensor<8x64xf32>
   %slice = tensor.extract_slice %softmax[0, 8] [8, 4] [1, 1] : tensor<8x64xf32> to tensor<8x4xf32>
   return %slice : tensor<8x4xf32>
+}
+
+// -----
+
+// Centred data stays centred.
+// NEVER: sum-of-difference
+func.func @main(%x: tensor<8x16xf32>, %y: tensor<8x16xf32>) -> tensor<8xf32> {
+  %zero = arith.constant dense<0.0> : tensor<8xf32>
+  %d = arith.subf %x, %y : tensor<8x16xf32>
+  %sum = linalg.reduce { arith.addf } ins(%d : tensor<8x16xf32>) outs(%zero : tensor<8xf32>) dimensions = [1]
+  return %sum : tensor<8xf32>
+}
+
+// -----
+
+// FIRES: sum-of-difference
+func.func @main(%x: tensor<8x16xi32>, %y: tensor<8x16xi32>) -> tensor<8xi32> {
+  %zero = arith.constant dense<0> : tensor<8xi32>
+  %d = arith.subi %x, %y : tensor<8x16xi32>
+  %sum = linalg.reduce { arith.addi } ins(%d : tensor<8x16xi32>) outs(%zero : tensor<8xi32>) dimensions = [1]
+  return %sum : tensor<8xi32>
 }

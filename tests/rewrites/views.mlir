@@ -286,4 +286,13 @@ func.func @main(%x: tensor<6xf32>, %y: tensor<7xf32>) -> tensor<4x3xf32> {
     linalg.yield %value : f32
   } -> tensor<4x3xf32>
   return %r : tensor<4x3xf32>
+
+// -----
+
+// A shift saves next to nothing, and a stencil would have one for each of its steps.
+// NEVER: view-of-unary
+func.func @main(%x: tensor<32xf32>) -> tensor<31xf32> {
+  %e = math.exp %x : tensor<32xf32>
+  %y = tensor.extract_slice %e[1] [31] [1] : tensor<32xf32> to tensor<31xf32>
+  return %y : tensor<31xf32>
 }

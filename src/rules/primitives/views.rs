@@ -8,6 +8,7 @@ use super::table;
 use crate::term::{Affine, Dim, Facts, Reduction, Shape, View};
 
 table! {
+    is_no_shift(View, Facts) -> bool;
     is_injective(View) -> bool;
     has_no_unit_size(View) -> bool;
     reads_all(View, Facts) -> bool;
@@ -33,6 +34,14 @@ fn is_injective(view: &View) -> bool {
 /// A unit axis is a broadcast too, made for a pad or a concat to grow.
 fn has_no_unit_size(view: &View) -> bool {
     !view.shape.contains(&Dim::ONE)
+}
+
+/// Whether the view does more than trim a thin margin off `x`, which would save next to no work.
+fn is_no_shift(view: &View, x: &Facts) -> bool {
+    let trims = |(kept, whole): (&Dim, &Dim)| (whole - kept).as_static().is_some();
+    let [kept, whole] = [&view.shape, &x.ty.shape].map(|shape| crate::term::volume(shape));
+    let is_trim = view.rank() == x.ty.rank() && view.shape.iter().zip(&x.ty.shape).all(trims);
+    kept == whole || !is_trim || kept.estimate() <= 0.75 * whole.estimate()
 }
 
 /// Whether the view leaves out no element of `x`, unless it is empty.

@@ -118,7 +118,8 @@ impl<'p, 'a> Joint<'p, 'a> {
     /// Whether the two blocks are equal.
     pub(super) fn meet(&mut self, [a, b]: &[Body; 2]) -> Result<bool> {
         let Some(a) = self.add(a, None)? else { return Ok(false) };
-        Ok(self.add(b, Some(&a.ordered))?.is_some_and(|b| b.ordered == a.ordered))
+        let have_met = self.add(b, Some(&a.ordered))?.is_some_and(|b| b.ordered == a.ordered);
+        Ok(have_met && !self.egraph.analysis.is_contradictory)
     }
 
     /// Adds a block, unless it is undefined on every input or strays from the `expected` steps.
