@@ -286,6 +286,7 @@ func.func @main(%x: tensor<6xf32>, %y: tensor<7xf32>) -> tensor<4x3xf32> {
     linalg.yield %value : f32
   } -> tensor<4x3xf32>
   return %r : tensor<4x3xf32>
+}
 
 // -----
 
