@@ -3,7 +3,7 @@
 //! Rules see one block at a time, so this works on `ir`, before it is encoded. A pad leaves an
 //! `scf.for` if its source, amounts and value depend neither on that loop's index nor on any value
 //! that a loop carries. The inner loops that it does depend on are run once beforehand, to pack one
-//! tile for each of their iterations.
+//! tile for each of their iterations. A tile that is used transposed is packed transposed.
 //!
 //! Every loop on the way must have constant bounds and run at least once. So the packed tensor has
 //! a known size, and nothing is computed that the program would not have computed.
@@ -55,6 +55,25 @@ struct Level<'a> {
     at: usize,
 }
 
+impl Level<'_> {
+    /// Whether `op`, the one at this place, is a pad or the transpose of one, and has a reader.
+    fn makes_tile(&self, op: &Op) -> bool {
+        let (before, after) = self.body.ops.split_at(self.at);
+        let is_source = |pad: &Op| is_pad(pad) && pad.results.first() == op.operands.first();
+        let is_tile = is_pad(op) || op.name == "linalg.transpose" && before.iter().any(is_source);
+        is_tile && after.iter().any(|later| reads(later).any(|value| op.results.contains(&value)))
+    }
+}
+
+fn is_pad(op: &Op) -> bool {
+    op.name == "tensor.pad" && !op.has_effects()
+}
+
+/// The values that `op` and its regions take from outside.
+fn reads(op: &Op) -> impl Iterator<Item = Value> {
+    chain(op.operands.clone(), Block::captures(op.regions.iter().flat_map(|region| &region.blocks)))
+}
+
 /// A pad that is to leave a loop.
 struct Hoist {
     /// Its place in the loop: that of each inner loop, and then its own.
@@ -86,13 +105,14 @@ impl Hoister<'_> {
         }
     }
 
-    /// The first pad in `op` that should leave the first of the loops `around` it, or else `op`.
+    /// The last pad in `op` that should leave the first of the loops `around` it, or else `op`.
     fn find<'a>(&self, op: &'a Op, around: &mut Vec<Level<'a>>) -> Option<Hoist> {
-        if op.name == "tensor.pad" {
+        if around.last().is_some_and(|level| level.makes_tile(op)) {
             return self.plan(op, around);
         }
         let (of, body) = self.counted_loop(op)?;
-        body.ops.iter().enumerate().find_map(|(at, inner)| {
+        // Backwards, so that a transpose takes its pad along.
+        body.ops.iter().enumerate().rev().find_map(|(at, inner)| {
             around.push(Level { of: of.clone(), body, at });
             let found = self.find(inner, around);
             around.pop();
@@ -112,13 +132,12 @@ impl Hoister<'_> {
 
     fn plan(&self, pad: &Op, around: &[Level<'_>]) -> Option<Hoist> {
         let (outermost, tile) = (around.first()?, pad.only_result().ok()?);
-        let captured = Block::captures([pad.body(0).ok()?]);
-        let mut needed: FxHashSet<_> = chain(&pad.operands, &captured).collect();
+        let mut needed: FxHashSet<_> = reads(pad).collect();
         let (mut ops, mut packed) = (vec![pad], Vec::new());
         for Level { of, body, at } in around.iter().rev() {
             for op in body.ops[..*at].iter().rev() {
                 if op.results.iter().any(|result| needed.contains(result)) {
-                    needed.extend(&op.operands);
+                    needed.extend(reads(op));
                     ops.push(op);
                 }
             }
@@ -130,8 +149,8 @@ impl Hoister<'_> {
         // An assertion before the pad may be what keeps its slice in bounds.
         let is_guarded =
             around.iter().any(|level| level.body.ops[..level.at].iter().any(Op::has_effects));
-        let is_movable =
-            !is_guarded && !pad.has_effects() && ops[1..].iter().all(|op| only_locates(op));
+        let is_own = |op: &Op| is_pad(op) && op.results.first() == pad.operands.first();
+        let is_movable = !is_guarded && ops[1..].iter().all(|op| only_locates(op) || is_own(op));
         if !is_movable || needed.contains(&outermost.of.index) {
             return None;
         }
@@ -152,8 +171,10 @@ impl Hoister<'_> {
 
 /// Whether `op` only computes a scalar or takes a slice, so that repeating it costs nothing.
 fn only_locates(op: &Op) -> bool {
-    let is_free = matches!(&*op.name, "tensor.extract_slice" | "tensor.cast" | "arith.constant")
-        || op.results.iter().all(|result| result.ty().as_scalar().is_some());
+    let is_free = matches!(
+        &*op.name,
+        "tensor.extract_slice" | "tensor.cast" | "tensor.empty" | "arith.constant"
+    ) || op.results.iter().all(|result| result.ty().as_scalar().is_some());
     is_free && op.regions.is_empty() && !op.has_effects()
 }
 

@@ -304,3 +304,14 @@ func.func @main(%x: tensor<8x8xf32>, %w: tensor<8x8xf32>) -> tensor<8x8xf32> {
     outs(%zeros2 : tensor<8x8xf32>) -> tensor<8x8xf32>
   return %product2 : tensor<8x8xf32>
 }
+
+// -----
+
+// The second part has a unit axis.
+// NEVER: contraction-across-seam
+func.func @main(%x: tensor<5x6xf32>, %y: tensor<1x6xf32>, %w: tensor<3x6xf32>) -> tensor<3x6xf32> {
+  %joined = tensor.concat dim(0) %x, %y : (tensor<5x6xf32>, tensor<1x6xf32>) -> tensor<6x6xf32>
+  %product_zero = arith.constant dense<0.0> : tensor<3x6xf32>
+  %product = linalg.matmul ins(%w, %joined : tensor<3x6xf32>, tensor<6x6xf32>) outs(%product_zero : tensor<3x6xf32>) -> tensor<3x6xf32>
+  return %product : tensor<3x6xf32>
+}

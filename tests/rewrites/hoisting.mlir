@@ -179,3 +179,57 @@ func.func @main(%x: tensor<3xf32>, %init: tensor<4xf32>, %v: f32) -> tensor<4xf3
   }
   return %r : tensor<4xf32>
 }
+
+// -----
+
+// A tile that is used transposed is packed transposed, before both loops.
+// FP: strict
+// FIRES: hoist-padding
+// HAS: scf.for
+// HAS: linalg.transpose
+// HAS: scf.for
+// HAS: scf.for
+func.func @main(%x: tensor<56x30xf32>, %init: tensor<32x16xf32>) -> tensor<32x16xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c14 = arith.constant 14 : index
+  %c56 = arith.constant 56 : index
+  %zero = arith.constant 0.0 : f32
+  %r = scf.for %i = %c0 to %c14 step %c1 iter_args(%outer = %init) -> tensor<32x16xf32> {
+    %inner = scf.for %j = %c0 to %c56 step %c14 iter_args(%sum = %outer) -> tensor<32x16xf32> {
+      %slice = tensor.extract_slice %x[%j, 0] [14, 30] [1, 1] : tensor<56x30xf32> to tensor<14x30xf32>
+      %tile = tensor.pad %slice low[0, 0] high[2, 2] {
+      ^bb0(%a: index, %b: index):
+        tensor.yield %zero : f32
+      } : tensor<14x30xf32> to tensor<16x32xf32>
+      %room = tensor.empty() : tensor<32x16xf32>
+      %turned = linalg.transpose ins(%tile : tensor<16x32xf32>) outs(%room : tensor<32x16xf32>) permutation = [1, 0]
+      %next = arith.addf %sum, %turned : tensor<32x16xf32>
+      scf.yield %next : tensor<32x16xf32>
+    }
+    scf.yield %inner : tensor<32x16xf32>
+  }
+  return %r : tensor<32x16xf32>
+}
+
+// -----
+
+// The assertion may be what keeps the slice in bounds.
+// NEVER: hoist-padding
+func.func @main(%x: tensor<?x30xf32>, %init: tensor<4x32xf32>, %fits: i1) -> tensor<4x32xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c14 = arith.constant 14 : index
+  %zero = arith.constant 0.0 : f32
+  %r = scf.for %i = %c0 to %c14 step %c1 iter_args(%sum = %init) -> tensor<4x32xf32> {
+    cf.assert %fits, "too few rows"
+    %slice = tensor.extract_slice %x[0, 0] [2, 30] [1, 1] : tensor<?x30xf32> to tensor<2x30xf32>
+    %tile = tensor.pad %slice low[0, 0] high[2, 2] {
+    ^bb0(%a: index, %b: index):
+      tensor.yield %zero : f32
+    } : tensor<2x30xf32> to tensor<4x32xf32>
+    %next = arith.addf %sum, %tile : tensor<4x32xf32>
+    scf.yield %next : tensor<4x32xf32>
+  }
+  return %r : tensor<4x32xf32>
+}

@@ -104,3 +104,17 @@ func.func @main(%x: tensor<4xf32>, %x2: tensor<4xf32>, %y: tensor<9xf32>) -> ten
   %inserted2 = tensor.insert_slice %x into %inserted[2] [4] [1] : tensor<4xf32> into tensor<9xf32>
   return %inserted2 : tensor<9xf32>
 }
+
+// -----
+
+// What is repeated is a row, not one value.
+// NEVER: fill-beside-insert
+func.func @main(%row: tensor<4xf32>, %y: tensor<2x4xf32>) -> tensor<8x4xf32> {
+  %all_out = tensor.empty() : tensor<8x4xf32>
+  %all = linalg.broadcast ins(%row : tensor<4xf32>) outs(%all_out : tensor<8x4xf32>) dimensions = [0]
+  %part_out = tensor.empty() : tensor<3x4xf32>
+  %part = linalg.broadcast ins(%row : tensor<4xf32>) outs(%part_out : tensor<3x4xf32>) dimensions = [0]
+  %first = tensor.insert_slice %y into %all[0, 0] [2, 4] [1, 1] : tensor<2x4xf32> into tensor<8x4xf32>
+  %second = tensor.insert_slice %part into %first[4, 0] [3, 4] [1, 1] : tensor<3x4xf32> into tensor<8x4xf32>
+  return %second : tensor<8x4xf32>
+}

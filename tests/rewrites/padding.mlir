@@ -542,3 +542,38 @@ func.func @main(%x: tensor<1x8x8x2xf32>, %w: tensor<2x2x2x4xf32>) -> tensor<1x5x
     outs(%zeros : tensor<1x5x5x4xf32>) -> tensor<1x5x5x4xf32>
   return %conv : tensor<1x5x5x4xf32>
 }
+
+// -----
+
+// A generic that copies into a fill at shifted indices is a pad.
+// FP: strict
+// FIRES: insert-slice-to-constant-pad
+// LACKS: linalg.generic
+func.func @main(%x: tensor<4x4xf32>) -> tensor<6x7xf32> {
+  %border = arith.constant dense<2.0> : tensor<6x7xf32>
+  %y = linalg.generic {
+    indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i + 1, j + 2)>],
+    iterator_types = ["parallel", "parallel"]
+  } ins(%x : tensor<4x4xf32>) outs(%border : tensor<6x7xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<6x7xf32>
+  return %y : tensor<6x7xf32>
+}
+
+// -----
+
+// One that reads its init, with a stride and its loops in the other order, is an insert.
+// FP: strict
+// HAS: tensor.insert_slice
+func.func @main(%x: tensor<4x3xf32>, %init: tensor<7x9xf32>) -> tensor<7x9xf32> {
+  %y = linalg.generic {
+    indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j + 1, i * 2)>],
+    iterator_types = ["parallel", "parallel"]
+  } ins(%x : tensor<4x3xf32>) outs(%init : tensor<7x9xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %difference = arith.subf %in, %out : f32
+    linalg.yield %difference : f32
+  } -> tensor<7x9xf32>
+  return %y : tensor<7x9xf32>
+}

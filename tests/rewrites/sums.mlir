@@ -367,3 +367,18 @@ func.func @main(%x: tensor<8x16xi32>, %y: tensor<8x16xi32>) -> tensor<8xi32> {
   %sum = linalg.reduce { arith.addi } ins(%d : tensor<8x16xi32>) outs(%zero : tensor<8xi32>) dimensions = [1]
   return %sum : tensor<8xi32>
 }
+
+// -----
+
+// The sum may be empty.
+// NEVER: sum-of-multiple
+func.func @main(%x: tensor<4x?xf32>) -> tensor<4xf32> {
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c1 : tensor<4x?xf32>
+  %three = arith.constant 3.0 : f32
+  %scale = tensor.splat %three[%n] : tensor<4x?xf32>
+  %scaled = arith.mulf %x, %scale : tensor<4x?xf32>
+  %sums_zero = arith.constant dense<0.0> : tensor<4xf32>
+  %sums = linalg.reduce { arith.addf } ins(%scaled : tensor<4x?xf32>) outs(%sums_zero : tensor<4xf32>) dimensions = [1]
+  return %sums : tensor<4xf32>
+}

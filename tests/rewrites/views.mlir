@@ -297,3 +297,97 @@ func.func @main(%x: tensor<32xf32>) -> tensor<31xf32> {
   %y = tensor.extract_slice %e[1] [31] [1] : tensor<32xf32> to tensor<31xf32>
   return %y : tensor<31xf32>
 }
+
+// -----
+
+// A broadcast does not sink, since that would only repeat work.
+// NEVER: view-of-splat
+// NEVER: view-of-unary
+// NEVER: view-of-binary
+// NEVER: view-of-ternary
+// NEVER: view-of-reduction
+// NEVER: view-of-contraction
+func.func @main(%a: tensor<6xf32>, %b: tensor<6xf32>, %m: tensor<6x5xf32>, %v: tensor<5xf32>) -> (tensor<4x6xf32>, tensor<4x6xf32>, tensor<4x6xf32>, tensor<4x6xf32>, tensor<4x6xf32>) {
+  %sums_zero = arith.constant dense<0.0> : tensor<6xf32>
+  %sums = linalg.reduce { arith.addf } ins(%m : tensor<6x5xf32>) outs(%sums_zero : tensor<6xf32>) dimensions = [1]
+  %e = math.exp %a : tensor<6xf32>
+  %d = arith.subf %a, %b : tensor<6xf32>
+  %f = math.fma %a, %b, %a : tensor<6xf32>
+  %mv_zero = arith.constant dense<0.0> : tensor<6xf32>
+  %mv = linalg.matvec ins(%m, %v : tensor<6x5xf32>, tensor<5xf32>) outs(%mv_zero : tensor<6xf32>) -> tensor<6xf32>
+  %e_rows_out = tensor.empty() : tensor<4x6xf32>
+  %e_rows = linalg.broadcast ins(%e : tensor<6xf32>) outs(%e_rows_out : tensor<4x6xf32>) dimensions = [0]
+  %d_rows_out = tensor.empty() : tensor<4x6xf32>
+  %d_rows = linalg.broadcast ins(%d : tensor<6xf32>) outs(%d_rows_out : tensor<4x6xf32>) dimensions = [0]
+  %f_rows_out = tensor.empty() : tensor<4x6xf32>
+  %f_rows = linalg.broadcast ins(%f : tensor<6xf32>) outs(%f_rows_out : tensor<4x6xf32>) dimensions = [0]
+  %sums_rows_out = tensor.empty() : tensor<4x6xf32>
+  %sums_rows = linalg.broadcast ins(%sums : tensor<6xf32>) outs(%sums_rows_out : tensor<4x6xf32>) dimensions = [0]
+  %mv_rows_out = tensor.empty() : tensor<4x6xf32>
+  %mv_rows = linalg.broadcast ins(%mv : tensor<6xf32>) outs(%mv_rows_out : tensor<4x6xf32>) dimensions = [0]
+  return %e_rows, %d_rows, %f_rows, %sums_rows, %mv_rows : tensor<4x6xf32>, tensor<4x6xf32>, tensor<4x6xf32>, tensor<4x6xf32>, tensor<4x6xf32>
+}
+
+// -----
+
+// Nor does a shift sink past two or three operands.
+// NEVER: view-of-binary
+// NEVER: view-of-ternary
+func.func @main(%a: tensor<32xf32>, %b: tensor<32xf32>) -> (tensor<31xf32>, tensor<31xf32>) {
+  %d = arith.subf %a, %b : tensor<32xf32>
+  %p = tensor.extract_slice %d[1] [31] [1] : tensor<32xf32> to tensor<31xf32>
+  %f = math.fma %a, %b, %a : tensor<32xf32>
+  %q = tensor.extract_slice %f[1] [31] [1] : tensor<32xf32> to tensor<31xf32>
+  return %p, %q : tensor<31xf32>, tensor<31xf32>
+}
+
+// -----
+
+// The other operand is no splat.
+// NEVER: binary-of-view-and-splat
+// NEVER: binary-of-splat-and-view
+func.func @main(%x: tensor<4x6xf32>, %y: tensor<6x4xf32>) -> (tensor<6x4xf32>, tensor<6x4xf32>) {
+  %t_out = tensor.empty() : tensor<6x4xf32>
+  %t = linalg.transpose ins(%x : tensor<4x6xf32>) outs(%t_out : tensor<6x4xf32>) permutation = [1, 0]
+  %a = arith.subf %t, %y : tensor<6x4xf32>
+  %b = arith.subf %y, %t : tensor<6x4xf32>
+  return %a, %b : tensor<6x4xf32>, tensor<6x4xf32>
+}
+
+// -----
+
+// A slice does not rise.
+// NEVER: binary-of-view-and-splat
+func.func @main(%x: tensor<16xf32>) -> tensor<4xf32> {
+  %part = tensor.extract_slice %x[2] [4] [1] : tensor<16xf32> to tensor<4xf32>
+  %three = arith.constant dense<3.0> : tensor<4xf32>
+  %y = arith.subf %part, %three : tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+// No view rises above a division that can fail.
+// NEVER: binary-of-view-and-splat
+// NEVER: binary-of-views
+func.func @main(%x: tensor<4x6xi32>, %y: tensor<4x6xi32>) -> (tensor<6x4xi32>, tensor<6x4xi32>) {
+  %t_out = tensor.empty() : tensor<6x4xi32>
+  %t = linalg.transpose ins(%x : tensor<4x6xi32>) outs(%t_out : tensor<6x4xi32>) permutation = [1, 0]
+  %three = arith.constant dense<3> : tensor<6x4xi32>
+  %a = arith.divsi %t, %three : tensor<6x4xi32>
+  %u_out = tensor.empty() : tensor<6x4xi32>
+  %u = linalg.transpose ins(%y : tensor<4x6xi32>) outs(%u_out : tensor<6x4xi32>) permutation = [1, 0]
+  %b = arith.divsi %t, %u : tensor<6x4xi32>
+  return %a, %b : tensor<6x4xi32>, tensor<6x4xi32>
+}
+
+// -----
+
+// The view only gives a concat the unit axis that grows.
+// NEVER: view-of-reshape
+func.func @main(%x: tensor<2x3xf32>, %y: tensor<4x6xf32>) -> tensor<5x6xf32> {
+  %row = tensor.collapse_shape %x [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
+  %one_row = tensor.expand_shape %row [[0, 1]] output_shape [1, 6] : tensor<6xf32> into tensor<1x6xf32>
+  %joined = tensor.concat dim(0) %one_row, %y : (tensor<1x6xf32>, tensor<4x6xf32>) -> tensor<5x6xf32>
+  return %joined : tensor<5x6xf32>
+}

@@ -215,3 +215,339 @@ func.func @main(%x: tensor<4x3xf32>, %y: tensor<4x2xf32>, %x2: tensor<4x3xf32>) 
   %add2 = arith.addf %add, %product2 : tensor<4x2xf32>
   return %add2 : tensor<4x2xf32>
 }
+
+// -----
+
+// The weights are an argument.
+// NEVER: channel-scale-into-weights
+func.func @main(%x: tensor<8x3xf32>, %w: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %gain = arith.constant dense<[2.0, -3.0]> : tensor<2xf32>
+  %gain_rows_out = tensor.empty() : tensor<8x2xf32>
+  %gain_rows = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gain_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_gain = arith.mulf %xw, %gain_rows : tensor<8x2xf32>
+  return %with_gain : tensor<8x2xf32>
+}
+
+// -----
+
+// The scale is an argument.
+// NEVER: channel-scale-into-weights
+// NEVER: scale-into-weights
+func.func @main(%x: tensor<8x3xf32>, %gain: tensor<2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %gain_rows_out = tensor.empty() : tensor<8x2xf32>
+  %gain_rows = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gain_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_gain = arith.mulf %xw, %gain_rows : tensor<8x2xf32>
+  return %with_gain : tensor<8x2xf32>
+}
+
+// -----
+
+// The weights are an argument.
+// NEVER: scale-past-bias
+func.func @main(%x: tensor<8x3xf32>, %w: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %gain = arith.constant dense<[2.0, -3.0]> : tensor<2xf32>
+  %gain_rows_out = tensor.empty() : tensor<8x2xf32>
+  %gain_rows = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gain_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_gain = arith.mulf %with_bias, %gain_rows : tensor<8x2xf32>
+  return %with_gain : tensor<8x2xf32>
+}
+
+// -----
+
+// The bias is an argument.
+// NEVER: scale-past-bias
+func.func @main(%x: tensor<8x3xf32>, %bias: tensor<2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %gain = arith.constant dense<[2.0, -3.0]> : tensor<2xf32>
+  %gain_rows_out = tensor.empty() : tensor<8x2xf32>
+  %gain_rows = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gain_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_gain = arith.mulf %with_bias, %gain_rows : tensor<8x2xf32>
+  return %with_gain : tensor<8x2xf32>
+}
+
+// -----
+
+// The scale is an argument.
+// NEVER: scale-past-bias
+func.func @main(%x: tensor<8x3xf32>, %gain: tensor<2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %gain_rows_out = tensor.empty() : tensor<8x2xf32>
+  %gain_rows = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gain_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_gain = arith.mulf %with_bias, %gain_rows : tensor<8x2xf32>
+  return %with_gain : tensor<8x2xf32>
+}
+
+// -----
+
+// The weights are an argument.
+// NEVER: shift-as-bias
+func.func @main(%x: tensor<8x3xf32>, %w: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %mean = arith.constant dense<[0.5, -1.0]> : tensor<2xf32>
+  %mean_rows_out = tensor.empty() : tensor<8x2xf32>
+  %mean_rows = linalg.broadcast ins(%mean : tensor<2xf32>) outs(%mean_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_mean = arith.subf %xw, %mean_rows : tensor<8x2xf32>
+  return %with_mean : tensor<8x2xf32>
+}
+
+// -----
+
+// The shift is an argument.
+// NEVER: shift-as-bias
+func.func @main(%x: tensor<8x3xf32>, %mean: tensor<2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %mean_rows_out = tensor.empty() : tensor<8x2xf32>
+  %mean_rows = linalg.broadcast ins(%mean : tensor<2xf32>) outs(%mean_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_mean = arith.subf %xw, %mean_rows : tensor<8x2xf32>
+  return %with_mean : tensor<8x2xf32>
+}
+
+// -----
+
+// The weights are an argument.
+// NEVER: merge-biases
+func.func @main(%x: tensor<8x3xf32>, %w: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %shift = arith.constant dense<[1.5, -4.0]> : tensor<2xf32>
+  %shift_rows_out = tensor.empty() : tensor<8x2xf32>
+  %shift_rows = linalg.broadcast ins(%shift : tensor<2xf32>) outs(%shift_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_shift = arith.addf %with_bias, %shift_rows : tensor<8x2xf32>
+  return %with_shift : tensor<8x2xf32>
+}
+
+// -----
+
+// The first bias is an argument.
+// NEVER: merge-biases
+func.func @main(%x: tensor<8x3xf32>, %bias: tensor<2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %shift = arith.constant dense<[1.5, -4.0]> : tensor<2xf32>
+  %shift_rows_out = tensor.empty() : tensor<8x2xf32>
+  %shift_rows = linalg.broadcast ins(%shift : tensor<2xf32>) outs(%shift_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_shift = arith.addf %with_bias, %shift_rows : tensor<8x2xf32>
+  return %with_shift : tensor<8x2xf32>
+}
+
+// -----
+
+// The second bias is an argument.
+// NEVER: merge-biases
+func.func @main(%x: tensor<8x3xf32>, %shift: tensor<2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %shift_rows_out = tensor.empty() : tensor<8x2xf32>
+  %shift_rows = linalg.broadcast ins(%shift : tensor<2xf32>) outs(%shift_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_shift = arith.addf %with_bias, %shift_rows : tensor<8x2xf32>
+  return %with_shift : tensor<8x2xf32>
+}
+
+// -----
+
+// The weights of the first branch are an argument.
+// NEVER: bias-after-branches
+func.func @main(%x: tensor<8x3xf32>, %y: tensor<8x3xf32>, %w: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %v = arith.constant dense<[[2.0, -1.0], [1.5, 3.0], [7.0, 0.5]]> : tensor<3x2xf32>
+  %yv_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %yv = linalg.matmul ins(%y, %v : tensor<8x3xf32>, tensor<3x2xf32>) outs(%yv_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %sum = arith.addf %with_bias, %yv : tensor<8x2xf32>
+  return %sum : tensor<8x2xf32>
+}
+
+// -----
+
+// The same with a bias on each branch.
+// NEVER: biases-after-branches
+func.func @main(%x: tensor<8x3xf32>, %y: tensor<8x3xf32>, %w: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %v = arith.constant dense<[[2.0, -1.0], [1.5, 3.0], [7.0, 0.5]]> : tensor<3x2xf32>
+  %yv_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %yv = linalg.matmul ins(%y, %v : tensor<8x3xf32>, tensor<3x2xf32>) outs(%yv_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %shift = arith.constant dense<[1.5, -4.0]> : tensor<2xf32>
+  %shift_rows_out = tensor.empty() : tensor<8x2xf32>
+  %shift_rows = linalg.broadcast ins(%shift : tensor<2xf32>) outs(%shift_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_shift = arith.addf %yv, %shift_rows : tensor<8x2xf32>
+  %sum = arith.addf %with_bias, %with_shift : tensor<8x2xf32>
+  return %sum : tensor<8x2xf32>
+}
+
+// -----
+
+// The weights of the second branch are an argument.
+// NEVER: bias-after-branches
+func.func @main(%x: tensor<8x3xf32>, %y: tensor<8x3xf32>, %v: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %yv_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %yv = linalg.matmul ins(%y, %v : tensor<8x3xf32>, tensor<3x2xf32>) outs(%yv_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %sum = arith.addf %with_bias, %yv : tensor<8x2xf32>
+  return %sum : tensor<8x2xf32>
+}
+
+// -----
+
+// The same with a bias on each branch.
+// NEVER: biases-after-branches
+func.func @main(%x: tensor<8x3xf32>, %y: tensor<8x3xf32>, %v: tensor<3x2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %yv_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %yv = linalg.matmul ins(%y, %v : tensor<8x3xf32>, tensor<3x2xf32>) outs(%yv_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %shift = arith.constant dense<[1.5, -4.0]> : tensor<2xf32>
+  %shift_rows_out = tensor.empty() : tensor<8x2xf32>
+  %shift_rows = linalg.broadcast ins(%shift : tensor<2xf32>) outs(%shift_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_shift = arith.addf %yv, %shift_rows : tensor<8x2xf32>
+  %sum = arith.addf %with_bias, %with_shift : tensor<8x2xf32>
+  return %sum : tensor<8x2xf32>
+}
+
+// -----
+
+// The bias of the second branch is an argument.
+// NEVER: biases-after-branches
+func.func @main(%x: tensor<8x3xf32>, %y: tensor<8x3xf32>, %shift: tensor<2xf32>) -> tensor<8x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %xw_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x3xf32>, tensor<3x2xf32>) outs(%xw_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %bias = arith.constant dense<[0.25, 7.0]> : tensor<2xf32>
+  %bias_rows_out = tensor.empty() : tensor<8x2xf32>
+  %bias_rows = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%bias_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_bias = arith.addf %xw, %bias_rows : tensor<8x2xf32>
+  %v = arith.constant dense<[[2.0, -1.0], [1.5, 3.0], [7.0, 0.5]]> : tensor<3x2xf32>
+  %yv_zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %yv = linalg.matmul ins(%y, %v : tensor<8x3xf32>, tensor<3x2xf32>) outs(%yv_zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %shift_rows_out = tensor.empty() : tensor<8x2xf32>
+  %shift_rows = linalg.broadcast ins(%shift : tensor<2xf32>) outs(%shift_rows_out : tensor<8x2xf32>) dimensions = [0]
+  %with_shift = arith.addf %yv, %shift_rows : tensor<8x2xf32>
+  %sum = arith.addf %with_bias, %with_shift : tensor<8x2xf32>
+  return %sum : tensor<8x2xf32>
+}
+
+// -----
+
+// The sum may be empty, and zero times an infinite scale is not zero.
+// NEVER: scale-into-weights
+// NEVER: channel-scale-into-weights
+func.func @main(%x: tensor<8x?xf32>) -> (tensor<8x2xf32>, tensor<8x2xf32>) {
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c1 : tensor<8x?xf32>
+  %w = tensor.generate %n {
+  ^bb0(%i: index, %j: index):
+    %sum = arith.addi %i, %j : index
+    %int = arith.index_cast %sum : index to i32
+    %weight = arith.sitofp %int : i32 to f32
+    tensor.yield %weight : f32
+  } : tensor<?x2xf32>
+  %zero = arith.constant dense<0.0> : tensor<8x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<8x?xf32>, tensor<?x2xf32>) outs(%zero : tensor<8x2xf32>) -> tensor<8x2xf32>
+  %three = arith.constant dense<3.0> : tensor<8x2xf32>
+  %a = arith.mulf %xw, %three : tensor<8x2xf32>
+  %gain = arith.constant dense<[2.0, -3.0]> : tensor<2xf32>
+  %gains = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%zero : tensor<8x2xf32>) dimensions = [0]
+  %b = arith.mulf %xw, %gains : tensor<8x2xf32>
+  return %a, %b : tensor<8x2xf32>, tensor<8x2xf32>
+}
+
+// -----
+
+// The weights are an argument.
+// NEVER: windowed-scale-into-weights
+func.func @main(%x: tensor<1x2x4xf32>, %w: tensor<3x2x2xf32>) -> tensor<1x3x3xf32> {
+  %gain = arith.constant dense<[2.0, -3.0]> : tensor<2xf32>
+  %gains_out = tensor.empty() : tensor<1x2x4xf32>
+  %gains = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gains_out : tensor<1x2x4xf32>) dimensions = [0, 2]
+  %scaled = arith.mulf %x, %gains : tensor<1x2x4xf32>
+  %y_zero = arith.constant dense<0.0> : tensor<1x3x3xf32>
+  %y = linalg.conv_1d_ncw_fcw ins(%scaled, %w : tensor<1x2x4xf32>, tensor<3x2x2xf32>) outs(%y_zero : tensor<1x3x3xf32>) -> tensor<1x3x3xf32>
+  return %y : tensor<1x3x3xf32>
+}
+
+// -----
+
+// The scale is an argument.
+// NEVER: windowed-scale-into-weights
+func.func @main(%x: tensor<1x2x4xf32>, %gain: tensor<2xf32>) -> tensor<1x3x3xf32> {
+  %gains_out = tensor.empty() : tensor<1x2x4xf32>
+  %gains = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gains_out : tensor<1x2x4xf32>) dimensions = [0, 2]
+  %scaled = arith.mulf %x, %gains : tensor<1x2x4xf32>
+  %w = arith.constant dense<[[[1.0, 2.0], [3.0, 4.0]], [[0.5, -1.0], [2.0, 8.0]], [[7.0, 1.0], [-2.0, 3.0]]]> : tensor<3x2x2xf32>
+  %y_zero = arith.constant dense<0.0> : tensor<1x3x3xf32>
+  %y = linalg.conv_1d_ncw_fcw ins(%scaled, %w : tensor<1x2x4xf32>, tensor<3x2x2xf32>) outs(%y_zero : tensor<1x3x3xf32>) -> tensor<1x3x3xf32>
+  return %y : tensor<1x3x3xf32>
+}
+
+// -----
+
+// The image is a constant too, so all of it folds as it is.
+// NEVER: windowed-scale-into-weights
+func.func @main() -> tensor<1x3x3xf32> {
+  %x = arith.constant dense<[[[1.0, 2.0, 3.0, 4.0], [0.5, -1.0, 2.0, 8.0]]]> : tensor<1x2x4xf32>
+  %gain = arith.constant dense<[2.0, -3.0]> : tensor<2xf32>
+  %gains_out = tensor.empty() : tensor<1x2x4xf32>
+  %gains = linalg.broadcast ins(%gain : tensor<2xf32>) outs(%gains_out : tensor<1x2x4xf32>) dimensions = [0, 2]
+  %scaled = arith.mulf %x, %gains : tensor<1x2x4xf32>
+  %w = arith.constant dense<[[[1.0, 2.0], [3.0, 4.0]], [[0.5, -1.0], [2.0, 8.0]], [[7.0, 1.0], [-2.0, 3.0]]]> : tensor<3x2x2xf32>
+  %y_zero = arith.constant dense<0.0> : tensor<1x3x3xf32>
+  %y = linalg.conv_1d_ncw_fcw ins(%scaled, %w : tensor<1x2x4xf32>, tensor<3x2x2xf32>) outs(%y_zero : tensor<1x3x3xf32>) -> tensor<1x3x3xf32>
+  return %y : tensor<1x3x3xf32>
+}

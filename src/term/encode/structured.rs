@@ -16,7 +16,7 @@ use crate::term::{Affine, Dim, Operator, Reduction, Shape, View, volume};
 
 /// How one result comes from the body.
 struct Output<'a> {
-    /// Where each point of the loops writes. It covers the init.
+    /// Where each point of the loops writes: all of the init, or a slice of it.
     place: View,
     /// The loops whose iterations all write to one element.
     reduced: Vec<usize>,
@@ -55,7 +55,7 @@ impl Encoder<'_> {
             let value = match output {
                 Some(output) => {
                     self.spread_product(body, &output, &extents)?;
-                    self.write(&output, &self.get(accumulator)?, &extents)?
+                    self.write(&output, &self.get(accumulator)?, init, &extents)?
                 }
                 None => init.clone(),
             };
@@ -131,7 +131,13 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    fn write(&mut self, output: &Output, accumulator: &Shaped, extents: &[Dim]) -> Result<Shaped> {
+    fn write(
+        &mut self,
+        output: &Output,
+        accumulator: &Shaped,
+        init: &Shaped,
+        extents: &[Dim],
+    ) -> Result<Shaped> {
         let mut result = self.broadcast(&self.get(output.value)?, extents)?;
         if let Some(op) = output.combiner {
             result = self.reduce(op, &result, &output.reduced, Some(accumulator))?;
@@ -140,6 +146,9 @@ impl Encoder<'_> {
         let order = runs.concat();
         let sizes = |loops: &[usize]| loops.iter().map(|&at| extents[at].clone()).collect_vec();
         let ordered = self.view(&result, &View::identity(extents).along(&order))?;
+        if !covers(&output.place, &init.shape) {
+            return self.insert(&ordered, init, &output.place.along(&order));
+        }
         self.reshape(&ordered, &runs.iter().map(|run| volume(&sizes(run))).collect_vec())
     }
 
@@ -244,7 +253,8 @@ fn plan<'a>(
     let mut running = FxHashSet::default();
     let mut outputs = Vec::new();
     for (at, (init, map)) in inits.iter().zip(&maps[inputs.len()..]).enumerate() {
-        let place = linear_view(map, extents).filter(|place| covers(place, &init.shape));
+        let place =
+            linear_view(map, extents).filter(|place| covers(place, &init.shape) || is_slice(place));
         let reduces = |&at: &usize| extents[at] != 1 && !place.as_ref().is_some_and(|p| p.uses(at));
         let reduced = (0..extents.len()).filter(reduces).collect_vec();
         let yielded = &terminator.operands[at];
@@ -284,4 +294,11 @@ fn covers(place: &View, shape: &[Dim]) -> bool {
     let order = place.source.iter().flat_map(coarsest_first).collect_vec();
     let ordered = place.along(&order);
     order.iter().all_unique() && View::splitting(shape, &ordered.shape) == Some(ordered)
+}
+
+/// Whether each axis has at most one loop, of its own, that runs forward along it.
+fn is_slice(place: &View) -> bool {
+    let runs_forward = |position: &Affine| position.coefficients.iter().all(Dim::is_nonnegative);
+    place.source.iter().all(|position| position.axes().count() <= 1 && runs_forward(position))
+        && place.source.iter().flat_map(Affine::axes).all_unique()
 }
