@@ -29,6 +29,12 @@ pub(super) fn stages(
     for id in demand_order(&body.dag) {
         builder.visit(id).map_err(|error| error.at(body.dag[id].origin.position))?;
     }
+    let Stages { buffers, prepare, .. } = &builder.out;
+    let is_early = |load: &Access| buffers[load.buffer].is_early();
+    if prepare.iter().any(|item| matches!(item, Item::Work(stage) if !stage.loads().all(is_early)))
+    {
+        return Err(Error::internal("work at compile time reads a buffer of run time"));
+    }
     Ok(builder.out)
 }
 

@@ -125,10 +125,14 @@ pub(super) fn decide(body: &Body, always_runs: bool) -> Vec<Fate> {
         stages: Vec::new(),
         traits: Vec::new(),
         users: vec![0; dag.len()],
+        read_early: vec![false; dag.len()],
     };
     for (_, term) in dag.iter() {
         let traits = Traits::of(term, &decider.traits, always_runs);
         decider.traits.push(traits);
+        term.operands
+            .iter()
+            .for_each(|operand| decider.read_early[operand.index()] |= traits.known);
         term.operands.iter().for_each(|operand| decider.users[operand.index()] += 1);
     }
     dag.iter().rev().for_each(|(id, term)| decider.decide(id, term));
@@ -142,6 +146,8 @@ struct Decider<'a> {
     stages: Vec<StageLoad>,
     traits: Vec<Traits>,
     users: Vec<usize>,
+    /// Whether each term has a user that may be computed at compile time.
+    read_early: Vec<bool>,
 }
 
 impl Decider<'_> {
@@ -201,7 +207,8 @@ impl Decider<'_> {
             _ => {
                 self.store(id, false);
                 // Filling a buffer is quicker than copying a prepared one.
-                let prepared = known && !(row_major && term.operands.is_empty());
+                let fills = row_major && term.operands.is_empty() && !self.read_early[id.index()];
+                let prepared = known && !fills;
                 self.fates[id.index()].prepared = prepared;
                 let request = self.new_stage(prepared, id);
                 self.pass_on(term, &request);

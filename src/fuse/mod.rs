@@ -76,6 +76,11 @@ pub(crate) struct Buffer {
 }
 
 impl Buffer {
+    /// Whether it holds its data before any call.
+    fn is_early(&self) -> bool {
+        matches!(self.source, Source::Constant(_) | Source::Prepared)
+    }
+
     /// Whether kernels make it, so that the block must find it memory.
     pub(crate) fn is_computed(&self) -> bool {
         matches!(self.source, Source::Prepared | Source::Temporary)

@@ -158,3 +158,18 @@ func.func @main(%x: tensor<?xf32>, %one: index, %value: f32) -> tensor<?xf32> {
   } : tensor<?xf32> to tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+// -----
+
+// The zero is both a result and the border of a constant that is padded at compile time.
+// FP: strict
+func.func @main(%x: tensor<7xi32>) -> (i32, tensor<7xi32>) {
+  %zero = arith.constant 0 : i32
+  %weights = arith.constant dense<[3, 5]> : tensor<2xi32>
+  %padded = tensor.pad %weights low[2] high[3] {
+  ^bb0(%i: index):
+    tensor.yield %zero : i32
+  } : tensor<2xi32> to tensor<7xi32>
+  %y = arith.addi %x, %padded : tensor<7xi32>
+  return %zero, %y : i32, tensor<7xi32>
+}
