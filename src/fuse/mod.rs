@@ -78,7 +78,7 @@ pub(crate) struct Buffer {
 impl Buffer {
     /// Whether it holds its data before any call.
     fn is_early(&self) -> bool {
-        matches!(self.source, Source::Constant(_) | Source::Prepared)
+        matches!(self.source, Source::Constant(_) | Source::Literal(_) | Source::Prepared)
     }
 
     /// Whether kernels make it, so that the block must find it memory.
