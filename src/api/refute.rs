@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Counterexample, Program};
 use crate::interp::{self, Sample};
 use crate::ir::{FpMode, Function, Type};
-use crate::term::{self, Atom, Body, Dim, Operator, Shape, Step, volume};
+use crate::term::{self, Atom, Body, Dim, Shape, Step};
 use crate::{Result, Tensor};
 
 const MAX_TRIALS: usize = 96;
@@ -115,13 +115,7 @@ fn difference(a: &[Tensor], b: &[Tensor], arguments: &[Tensor], fp: FpMode) -> O
 
 /// About how many scalar ops the terms of `body` take, given the value of each size.
 pub(super) fn scalar_ops(body: &Body, size: &mut impl FnMut(&Dim) -> usize) -> f64 {
-    let points = body.dag.iter().map(|(_, term)| match &term.operator {
-        Operator::Contract(contraction) => {
-            let shape = |at: usize| &body.dag[term.operands[at]].ty.shape;
-            volume(&contraction.extents(shape(0), shape(1)).unwrap_or_default())
-        }
-        _ => volume(&term.ty.shape),
-    });
+    let points = body.dag.iter().map(|(_, term)| body.dag.points(term));
     let mut total: f64 = points.map(|points| size(&points) as f64).sum();
     for step in &body.steps {
         if let Step::Op { bodies, .. } = step {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Elements, Function, Module, Op, Type, Value};
-use crate::term::{self, Body, Dag, Operator, Port, Step, Term, TermId, volume};
+use crate::term::{self, Body, Dag, Operator, Port, Step, Term, TermId};
 use crate::{Error, Result, Tensor, interp};
 
 /// Scalar ops for one weight: a few seconds of the interpreter.
@@ -89,15 +89,7 @@ fn roots(body: &Body) -> Vec<TermId> {
 }
 
 fn work(dag: &Dag, term: &Term) -> f64 {
-    let shape = |at: usize| &dag[term.operands[at]].ty.shape;
-    match &term.operator {
-        Operator::Contract(contraction) => {
-            volume(&contraction.extents(shape(0), shape(1)).unwrap_or_default())
-        }
-        Operator::Constant(..) => 0.into(),
-        _ => volume(&term.ty.shape),
-    }
-    .estimate()
+    if matches!(term.operator, Operator::Constant(..)) { 0.0 } else { dag.points(term).estimate() }
 }
 
 /// Runs the function that returns `root`.

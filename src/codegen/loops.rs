@@ -6,8 +6,8 @@ use itertools::{Itertools, izip};
 
 use crate::Result;
 use crate::ir::{
-    AffineMap, Attribute, Block, Builder, Forall, IntPredicate, Mixed, Op, Scalar, ScalarOp,
-    Structured, Type, Value,
+    AffineMap, Attribute, Block, Builder, Forall, IntPredicate, Op, Scalar, ScalarOp, Structured,
+    Type, Value,
 };
 
 /// Rewrites `block` into what the back end takes. Done before encoding, so that rules see through it.
@@ -59,10 +59,7 @@ fn nest(builder: &mut Builder, mut bounds: Vec<Bounds>, inits: &[Value], mut bod
 
 fn of_forall(op: &Op, builder: &mut Builder) -> Result<Op> {
     let forall = Forall::of(op)?;
-    let mut value = |bound: &Mixed| match bound {
-        Mixed::Static(number) => builder.constant(Scalar::index(*number)),
-        Mixed::Dynamic(value) => value.clone(),
-    };
+    let mut value = |bound| builder.index(bound);
     let bounds = (0..forall.upper.len())
         .map(|axis| [&forall.lower[axis], &forall.upper[axis], &forall.steps[axis]].map(&mut value))
         .collect_vec();

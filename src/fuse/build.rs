@@ -254,9 +254,9 @@ impl Inliner<'_> {
                 self.fold(*op, term, operands[0], operands.get(1), &views)?
             }
             Operator::Contract(_) => {
-                let times = if element.is_float() { Plain::MulF } else { Plain::MulI };
+                let times = Plain::multiplication(element);
                 let product = self.push(Expr::Apply(times.into(), operands[..2].to_vec(), None));
-                self.fold(Reduction::sum(element, []).op, term, product, operands.get(2), &views)?
+                self.fold(Plain::addition(element), term, product, operands.get(2), &views)?
             }
             other => return Err(Error::internal(format!("{other:?} cannot be inlined"))),
         };

@@ -48,13 +48,7 @@ pub(super) fn branch<'a>(
             let taken = usize::from(!holds(machine, op)?);
             Ok((Some(op.successors[taken]), op.segments::<3>()?[1 + taken]))
         }
-        "func.return"
-        | "scf.yield"
-        | "scf.condition"
-        | "scf.forall.in_parallel"
-        | "linalg.yield"
-        | "tensor.yield"
-        | "tm_tensor.yield" => Ok((None, &op.operands)),
+        _ if op.is_terminator() => Ok((None, &op.operands)),
         _ => Err(unsupported(op)),
     }
 }

@@ -180,6 +180,22 @@ impl Op {
         })
     }
 
+    /// Whether the op is one of those known to end a block.
+    pub(crate) fn is_terminator(&self) -> bool {
+        matches!(
+            &*self.name,
+            "func.return"
+                | "scf.yield"
+                | "scf.condition"
+                | "scf.forall.in_parallel"
+                | "linalg.yield"
+                | "tensor.yield"
+                | "tm_tensor.yield"
+                | "cf.br"
+                | "cf.cond_br"
+        )
+    }
+
     /// The only block of a region.
     pub(crate) fn body(&self, region: usize) -> Result<&Block> {
         match self.regions.get(region).map(|region| &region.blocks[..]) {

@@ -289,6 +289,16 @@ impl ScalarOp {
 }
 
 impl Plain {
+    /// The op that adds elements of this type.
+    pub(crate) fn addition(element: ElementType) -> Self {
+        if element.is_float() { Self::AddF } else { Self::AddI }
+    }
+
+    /// The op that multiplies elements of this type.
+    pub(crate) fn multiplication(element: ElementType) -> Self {
+        if element.is_float() { Self::MulF } else { Self::MulI }
+    }
+
     pub(crate) fn arity(self) -> usize {
         use Plain::*;
         match self {

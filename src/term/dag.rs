@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Operator, Shape, TermType};
+use super::{Dim, Operator, Shape, TermType, volume};
 use crate::error::Position;
 use crate::{Error, Result};
 
@@ -102,6 +102,13 @@ impl Dag {
             pruned.terms.push(Term { operands, ..term.clone() });
         }
         pruned
+    }
+
+    /// How many scalar results `term` computes: its elements, or for a contraction its products.
+    pub(crate) fn points(&self, term: &Term) -> Dim {
+        let Operator::Contract(contraction) = &term.operator else { return volume(&term.ty.shape) };
+        let shape = |at: usize| &self[term.operands[at]].ty.shape;
+        volume(&contraction.extents(shape(0), shape(1)).unwrap_or_default())
     }
 
     /// For each term, whether its value is known at compile time.

@@ -61,7 +61,7 @@ pub(crate) struct Reduction {
 impl Reduction {
     /// The sum of elements of this type.
     pub(crate) fn sum(element: ElementType, axes: impl IntoIterator<Item = usize>) -> Self {
-        let op = if element.is_float() { Plain::AddF } else { Plain::AddI };
+        let op = Plain::addition(element);
         Self { op, axes: axes.into_iter().collect() }
     }
 

@@ -94,7 +94,7 @@ impl Blocked<'_> {
         });
         let vectors = vectors.collect_vec();
         self.prefetch(emitter, step, summed);
-        let times = if self.fold.element.is_float() { Plain::MulF } else { Plain::MulI };
+        let times = Plain::multiplication(self.fold.element);
         let mut totals = totals.into_iter();
         let mut updated = Vec::new();
         for row in step.rows {

@@ -45,21 +45,6 @@ pub(super) fn check(op: &Op, symbols: &Symbols<'_>) -> Result<()> {
     }
 }
 
-pub(super) fn is_terminator(op: &Op) -> bool {
-    matches!(
-        &*op.name,
-        "func.return"
-            | "scf.yield"
-            | "scf.condition"
-            | "scf.forall.in_parallel"
-            | "linalg.yield"
-            | "tensor.yield"
-            | "tm_tensor.yield"
-            | "cf.br"
-            | "cf.cond_br"
-    )
-}
-
 /// Checks what a branch passes against the arguments of the blocks of `region` that it goes to.
 pub(super) fn check_successors(op: &Op, region: &Region) -> Result<()> {
     let passed = match &*op.name {

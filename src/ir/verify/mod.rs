@@ -106,7 +106,7 @@ impl Verifier {
             self.pending.extend(block.ops.iter().flat_map(|op| &op.results).cloned());
         }
         for (at, op) in block.ops.iter().enumerate() {
-            if control::is_terminator(op) && at + 1 < block.ops.len() {
+            if op.is_terminator() && at + 1 < block.ops.len() {
                 return Err(op.invalid("must be the last op of its block"));
             }
             self.op(op, scope)?;

@@ -67,7 +67,7 @@ fn has_normal_reciprocal(x: &Facts) -> bool {
 
 /// `addf` or `addi`, as suits the elements of `x`.
 fn addition(x: &Facts) -> Option<ScalarOp> {
-    Some(if x.ty.element.is_float() { Plain::AddF } else { Plain::AddI }.into())
+    Some(Plain::addition(x.ty.element).into())
 }
 
 /// `extui` from a boolean to the elements of `x`, if they are wider integers.

@@ -46,7 +46,7 @@ fn combining_op(reduction: &Reduction) -> Option<ScalarOp> {
 
 /// `mulf` or `muli`, as suits the elements of `x`.
 fn multiplication(x: &Facts) -> Option<ScalarOp> {
-    Some(if x.ty.element.is_float() { Plain::MulF } else { Plain::MulI }.into())
+    Some(Plain::multiplication(x.ty.element).into())
 }
 
 /// How many elements of `x` each result combines, if that is static, not zero, and exact as a

@@ -30,7 +30,7 @@ impl Forbidden {
             (Operator::Map(op), _) => self.contains(op.name()),
             (Operator::Reduce(reduction), _) => self.contains(reduction.op.name()),
             (Operator::Contract(_), [lhs, ..]) => {
-                let multiply = if lhs.element.is_float() { Plain::MulF } else { Plain::MulI };
+                let multiply = Plain::multiplication(lhs.element);
                 let add = Reduction::sum(lhs.element, []).op;
                 self.contains(multiply.name()) || self.contains(add.name())
             }

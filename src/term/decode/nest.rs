@@ -103,7 +103,7 @@ impl Decoder<'_> {
         let init = match self.combiner(task.term) {
             Some(combiner) => {
                 if values.len() > 1 {
-                    let multiply = if element.is_float() { Plain::MulF } else { Plain::MulI };
+                    let multiply = Plain::multiplication(element);
                     values = vec![generic.body.apply(multiply, &values)];
                 }
                 values =
