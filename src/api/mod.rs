@@ -1,7 +1,10 @@
 //! The public surface: the stages of the pipeline, joined behind [`Program`].
 
 mod compile;
+mod costs;
 mod equiv;
+mod explore;
+mod extract;
 mod forbid;
 mod optimize;
 mod options;
@@ -10,11 +13,15 @@ mod refute;
 mod report;
 mod rules;
 mod signature;
+mod study;
 mod verify;
 mod weights;
 
 pub use compile::{Compiled, Emit};
+pub use costs::*;
 pub use equiv::{Counterexample, Equivalence, Verdict};
+pub use explore::*;
+pub use extract::*;
 pub use options::{Options, Progress};
 pub use program::Program;
 pub use report::Report;

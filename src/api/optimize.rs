@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use super::program::{unread_function, why_unread};
 use super::{Options, Program, Progress, Report, forbid, weights};
-use crate::cost::{Cpu, Machine};
+use crate::cost::{Cpu, Machine, Pricing};
 use crate::ir::{Block, Function, Op};
 use crate::llvm::Target;
-use crate::saturate::{HOIST_PADDING, Optimizer, hoist_padding};
-use crate::term::{self, Body};
+use crate::saturate::{HOIST_PADDING, Optimizer, Space, hoist_padding};
+use crate::term::{self, Body, Dag};
 use crate::{Error, Result};
 
 impl Program {
@@ -86,16 +86,8 @@ impl<'a> Pass<'a> {
             match only_block(function) {
                 _ if function.blocks().is_empty() => {}
                 Ok(block) => {
-                    let (mut block, forbidden) = (block.clone(), &self.options.forbidden);
-                    if forbidden.contains("tensor.pad") {
-                        forbid::release_pads(&mut block.ops);
-                    }
-                    let mut body = self.terms(&block)?;
-                    (self.options.progress)(Progress::Folding);
-                    weights::fold(&mut body, &mut self.report.fallbacks)?;
-                    let mut block = term::decode_without(&body, forbidden)?;
-                    forbid::generalize(&mut block, forbidden);
-                    op.regions[0].blocks[0] = block;
+                    let body = self.terms(&self.released(block))?;
+                    op.regions[0].blocks[0] = self.decode(body)?;
                 }
                 Err(reason) => {
                     self.report.skipped_functions.push(function.name.to_owned());
@@ -109,8 +101,35 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
+    /// `block`, with no pad that is forbidden marked as one to keep.
+    pub(super) fn released(&self, block: &Block) -> Block {
+        let mut block = block.clone();
+        if self.options.forbidden.contains("tensor.pad") {
+            forbid::release_pads(&mut block.ops);
+        }
+        block
+    }
+
+    /// `body` as linalg on tensors, with its weights folded.
+    pub(super) fn decode(&mut self, mut body: Body) -> Result<Block> {
+        (self.options.progress)(Progress::Folding);
+        weights::fold(&mut body, &mut self.report.fallbacks)?;
+        let mut block = term::decode_without(&body, &self.options.forbidden)?;
+        forbid::generalize(&mut block, &self.options.forbidden);
+        Ok(block)
+    }
+
     /// The cheapest terms for `block` and for the blocks inside it.
     pub(super) fn terms(&mut self, block: &Block) -> Result<Body> {
+        self.terms_and_spaces(block, &mut |_, _| {})
+    }
+
+    /// As [`terms`](Self::terms), and gives `keep` each space and its pick, outer blocks first.
+    pub(super) fn terms_and_spaces(
+        &mut self,
+        block: &Block,
+        keep: &mut dyn FnMut(Space, &Dag),
+    ) -> Result<Body> {
         let hoists = self.options.saturate && self.options.rules.hoists_padding;
         let hoisted = hoists.then(|| self.hoist(block)).flatten();
         let block = hoisted.as_ref().unwrap_or(block);
@@ -118,7 +137,7 @@ impl<'a> Pass<'a> {
         self.report.opaque_ops.extend(opaque_ops);
         warnings.into_iter().for_each(|warning| self.warn(warning));
         if self.options.saturate {
-            self.with_optimizer(|pass, optimizer| pass.saturate(optimizer, &mut body))?;
+            self.with_optimizer(|pass, optimizer| pass.saturate(optimizer, &mut body, keep))?;
         }
         Ok(body)
     }
@@ -143,17 +162,26 @@ impl<'a> Pass<'a> {
             rules: &self.options.rules.list,
             fp: *fp,
             budget: *budget,
-            model: Machine(self.cpu),
-            forbidden: &self.options.forbidden,
+            pricing: &Pricing::new(&self.options.model, self.cpu, &self.options.forbidden),
+            extractor: &self.options.extractor,
             explain: *explain,
             progress: &|iteration, enodes| progress(Progress::Saturating { iteration, enodes }),
         };
         work(self, &optimizer)
     }
 
-    fn saturate(&mut self, optimizer: &Optimizer<'_>, body: &mut Body) -> Result<()> {
-        self.report.add(optimizer.optimize(body)?);
-        body.nested_mut().try_for_each(|inner| self.saturate(optimizer, inner))
+    fn saturate(
+        &mut self,
+        optimizer: &Optimizer<'_>,
+        body: &mut Body,
+        keep: &mut dyn FnMut(Space, &Dag),
+    ) -> Result<()> {
+        let mut space = optimizer.saturate(body)?;
+        let pick = optimizer.pick(&mut space)?;
+        self.report.add(&space, &pick);
+        keep(space, &pick.dag);
+        body.dag = pick.dag;
+        body.nested_mut().try_for_each(|inner| self.saturate(optimizer, inner, keep))
     }
 }
 

@@ -7,6 +7,8 @@ use std::thread;
 
 use super::Rules;
 use crate::FpMode;
+use crate::cost::Model;
+use crate::extract::Method;
 use crate::saturate::Budget;
 use crate::term::Forbidden;
 
@@ -60,6 +62,8 @@ pub struct Options {
     pub(super) saturate: bool,
     pub(super) rules: Rules,
     pub(super) budget: Budget,
+    pub(super) model: Model,
+    pub(super) extractor: Method,
     pub(super) explain: bool,
     pub(super) verify: bool,
     pub(super) forbidden: Forbidden,
@@ -93,6 +97,8 @@ impl Options {
             saturate: true,
             rules: Rules::built_in(),
             budget: Budget::default(),
+            model: Model::default(),
+            extractor: Method::default(),
             explain: false,
             verify: false,
             forbidden: Forbidden::default(),

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::StopReason;
-use crate::cost::cycles;
-use crate::saturate::Outcome;
+use crate::saturate::{Pick, Space};
 
 /// Figures summed over all the blocks of a program, and every way in which linsat fell back.
 ///
@@ -14,10 +13,12 @@ use crate::saturate::Outcome;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// The modelled cycles of the input on one core. A loop's body counts once.
+    /// The cost of the input: by default, modelled cycles on one core. A loop's body counts once.
     pub cost_before: f64,
     /// The same for the result. Never above `cost_before`, unless an op is forbidden.
     pub cost_after: f64,
+    /// No program in the e-graphs costs less than this.
+    pub lower_bound: f64,
     /// Whether extraction proved that the e-graphs hold nothing cheaper.
     pub optimal: bool,
     /// The terms in the e-graphs when saturation ended.
@@ -30,6 +31,8 @@ pub struct Report {
     pub stop_reason: StopReason,
     /// The time that the whole call took.
     pub seconds: f64,
+    /// The part of that time that went into pricing terms and choosing among them.
+    pub extraction_seconds: f64,
     /// How many equalities each rule added, whether or not the result uses them.
     pub rules_applied: BTreeMap<String, usize>,
     /// How many steps from the input to the result use each rule, if
@@ -46,23 +49,25 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn add(&mut self, outcome: Outcome) {
-        let Outcome { growth, cost_before, cost_after, optimal, retreated, derivation } = outcome;
-        self.optimal = optimal && (self.optimal || self.stop_reason == StopReason::NotRun);
-        self.cost_before += cycles(cost_before);
-        self.cost_after += cycles(cost_after);
+    pub(super) fn add(&mut self, space: &Space, pick: &Pick) {
+        let Space { growth, retreated, .. } = space;
+        self.optimal = pick.optimal && (self.optimal || self.stop_reason == StopReason::NotRun);
+        self.cost_before += pick.cost_before;
+        self.cost_after += pick.cost_after;
+        self.lower_bound += pick.lower_bound;
+        self.extraction_seconds += pick.extraction_seconds;
         self.enodes += growth.enodes;
         self.eclasses += growth.eclasses;
         self.iterations = self.iterations.max(growth.iterations);
         self.stop_reason = self.stop_reason.max(growth.stop_reason);
         for (total, counts) in
-            [(&mut self.rules_applied, growth.applied), (&mut self.rules_used, derivation)]
+            [(&mut self.rules_applied, &growth.applied), (&mut self.rules_used, &pick.derivation)]
         {
             for (rule, count) in counts {
                 *total.entry(rule.to_string()).or_default() += count;
             }
         }
-        if retreated {
+        if *retreated {
             let note = "rules made two constants equal, so a block was optimized with fewer rules";
             self.fallbacks.insert(note.to_owned());
         }

@@ -5,6 +5,8 @@
 
 mod cpu;
 mod machine;
+mod pricing;
 
 pub(crate) use cpu::Cpu;
 pub(crate) use machine::{Machine, Producer, cycles, op_cycles};
+pub(crate) use pricing::{Model, Pricing};

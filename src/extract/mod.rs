@@ -35,6 +35,21 @@ use search::{Outcome, Problem, Tactics};
 /// The work that [`extract`] may do unless the user asks otherwise: about half a second's worth.
 pub(crate) const DEFAULT_BUDGET: u64 = 40_000_000;
 
+/// Which extractor to use, and for how long.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Method {}
+
+impl Method {
+    /// As [`extract`], with the default budget.
+    pub(crate) fn run(
+        &self,
+        graph: &Graph,
+        incumbent: Option<&[NodeId]>,
+    ) -> crate::Result<Option<Extraction>> {
+        Ok(extract(graph, incumbent, DEFAULT_BUDGET))
+    }
+}
+
 /// A node for each class that the roots need.
 #[derive(Clone, Debug)]
 pub(crate) struct Extraction {

@@ -7,53 +7,55 @@ mod explain;
 mod grow;
 mod hoist;
 mod prove;
-mod select;
 mod siblings;
+mod space;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use grow::StopReason;
 pub(crate) use grow::{Budget, Growth};
 pub(crate) use hoist::{HOIST_PADDING, hoist_padding};
+pub(crate) use space::Space;
 
-use crate::Result;
-use crate::cost::Machine;
-use crate::extract::Cost;
+use crate::cost::Pricing;
+use crate::extract::Method;
 use crate::ir::FpMode;
 use crate::rules::Rule;
-use crate::term::{Body, EGraph, Forbidden, add_dag};
+use crate::term::{Body, Dag, EGraph, add_dag};
+use crate::{Error, Result};
 
 /// How to optimize.
 pub(crate) struct Optimizer<'a> {
     pub(crate) rules: &'a [Rule],
     pub(crate) fp: FpMode,
     pub(crate) budget: Budget,
-    pub(crate) model: Machine,
-    /// Ops to avoid at any cost.
-    pub(crate) forbidden: &'a Forbidden,
+    pub(crate) pricing: &'a Pricing,
+    pub(crate) extractor: &'a Method,
     /// Whether to find out which rules lead to the result, which takes several times as long.
     pub(crate) explain: bool,
     /// Told the iteration and the number of e-nodes, as each iteration starts.
     pub(crate) progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
-/// What optimizing one block did.
-pub(crate) struct Outcome {
-    pub(crate) growth: Growth,
-    pub(crate) cost_before: Cost,
-    pub(crate) cost_after: Cost,
+/// The program that was picked from a [`Space`]. Costs are in the model's unit.
+pub(crate) struct Pick {
+    pub(crate) dag: Dag,
+    pub(crate) cost_before: f64,
+    pub(crate) cost_after: f64,
+    /// No program in the e-graph costs less.
+    pub(crate) lower_bound: f64,
     /// Whether no cheaper program is in the e-graph.
     pub(crate) optimal: bool,
-    /// Whether some rules were given up, because they made two different constants equal.
-    pub(crate) retreated: bool,
+    pub(crate) extraction_seconds: f64,
     /// How often each rule is used on the way from the input to the result. Empty unless asked for.
     pub(crate) derivation: BTreeMap<Arc<str>, usize>,
 }
 
 impl Optimizer<'_> {
-    /// Replaces the terms of `body`, though not of the bodies inside it, with the cheapest.
-    pub(crate) fn optimize(&self, body: &mut Body) -> Result<Outcome> {
+    /// All that the rules make of the terms of `body`, though not of the bodies inside it.
+    pub(crate) fn saturate(&self, body: &Body) -> Result<Space> {
         let mut egraph = EGraph::default();
         if self.explain {
             egraph = egraph.with_explanations_enabled().without_explanation_length_optimization();
@@ -64,31 +66,40 @@ impl Optimizer<'_> {
         if egraph.analysis.is_contradictory {
             // Exact rules cannot contradict each other, unless one is wrong.
             let rules = if self.fp == FpMode::Strict { &[] } else { self.rules };
-            let outcome = Optimizer { fp: FpMode::Strict, rules, ..*self }.optimize(body)?;
-            return Ok(Outcome { retreated: true, ..outcome });
+            let mut space = Optimizer { fp: FpMode::Strict, rules, ..*self }.saturate(body)?;
+            space.retreated = true;
+            return Ok(space);
         }
-        let selection = select::cheapest(&egraph, body, &input, &self.model, self.forbidden)?;
-        let derivation = match input.last() {
-            Some(&root) if self.explain => {
-                explain::rules_between(&mut egraph, root, &selection.dag)?
+        Space::new(egraph, growth, body, input)
+    }
+
+    /// The cheapest program in `space`.
+    pub(crate) fn pick(&self, space: &mut Space) -> Result<Pick> {
+        let (pricing, start) = (self.pricing, Instant::now());
+        let (graph, source) = space.priced(pricing)?;
+        let extraction = (self.extractor.run(&graph, Some(&source))?)
+            .ok_or_else(|| Error::internal("the e-graph has lost the input program"))?;
+        let dag = space.dag(extraction.order())?;
+        let (before, after) = (pricing.program(&space.source)?, pricing.program(&dag)?);
+        // An e-class counts as static if any of its terms is, so extraction can underrate a choice.
+        let keeps_source = after > before && !pricing.bars(&space.source);
+        let (dag, after) = if keeps_source { (space.source.clone(), before) } else { (dag, after) };
+        let extraction_seconds = start.elapsed().as_secs_f64();
+        let derivation = match space.source_ids.last() {
+            Some(&root) if self.explain && !keeps_source => {
+                explain::rules_between(&mut space.egraph, root, &dag)?
             }
             _ => BTreeMap::new(),
         };
-        let outcome = Outcome {
-            growth,
-            cost_before: select::cost(&body.dag, &self.model),
-            cost_after: select::cost(&selection.dag, &self.model),
-            optimal: selection.optimal,
-            retreated: false,
+        let gap = extraction.cost - extraction.lower_bound;
+        Ok(Pick {
+            dag,
+            cost_before: pricing.value(before),
+            cost_after: pricing.value(after),
+            lower_bound: pricing.value(after.min(extraction.cost) - gap),
+            optimal: extraction.is_optimal() && !keeps_source,
+            extraction_seconds,
             derivation,
-        };
-        // An e-class counts as static if any of its terms is, so extraction can underrate a choice.
-        if outcome.cost_after > outcome.cost_before && !select::is_barred(&body.dag, self.forbidden)
-        {
-            let (cost_after, derivation) = (outcome.cost_before, BTreeMap::new());
-            return Ok(Outcome { cost_after, optimal: false, derivation, ..outcome });
-        }
-        body.dag = selection.dag;
-        Ok(outcome)
+        })
     }
 }

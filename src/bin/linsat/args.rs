@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use linsat::{Emit, FpMode, Options};
 
 use crate::console::Console;
-use crate::rules;
+use crate::{costs, explore, extract, rules};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,6 +38,12 @@ pub(crate) enum Command {
     Compile(Compile),
     /// Prove two programs equal, or search for an input on which they differ
     Equiv(crate::equiv::Equiv),
+    #[command(flatten)]
+    Explore(explore::Command),
+    #[command(flatten)]
+    Costs(costs::Command),
+    #[command(flatten)]
+    Extract(extract::Command),
     /// List the rewrite rules, or test them against the interpreter
     #[command(subcommand)]
     Rules(rules::Command),
@@ -48,6 +54,34 @@ pub(crate) struct Common {
     /// MLIR with linalg on tensors, or - for standard input
     pub(crate) file: PathBuf,
 
+    /// Write costs, times and every fallback as JSON
+    #[arg(long, value_name = "R.json")]
+    pub(crate) report: Option<PathBuf>,
+
+    /// List the rules that lead from the input to the result
+    #[arg(long)]
+    explain: bool,
+
+    #[command(flatten)]
+    pub(crate) search: Search,
+
+    #[command(flatten)]
+    cost: costs::Choice,
+
+    #[command(flatten)]
+    extractor: extract::Choice,
+}
+
+impl Common {
+    pub(crate) fn options(&self, console: &Console) -> linsat::Result<Options> {
+        let options = self.search.options(console)?.explain(self.explain);
+        self.extractor.apply(self.cost.apply(options)?)
+    }
+}
+
+/// What decides the programs that saturation finds.
+#[derive(Args)]
+pub(crate) struct Search {
     /// What may change in floating-point results
     ///
     /// strict: nothing. relaxed: rounding and the sign of zero, but never a NaN or an infinity.
@@ -55,17 +89,9 @@ pub(crate) struct Common {
     #[arg(long, value_name = "MODE", default_value = "relaxed", value_parser = fp_mode())]
     fp: FpMode,
 
-    /// Write costs, times and every fallback as JSON
-    #[arg(long, value_name = "R.json")]
-    pub(crate) report: Option<PathBuf>,
-
     /// The CPU to optimize for, such as x86-64-v3 or znver4 [default: this one]
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
-
-    /// List the rules that lead from the input to the result
-    #[arg(long, help_heading = "Saturation")]
-    explain: bool,
 
     /// Stop at about this many e-nodes in a block [default: grows with the block]
     #[arg(long, value_name = "N", help_heading = "Saturation")]
@@ -83,10 +109,9 @@ fn fp_mode() -> impl TypedValueParser<Value = FpMode> {
     PossibleValuesParser::new(["strict", "relaxed", "fast"]).try_map(|name| name.parse::<FpMode>())
 }
 
-impl Common {
+impl Search {
     pub(crate) fn options(&self, console: &Console) -> linsat::Result<Options> {
-        let mut options =
-            Options::new().fp(self.fp).explain(self.explain).on_progress(console.listener());
+        let mut options = Options::new().fp(self.fp).on_progress(console.listener());
         if let Some(cpu) = &self.cpu {
             options = options.cpu(cpu);
         }

@@ -3,7 +3,10 @@
 mod args;
 mod compare;
 mod console;
+mod costs;
 mod equiv;
+mod explore;
+mod extract;
 mod files;
 mod rules;
 mod run;
@@ -30,6 +33,9 @@ fn main() -> ExitCode {
         Command::Opt(args) => opt(args, &console).map(|()| true),
         Command::Equiv(args) => equiv::equiv(args, &console),
         Command::Run(args) => run::run(args, &console),
+        Command::Explore(command) => explore::run(command, &console),
+        Command::Costs(command) => costs::run(command, &console),
+        Command::Extract(command) => extract::run(command, &console),
         Command::Rules(command) => rules::rules(command, &console),
         Command::Compile(args) => compile(args, &console).map(|()| true),
     };

@@ -1,0 +1,1 @@
+//! Cost models, and how they fare against the clock.

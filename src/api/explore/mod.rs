@@ -1,0 +1,1 @@
+//! The programs that equal the input, and why one of them won.

@@ -1,0 +1,67 @@
+//! One function's e-graphs, kept so that many programs can be drawn from them.
+
+use super::optimize::{Pass, only_block};
+use super::{Options, Program, Report};
+use crate::cost::Cpu;
+use crate::ir::{Function, Op};
+use crate::saturate::Space;
+use crate::term::{Body, Dag};
+use crate::{Error, Result};
+
+/// The entry function, saturated.
+pub(super) struct Study<'a> {
+    pub(super) program: &'a Program,
+    pub(super) options: &'a Options,
+    pub(super) cpu: Cpu,
+    /// The function's name.
+    pub(super) entry: &'a str,
+    /// The function as `opt` leaves it, before its weights are folded.
+    body: Body,
+    /// One for each block, outer blocks before inner ones.
+    pub(super) spaces: Vec<Space>,
+    /// What `opt` picks from each space.
+    pub(super) picks: Vec<Dag>,
+    /// What `opt` reports of this function.
+    pub(super) report: Report,
+}
+
+impl<'a> Study<'a> {
+    pub(super) fn new(program: &'a Program, options: &'a Options) -> Result<Self> {
+        let function = program.entry(options)?;
+        let mut pass = Pass::new(program, options)?;
+        let (mut spaces, mut picks) = (Vec::new(), Vec::new());
+        let mut keep = |space, pick: &Dag| {
+            spaces.push(space);
+            picks.push(pick.clone());
+        };
+        let body = only_block(function)
+            .and_then(|block| pass.terms_and_spaces(&pass.released(block), &mut keep))
+            .map_err(|error| program.source.explain(error))?;
+        let Pass { cpu, report, .. } = pass;
+        Ok(Self { program, options, cpu, entry: function.name, body, spaces, picks, report })
+    }
+
+    /// The function with `dags`, one for each space.
+    pub(super) fn body(&self, dags: &[Dag]) -> Body {
+        fn replace<'a>(body: &mut Body, dags: &mut impl Iterator<Item = &'a Dag>) {
+            if let Some(dag) = dags.next() {
+                body.dag = dag.clone();
+            }
+            body.nested_mut().for_each(|inner| replace(inner, dags));
+        }
+        let mut body = self.body.clone();
+        replace(&mut body, &mut dags.iter());
+        body
+    }
+
+    /// The program whose entry function has `dags`, one for each space, as `opt` would print it.
+    pub(super) fn program(&self, dags: &[Dag]) -> Result<Program> {
+        let block = Pass::new(self.program, self.options)?.decode(self.body(dags));
+        let block = block.map_err(|error| self.program.source.explain(error))?;
+        let mut module = self.program.module.clone();
+        let is_entry = |op: &Op| Function::of(op).is_some_and(|it| it.name == self.entry);
+        let entry = module.ops.iter_mut().find(|op| is_entry(op));
+        entry.ok_or_else(|| Error::internal("the entry is lost"))?.regions[0].blocks[0] = block;
+        Ok(Program { source: self.program.source.clone(), module })
+    }
+}

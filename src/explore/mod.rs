@@ -1,0 +1,1 @@
+//! The choices in a saturated e-graph, laid out for a reader.

@@ -1,0 +1,1 @@
+//! Cost models against the clock.
