@@ -153,42 +153,47 @@ impl Graph {
         self.roots.push(class);
     }
 
+    /// Changes the cost of `node`, to extract from the same graph again.
+    pub(crate) fn set_cost(&mut self, node: NodeId, cost: Cost) {
+        self.nodes[node].cost = cost;
+    }
+
     /// The number of nodes and edges: the work of one pass over the graph.
     pub(super) fn size(&self) -> usize {
         self.nodes.len() + self.edges
     }
 
-    pub(super) fn roots(&self) -> &[ClassId] {
+    pub(crate) fn roots(&self) -> &[ClassId] {
         &self.roots
     }
 
-    pub(super) fn classes(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
+    pub(crate) fn classes(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
         (0..self.classes.len()).map(ClassId::new)
     }
 
-    pub(super) fn nodes(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+    pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
         (0..self.nodes.len()).map(NodeId::new)
     }
 
-    pub(super) fn nodes_of(&self, class: ClassId) -> &[NodeId] {
+    pub(crate) fn nodes_of(&self, class: ClassId) -> &[NodeId] {
         &self.classes[class].nodes
     }
 
     /// The nodes that have `class` as a child.
-    pub(super) fn users(&self, class: ClassId) -> &[NodeId] {
+    pub(crate) fn users(&self, class: ClassId) -> &[NodeId] {
         &self.classes[class].users
     }
 
-    pub(super) fn class(&self, node: NodeId) -> ClassId {
+    pub(crate) fn class(&self, node: NodeId) -> ClassId {
         self.nodes[node].class
     }
 
-    pub(super) fn cost(&self, node: NodeId) -> Cost {
+    pub(crate) fn cost(&self, node: NodeId) -> Cost {
         self.nodes[node].cost
     }
 
     /// The children of `node`, sorted and without repeats.
-    pub(super) fn children(&self, node: NodeId) -> &[ClassId] {
+    pub(crate) fn children(&self, node: NodeId) -> &[ClassId] {
         &self.nodes[node].children
     }
 

@@ -28,7 +28,7 @@ mod sweep;
 mod tests;
 
 use budget::Budget;
-pub(crate) use graph::{Cost, Graph, NodeId};
+pub(crate) use graph::{ClassId, Cost, Graph, NodeId};
 use plan::Plan;
 use search::{Outcome, Problem, Tactics};
 
@@ -37,16 +37,24 @@ pub(crate) const DEFAULT_BUDGET: u64 = 40_000_000;
 
 /// Which extractor to use, and for how long.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Method {}
+pub(crate) struct Method {
+    work: Option<u64>,
+}
 
 impl Method {
-    /// As [`extract`], with the default budget.
+    /// Limits the search to `work` visits to edges, in place of [`DEFAULT_BUDGET`].
+    pub(crate) fn with_work(mut self, work: u64) -> Self {
+        self.work = Some(work);
+        self
+    }
+
+    /// As [`extract`], with this method's budget.
     pub(crate) fn run(
         &self,
         graph: &Graph,
         incumbent: Option<&[NodeId]>,
     ) -> crate::Result<Option<Extraction>> {
-        Ok(extract(graph, incumbent, DEFAULT_BUDGET))
+        Ok(extract(graph, incumbent, self.work.unwrap_or(DEFAULT_BUDGET)))
     }
 }
 
