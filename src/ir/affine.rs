@@ -108,6 +108,22 @@ impl AffineMap {
     pub(crate) fn identity(dims: usize) -> Self {
         Self::projection(dims, 0..dims)
     }
+
+    fn write_inputs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({})", (0..self.dims).map(AffineExpr::Dim).format(", "))?;
+        if self.symbols > 0 {
+            write!(f, "[{}]", (0..self.symbols).map(AffineExpr::Symbol).format(", "))?;
+        }
+        Ok(())
+    }
+}
+
+/// The points at which each of some expressions is zero, or at least zero.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct AffineSet {
+    pub(crate) constraints: AffineMap,
+    /// For each constraint, whether it is `== 0` rather than `>= 0`.
+    pub(crate) equalities: Vec<bool>,
 }
 
 /// An operand of a multiplicative operator, in parentheses if it has operators of its own.
@@ -150,10 +166,19 @@ impl fmt::Display for AffineExpr {
 /// The text between the brackets of `affine_map<...>`.
 impl fmt::Display for AffineMap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({})", (0..self.dims).map(AffineExpr::Dim).format(", "))?;
-        if self.symbols > 0 {
-            write!(f, "[{}]", (0..self.symbols).map(AffineExpr::Symbol).format(", "))?;
-        }
+        self.write_inputs(f)?;
         write!(f, " -> ({})", self.results.iter().format(", "))
+    }
+}
+
+/// The text between the brackets of `affine_set<...>`.
+impl fmt::Display for AffineSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.constraints.write_inputs(f)?;
+        let constraints = self.constraints.results.iter().zip(&self.equalities);
+        let constraints = constraints.format_with(", ", |(expr, &is_equality), f| {
+            f(&format_args!("{expr} {} 0", if is_equality { "==" } else { ">=" }))
+        });
+        write!(f, " : ({constraints})")
     }
 }

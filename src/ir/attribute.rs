@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{AffineMap, ElementType, Elements, Scalar, Type};
+use super::{AffineMap, AffineSet, ElementType, Elements, Scalar, Type};
 
 /// Stands for an operand in a list of static sizes, offsets or strides, as in MLIR.
 pub(crate) const DYNAMIC: i64 = i64::MIN;
@@ -28,6 +28,7 @@ pub(crate) enum Attribute {
     Ints(ElementType, Vec<i64>),
     Dictionary(Attributes),
     Map(AffineMap),
+    Set(AffineSet),
     /// `dense<...>` or `dense_resource<...>`.
     Elements(Elements),
     /// `#name<body>`: `#linalg.iterator_type<parallel>` has the name `linalg.iterator_type`.
@@ -87,5 +88,9 @@ impl Attribute {
 
     pub(crate) fn as_map(&self) -> Option<&AffineMap> {
         if let Self::Map(map) = self { Some(map) } else { None }
+    }
+
+    pub(crate) fn as_set(&self) -> Option<&AffineSet> {
+        if let Self::Set(set) = self { Some(set) } else { None }
     }
 }

@@ -4,6 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{Bytes, ElementType, Scalar, Tensor, Type};
 use crate::{Error, Result};
 
@@ -94,6 +96,14 @@ impl Elements {
     /// `tensor` as a constant of its own tensor type.
     pub(crate) fn dense(tensor: Tensor) -> Self {
         Self { ty: tensor.ty(), data: ElementsData::Dense(tensor) }
+    }
+
+    /// `numbers` as a constant of type `ty`, and as a splat if they are all the same.
+    pub(crate) fn of_type(ty: Type, numbers: Tensor) -> Self {
+        match (0..numbers.len()).map(|at| numbers.get(at)).all_equal_value() {
+            Ok(value) => Self { ty, data: ElementsData::Splat(value) },
+            Err(_) => Self { ty, data: ElementsData::Dense(numbers) },
+        }
     }
 
     pub(crate) fn shape(&self) -> Vec<usize> {

@@ -9,6 +9,7 @@
 mod affine;
 mod attribute;
 mod builder;
+mod combine;
 mod construct;
 mod effects;
 mod elements;
@@ -26,9 +27,10 @@ mod verify;
 mod views;
 mod winograd;
 
-pub(crate) use affine::{AffineExpr, AffineMap, AffineOp};
+pub(crate) use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub(crate) use attribute::{Attribute, Attributes, DYNAMIC};
 pub(crate) use builder::{Builder, Mixed};
+pub(crate) use combine::{AtomicKind, CombiningKind};
 pub(crate) use construct::Window;
 pub(crate) use elements::{Elements, ElementsData, Resource};
 pub use fp::FpMode;

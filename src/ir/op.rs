@@ -193,7 +193,31 @@ impl Op {
                 | "tm_tensor.yield"
                 | "cf.br"
                 | "cf.cond_br"
+                | "cf.switch"
+                | "scf.reduce"
+                | "scf.reduce.return"
+                | "affine.yield"
+                | "vector.yield"
+                | "memref.alloca_scope.return"
         )
+    }
+
+    /// What a branch passes to each of its successors. The default of a `cf.switch` comes first.
+    pub(crate) fn successor_operands(&self) -> Result<Vec<&[Value]>> {
+        if self.name == "cf.br" {
+            return Ok(vec![&self.operands]);
+        }
+        let [condition, first, mut rest] = self.segments()?;
+        self.expect_count("conditions", condition.len(), 1)?;
+        if self.name == "cf.cond_br" {
+            return Ok(vec![first, rest]);
+        }
+        self.require("case_operand_segments", |sizes| {
+            let cases = sizes.as_ints()?.into_iter();
+            let cases = cases.map(|size| rest.split_off(..usize::try_from(size).ok()?));
+            let passed = [Some(first)].into_iter().chain(cases).collect::<Option<_>>()?;
+            rest.is_empty().then_some(passed)
+        })
     }
 
     /// The only block of a region.

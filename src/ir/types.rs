@@ -71,6 +71,17 @@ pub(crate) struct VectorType {
     pub(crate) element: ElementType,
 }
 
+impl VectorType {
+    /// The type of what fixing the first `axes` axes leaves: a scalar if those are all.
+    pub(crate) fn inner(&self, axes: usize) -> Type {
+        if axes >= self.shape.len() {
+            return self.element.into();
+        }
+        let (shape, scalable) = (self.shape[axes..].to_vec(), self.scalable[axes..].to_vec());
+        Type::Vector(Arc::new(Self { shape, scalable, element: self.element }))
+    }
+}
+
 /// A `strided<[...], offset: ...>` layout, in elements. `None` is dynamic.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Strided {

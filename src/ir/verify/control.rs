@@ -47,21 +47,20 @@ pub(super) fn check(op: &Op, symbols: &Symbols<'_>) -> Result<()> {
 
 /// Checks what a branch passes against the arguments of the blocks of `region` that it goes to.
 pub(super) fn check_successors(op: &Op, region: &Region) -> Result<()> {
-    let passed = match &*op.name {
-        "cf.br" => vec![&op.operands[..]],
-        "cf.cond_br" => {
-            let [condition, if_true, if_false] = op.segments()?;
-            op.expect_count("conditions", condition.len(), 1)?;
-            vec![if_true, if_false]
-        }
-        _ => return Ok(()),
-    };
+    if !is_branch(op) {
+        return Ok(());
+    }
+    let passed = op.successor_operands()?;
     op.expect_count("successors", op.successors.len(), passed.len())?;
     op.successors.iter().zip(passed).try_for_each(|(&successor, values)| {
         let block = region.blocks.get(successor).filter(|_| successor > 0);
         let block = block.ok_or_else(|| op.invalid("must go to a block other than the entry"))?;
         op.expect_types("operands", values, types(&block.arguments))
     })
+}
+
+fn is_branch(op: &Op) -> bool {
+    matches!(&*op.name, "cf.br" | "cf.cond_br" | "cf.switch")
 }
 
 fn types(values: &[Value]) -> impl Iterator<Item = &Type> + Clone {
@@ -94,8 +93,7 @@ fn check_graph(op: &Op, inputs: &[Type], exit: &str, results: &[Type]) -> Result
     let blocks = &op.regions[0].blocks;
     expect_arguments(op, blocks.first().ok_or_else(|| op.invalid("needs a block"))?, inputs)?;
     // An unknown op may be a terminator.
-    let may_branch =
-        |last: &Op| matches!(&*last.name, "cf.br" | "cf.cond_br") || Arity::of(last).is_none();
+    let may_branch = |last: &Op| is_branch(last) || Arity::of(last).is_none();
     let mut exits = blocks.iter().filter(|block| !block.ops.last().is_some_and(may_branch));
     exits.try_for_each(|block| expect_yield(op, block, exit, results))
 }

@@ -3,7 +3,8 @@
 use super::scf::{check_bounds, read_carried, read_counters};
 use super::{push_terminated, yield_like};
 use crate::ir::{
-    AffineExpr, AffineMap, Attribute, ElementType, Elements, ElementsData, Op, Scalar, Type, Value,
+    AffineExpr, AffineMap, AtomicKind, Attribute, ElementType, Elements, Op, Region, Scalar,
+    Tensor, Type, Value,
 };
 use crate::mlir::parser::{Parser, SsaInputs, element_of};
 use crate::mlir::printer::Printer;
@@ -26,6 +27,9 @@ pub(super) fn ops() -> Vec<Syntax> {
         Syntax::read_only("affine.parallel", read_parallel).plain(
             "lowerBoundsMap lowerBoundsGroups upperBoundsMap upperBoundsGroups steps reductions",
         ),
+        Syntax::read_only("affine.if", read_if).plain("condition"),
+        Syntax::read_only("affine.prefetch", read_prefetch)
+            .plain("map isWrite localityHint isDataCache"),
         yield_like(YIELD),
     ]
 }
@@ -36,13 +40,19 @@ fn read_applied_map(p: &mut Parser<'_>) -> Result<(AffineMap, Vec<Value>)> {
     let Attribute::Map(map) = p.attribute()? else {
         return Err(Error::invalid("expected an affine map").at(start));
     };
+    let operands = read_inputs(p, &map).map_err(|error| error.at(start))?;
+    Ok((map, operands))
+}
+
+/// The `(%dims)[%symbols]` that `map` takes.
+fn read_inputs(p: &mut Parser<'_>, map: &AffineMap) -> Result<Vec<Value>> {
     let dims = p.indices("(", ")")?;
     let symbols = if p.sees("[") { p.indices("[", "]")? } else { Vec::new() };
     if (dims.len(), symbols.len()) != (map.dims, map.symbols) {
         let message = format!("this map takes {} dimensions and {} symbols", map.dims, map.symbols);
-        return Err(Error::invalid(message).at(start));
+        return Err(Error::invalid(message));
     }
-    Ok((map, [dims, symbols].concat()))
+    Ok([dims, symbols].concat())
 }
 
 fn read_apply(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
@@ -64,16 +74,46 @@ fn write_apply(p: &mut Printer, op: &Op) -> Option<()> {
     Some(())
 }
 
-/// Expressions over values between `open` and `close`, as a map and its operands.
-fn read_subscripts(p: &mut Parser<'_>, open: &str, close: &str) -> Result<(AffineMap, Vec<Value>)> {
+/// `[%i + 1, symbol(%n)]`, which becomes the `map` of `op`. Returns the operands of that map.
+fn read_subscripts(p: &mut Parser<'_>, op: &mut Op) -> Result<Vec<Value>> {
     let mut inputs = SsaInputs::default();
-    let results = p.list(open, close, |p| {
-        if p.sees("min") || p.sees("max") {
-            return Err(p.unreadable(p.position(), "unknown syntax for an affine bound".into()));
-        }
-        p.affine_expr_of_values(&mut inputs)
-    })?;
-    Ok(inputs.into_map(results))
+    let results = p.list("[", "]", |p| p.affine_expr_of_values(&mut inputs))?;
+    let (map, operands) = inputs.into_map(results);
+    op.properties.insert("map".into(), Attribute::Map(map));
+    Ok(operands)
+}
+
+fn read_prefetch(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
+    let memref = p.operand()?;
+    let indices = read_subscripts(p, op)?;
+    let mut set = |name: &str, value| op.properties.insert(name.into(), Attribute::Scalar(value));
+    p.expect(",")?;
+    set("isWrite", Scalar::bool(p.keyword(&["read", "write"])? == 1));
+    [",", "locality", "<"].into_iter().try_for_each(|token| p.expect(token))?;
+    set("localityHint", p.scalar(ElementType::I32)?);
+    [">", ","].into_iter().try_for_each(|token| p.expect(token))?;
+    set("isDataCache", Scalar::bool(p.keyword(&["instr", "data"])? == 1));
+    p.attributes(op)?;
+    op.operands.push(memref.of_type(&p.expect(":").and_then(|()| p.ty())?)?);
+    op.operands.extend(indices);
+    Ok(())
+}
+
+fn read_if(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
+    let start = p.position();
+    let Attribute::Set(set) = p.attribute()? else {
+        return Err(Error::invalid("expected an affine set").at(start));
+    };
+    op.operands = read_inputs(p, &set.constraints).map_err(|error| error.at(start))?;
+    op.properties.insert("condition".into(), Attribute::Set(set));
+    op.results = p.arrow_types()?.into_iter().map(Value::new).collect();
+    push_terminated(op, p.region(Vec::new())?, Op::new(YIELD, [], []));
+    if p.eat("else") {
+        push_terminated(op, p.region(Vec::new())?, Op::new(YIELD, [], []));
+    } else {
+        op.regions.push(Region::default());
+    }
+    p.attributes(op)
 }
 
 /// The loads and stores, of scalars or of vectors.
@@ -84,8 +124,7 @@ fn read_access(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
         p.expect(",")?;
     }
     let memref = p.operand()?;
-    let (map, indices) = read_subscripts(p, "[", "]")?;
-    op.properties.insert("map".into(), Attribute::Map(map));
+    let indices = read_subscripts(p, op)?;
     p.attributes(op)?;
     let memref = memref.of_type(&p.expect(":").and_then(|()| p.ty())?)?;
     let ty = if op.name.contains("vector") {
@@ -136,24 +175,39 @@ fn read_for(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
 
 fn read_parallel(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
     let counters = read_counters(p)?;
-    let ty = Type::tensor([Some(counters.len() as u64)], ElementType::I32);
-    let ones = Elements { ty, data: ElementsData::Splat(Scalar::int(ElementType::I32, 1)) };
-    for (lead, side) in [("=", "lower"), ("to", "upper")] {
-        let (map, operands) = p.expect(lead).and_then(|()| read_subscripts(p, "(", ")"))?;
-        check_bounds(op, counters.len(), map.results.len())?;
+    for (lead, combiner, side) in [("=", "max", "lower"), ("to", "min", "upper")] {
+        let mut inputs = SsaInputs::default();
+        p.expect(lead)?;
+        let groups = p.list("(", ")", |p| match p.eat(combiner) {
+            true => p.list("(", ")", |p| p.affine_expr_of_values(&mut inputs)),
+            false => Ok(vec![p.affine_expr_of_values(&mut inputs)?]),
+        })?;
+        check_bounds(op, counters.len(), groups.len())?;
+        let size = |at: usize| Scalar::int(ElementType::I32, groups[at].len() as i64);
+        let sizes = Tensor::generate(ElementType::I32, &[groups.len()], size)?;
+        let sizes = Elements::of_type(sizes.ty(), sizes);
+        let (map, operands) = inputs.into_map(groups.concat());
         op.properties.insert(format!("{side}BoundsMap"), Attribute::Map(map));
-        op.properties.insert(format!("{side}BoundsGroups"), Attribute::Elements(ones.clone()));
+        op.properties.insert(format!("{side}BoundsGroups"), Attribute::Elements(sizes));
         op.operands.extend(operands);
     }
     let steps =
         if p.eat("step") { p.list("(", ")", Parser::integer)? } else { vec![1; counters.len()] };
     check_bounds(op, counters.len(), steps.len())?;
-    if p.sees("reduce") {
-        return Err(p.unreadable(p.position(), "unknown syntax for an affine reduction".into()));
-    }
+    let reductions = if p.eat("reduce") { p.list("(", ")", read_reduction)? } else { Vec::new() };
+    op.results = p.arrow_types()?.into_iter().map(Value::new).collect();
     let steps = steps.into_iter().map(Attribute::int).collect();
     op.properties.insert("steps".into(), Attribute::Array(steps));
-    op.properties.insert("reductions".into(), Attribute::Array(Vec::new()));
+    op.properties.insert("reductions".into(), Attribute::Array(reductions));
     push_terminated(op, p.region(counters)?, Op::new(YIELD, [], []));
     p.attributes(op)
+}
+
+/// `"addf"`, as its number.
+fn read_reduction(p: &mut Parser<'_>) -> Result<Attribute> {
+    let start = p.position();
+    let kind = AtomicKind::from_name(&p.string()?);
+    let kind =
+        kind.ok_or_else(|| Error::invalid("expected a reduction such as \"addf\"").at(start))?;
+    Ok(Attribute::int(kind as i64))
 }

@@ -1,14 +1,17 @@
 //! The `memref` dialect. Ops that are written as their `tensor` twins are listed with those.
 
-use super::cast_like;
 use super::tensor::with_slice;
+use super::{cast_like, last_block, yield_like};
 use crate::Result;
-use crate::ir::{Attribute, ElementType, Op, Type};
+use crate::ir::{AtomicKind, Attribute, Builder, ElementType, Op, Type};
 use crate::mlir::parser::Parser;
 use crate::mlir::printer::{Printer, Quoted, Symbol};
 use crate::mlir::syntax::{Spelling, Syntax};
 
+const SCOPE_RETURN: &str = "memref.alloca_scope.return";
+
 pub(super) fn ops() -> Vec<Syntax> {
+    let atomic_kinds = AtomicKind::ALL.iter().map(|kind| kind.name()).collect();
     let either = |no, yes| Spelling::Numbered(ElementType::BOOL, vec![no, yes]);
     vec![
         Syntax::new(
@@ -18,6 +21,27 @@ pub(super) fn ops() -> Vec<Syntax> {
         )
         .plain("alignment")
         .segmented(),
+        Syntax::new(
+            "memref.realloc",
+            "source, size?: index -> result",
+            " %source{(%size)}&attrs : !source to !result",
+        )
+        .plain("alignment"),
+        Syntax::new("memref.alloca_scope", "-> results*", "&arrow&region&attrs")
+            .normalize(terminate_scope),
+        yield_like(SCOPE_RETURN),
+        Syntax::new(
+            "memref.atomic_rmw",
+            "value, memref, indices*: index -> result",
+            " #kind %value, %memref[%indices]&attrs : (!value, !memref) -> !result",
+        )
+        .property("kind", Spelling::Numbered(ElementType::I64, atomic_kinds)),
+        Syntax::new(
+            "memref.transpose",
+            "source -> result",
+            " %source #permutation&attrs : !source to !result",
+        )
+        .property("permutation", Spelling::Map),
         Syntax::new("memref.dealloc", "memref", " %memref&attrs : !memref"),
         Syntax::new(
             "memref.load",
@@ -72,6 +96,15 @@ pub(super) fn ops() -> Vec<Syntax> {
             " %source : !source -> !results&attrs",
         ),
     ]
+}
+
+fn terminate_scope(op: &mut Op, _: &mut Builder) -> Result<()> {
+    for block in op.regions.iter_mut().map(last_block) {
+        if block.ops.last().is_none_or(|last| last.name != SCOPE_RETURN) {
+            block.ops.push(Op { position: op.position, ..Op::new(SCOPE_RETURN, [], []) });
+        }
+    }
+    Ok(())
 }
 
 /// The type of the constant that fills a global of type `ty`.

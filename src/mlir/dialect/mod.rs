@@ -5,9 +5,11 @@
 
 mod affine;
 mod arith;
+mod bufferization;
 mod builtin;
 mod cf;
 mod func;
+mod index;
 mod linalg;
 mod math;
 mod memref;
@@ -32,9 +34,11 @@ static ALL: LazyLock<Vec<Syntax>> = LazyLock::new(|| {
     let dialects = [
         affine::ops,
         arith::ops,
+        bufferization::ops,
         builtin::ops,
         cf::ops,
         func::ops,
+        index::ops,
         linalg::ops,
         math::ops,
         memref::ops,

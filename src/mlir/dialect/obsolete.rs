@@ -1,4 +1,5 @@
-//! Ops that MLIR 22 no longer has. Each is read as the ops that took its place.
+//! Ops that MLIR 22 no longer has. Each is read as the ops that took its place, and so are the
+//! matrix intrinsics that two of them became.
 
 use super::linalg::{named, projections, rank};
 use super::vector::MAX_UNROLLED_LANES;
@@ -10,7 +11,8 @@ use crate::ir::{
 use crate::mlir::syntax::{Spelling, Syntax};
 
 /// Ops that changed nothing but their name.
-pub(super) const RENAMED: [(&str, &str); 7] = [
+pub(super) const RENAMED: [(&str, &str); 8] = [
+    ("bufferization.to_memref", "bufferization.to_buffer"),
     ("arith.maxf", "arith.maximumf"),
     ("arith.minf", "arith.minimumf"),
     ("math.abs", "math.absf"),
@@ -54,7 +56,14 @@ pub(super) fn ops() -> Vec<Syntax> {
         .plain("rows columns")
         .normalize(flat_transpose),
         Syntax::new(
-            "vector.matrix_multiply",
+            "llvm.intr.matrix.transpose",
+            "source -> result",
+            " %source&attrs : !source into !result",
+        )
+        .plain("rows columns")
+        .normalize(flat_transpose),
+        Syntax::new(
+            "vector.matrix_multiply llvm.intr.matrix.multiply",
             "lhs, rhs -> result",
             " %lhs, %rhs&attrs : &signature",
         )

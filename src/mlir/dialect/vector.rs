@@ -6,8 +6,11 @@ use super::arith::with_fastmath;
 use super::linalg::rank;
 use super::{cast_like, last_block, yield_like};
 use crate::Result;
-use crate::ir::{AffineExpr, AffineMap, Attribute, Builder, Op, Scalar, Type, VectorType};
-use crate::mlir::parser::element_of;
+use crate::ir::{
+    AffineExpr, AffineMap, Attribute, Builder, Mixed, Op, Scalar, Type, Value, VectorType,
+};
+use crate::mlir::parser::{Parser, element_of};
+use crate::mlir::printer::Printer;
 use crate::mlir::syntax::{Spelling, Syntax};
 
 /// The most lanes of a vector whose op is spelled out lane by lane in memory but not in the text.
@@ -17,7 +20,7 @@ const KIND: Spelling = Spelling::Enum(
     "vector.kind",
     &[
         "add", "mul", "minui", "minsi", "minnumf", "maxui", "maxsi", "maxnumf", "and", "or", "xor",
-        "minimumf", "maximumf",
+        "minimumf", "maximumf", "minf", "maxf",
     ],
 );
 
@@ -121,12 +124,19 @@ fn rearranging_ops() -> Vec<Syntax> {
             " %value, %dest&attrs : !value into !dest",
         )
         .plain("offsets strides"),
+        Syntax::custom("vector.extract", read_extract, write_extract).plain("static_position"),
         Syntax::new(
-            "vector.extract",
-            "source, position* -> result",
-            " %source#static_position&attrs : !result from !source",
+            "vector.scalable.extract",
+            "source -> result",
+            " %source[#pos]&attrs : !result from !source",
         )
-        .property("static_position", Spelling::Mixed("position")),
+        .property("pos", Spelling::Int(ElementType::I64)),
+        Syntax::new(
+            "vector.scalable.insert",
+            "value, dest -> result: dest",
+            " %value, %dest[#pos]&attrs : !value into !dest",
+        )
+        .property("pos", Spelling::Int(ElementType::I64)),
         Syntax::new(
             "vector.insert",
             "value, dest, position* -> result: dest",
@@ -157,8 +167,7 @@ fn arithmetic_ops() -> Vec<Syntax> {
     let adding = |syntax: Syntax| {
         syntax.property("kind", KIND).defaults_to(Attribute::dialect("vector.kind", "add"))
     };
-    vec![
-        Syntax::new("vector.fma", "a, b: a, c: a -> result: a", " %a, %b, %c&attrs : !a"),
+    let combining = [
         with_fastmath(Syntax::new(
             "vector.reduction",
             "source, acc?: result -> result",
@@ -192,7 +201,49 @@ fn arithmetic_ops() -> Vec<Syntax> {
             " %lhs, %rhs{, %acc}&attrs : !lhs, !rhs",
         ))
         .infer(outer_product_type),
-    ]
+    ];
+    let fma = Syntax::new("vector.fma", "a, b: a, c: a -> result: a", " %a, %b, %c&attrs : !a");
+    combining.into_iter().map(|syntax| syntax.normalize(rename_kind)).chain([fma]).collect()
+}
+
+/// MLIR 18 renamed the two kinds that skip a NaN.
+fn rename_kind(op: &mut Op, _: &mut Builder) -> Result<()> {
+    let kind = match op.property("kind").and_then(Attribute::as_str) {
+        Some("minf") => "minnumf",
+        Some("maxf") => "maxnumf",
+        _ => return Ok(()),
+    };
+    op.properties.insert("kind".into(), Attribute::dialect("vector.kind", kind));
+    Ok(())
+}
+
+/// Before MLIR 18 only the type of the source was written.
+fn read_extract(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
+    let source = p.operand()?;
+    let position = p.mixed("[", "]")?;
+    p.attributes(op)?;
+    let first = p.expect(":").and_then(|()| p.ty())?;
+    let (from, result) = match first.as_vector() {
+        Some(vector) if !p.sees("from") => (first.clone(), vector.inner(position.len())),
+        _ => (p.expect("from").and_then(|()| p.ty())?, first),
+    };
+    let (numbers, dynamic) = Mixed::split(&position);
+    op.properties.insert("static_position".into(), numbers);
+    op.operands.push(source.of_type(&from)?);
+    op.operands.extend(dynamic);
+    op.results.push(Value::new(result));
+    Ok(())
+}
+
+fn write_extract(p: &mut Printer, op: &Op) -> Option<()> {
+    let ([source, dynamic @ ..], [result]) = (&op.operands[..], &op.results[..]) else {
+        return None;
+    };
+    let position = op.mixed("static_position", dynamic).ok()?;
+    p.put(" ").value(source).put("[").mixed(&position).put("]");
+    p.attributes(" ", op, &["static_position"]);
+    p.put(" : ").put(result.ty()).put(" from ").put(source.ty());
+    Some(())
 }
 
 fn shuffled_type(op: &Op) -> Option<Vec<Type>> {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::token::ascii;
-use crate::ir::{AffineExpr, AffineMap, AffineOp, Type, Value};
+use crate::ir::{AffineExpr, AffineMap, AffineOp, AffineSet, Type, Value};
 use crate::{Error, Result};
 
 /// How tall the tree of an expression may be. A sum is as tall as it has terms, and everything
@@ -46,6 +46,30 @@ impl SsaInputs {
 impl<'a> Parser<'a> {
     /// `(d0)[s0] -> (d0 + s0)`.
     pub(crate) fn affine_map(&mut self) -> Result<AffineMap> {
+        self.affine_list("->", |p, variable| p.sum(variable))
+    }
+
+    /// `(d0)[s0] : (d0 >= s0, d0 mod 2 == 0)`.
+    pub(super) fn affine_set(&mut self) -> Result<AffineSet> {
+        let mut equalities = Vec::new();
+        let constraints = self.affine_list(":", |p, variable| {
+            let lhs = p.sum(variable)?;
+            let start = p.position();
+            let relation = ["==", ">=", "<="][p.keyword(&["==", ">=", "<="])?];
+            let rhs = p.sum(variable)?;
+            equalities.push(relation == "==");
+            let (more, less) = if relation == "<=" { (rhs, lhs) } else { (lhs, rhs) };
+            negate(less).and_then(|less| apply(AffineOp::Add, more, less)).map_err(|e| e.at(start))
+        })?;
+        Ok(AffineSet { constraints, equalities })
+    }
+
+    /// Dimensions and symbols, a `separator`, and a list of `item`s over them.
+    fn affine_list(
+        &mut self,
+        separator: &str,
+        mut item: impl FnMut(&mut Self, &mut Variable<'_, 'a>) -> Result<Operand>,
+    ) -> Result<AffineMap> {
         let mut variables = FxHashMap::default();
         let mut declare = |p: &mut Self, open, close, variable: fn(usize) -> AffineExpr| {
             let mut count = 0;
@@ -62,14 +86,14 @@ impl<'a> Parser<'a> {
         };
         let dims = declare(self, "(", ")", AffineExpr::Dim)?;
         let symbols = if self.sees("[") { declare(self, "[", "]", AffineExpr::Symbol)? } else { 0 };
-        self.expect("->")?;
+        self.expect(separator)?;
         let mut variable = |p: &mut Self| {
             let found = variables.get(ascii(p.peek_token())).cloned();
             let found = found.ok_or_else(|| p.expected("a dimension or symbol of this map"))?;
             p.word();
             Ok(found)
         };
-        let results = self.list("(", ")", |p| Ok(p.sum(&mut variable)?.expr))?;
+        let results = self.list("(", ")", |p| Ok(item(p, &mut variable)?.expr))?;
         Ok(AffineMap { dims, symbols, results })
     }
 

@@ -146,8 +146,15 @@ impl Parser<'_> {
                 self.expect(">")?;
                 Attribute::Map(map)
             }
+            "affine_set" => {
+                self.expect("affine_set")?;
+                self.expect("<")?;
+                let set = self.affine_set()?;
+                self.expect(">")?;
+                Attribute::Set(set)
+            }
             "strided" => Attribute::Opaque(self.strided()?.to_string().into()),
-            keyword @ ("affine_set" | "loc" | "distinct") => {
+            keyword @ ("loc" | "distinct") => {
                 self.expect(keyword)?;
                 if keyword == "distinct" {
                     self.bracketed("[")?;

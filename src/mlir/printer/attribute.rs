@@ -112,6 +112,7 @@ impl Printer {
                 self.put(literals.format(", ")).put(">")
             }
             Attribute::Dictionary(entries) => self.dictionary(entries),
+            Attribute::Set(set) => self.put("affine_set<").put(set).put(">"),
             Attribute::Map(map) => {
                 let known = self.maps.get_index_of(map);
                 let index = known.unwrap_or_else(|| self.maps.insert_full(map.clone()).0);

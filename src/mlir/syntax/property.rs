@@ -17,6 +17,10 @@ pub(crate) enum Spelling {
     Int(ElementType),
     /// `[1, 2]` for `array<i64: 1, 2>`.
     Ints,
+    /// The same, for an array of another type.
+    IntsOf(ElementType),
+    /// `(i, j) -> (j, i)`, without `affine_map<...>` around it.
+    Map,
     /// `[1, %n]`, whose operands join the named group.
     Mixed(&'static str),
     /// A keyword for a unit attribute.
@@ -96,10 +100,17 @@ impl Spelling {
             Self::Symbol => Attribute::Symbol(p.symbol()?.into()),
             Self::Int(element) => Attribute::Scalar(p.scalar(*element)?),
             Self::Ints => Attribute::ints(p.list("[", "]", Parser::integer)?),
+            Self::IntsOf(element) => {
+                let item = |p: &mut Parser<'_>| p.scalar(*element).map(Scalar::signed);
+                Attribute::Ints(*element, p.list("[", "]", item)?)
+            }
+            Self::Map => Attribute::Map(p.affine_map()?),
             Self::Flag(keyword) => p.expect(keyword).map(|()| Attribute::Unit)?,
             Self::Numbered(element, keywords) => {
                 Attribute::Scalar(Scalar::int(*element, p.keyword(keywords)? as i64))
             }
+            // Before MLIR 15 such a keyword was a string.
+            Self::Enum(name, _) if p.peek() == b'"' => Attribute::dialect(name, &p.string()?),
             Self::Enum(name, keywords) => {
                 p.eat(&format!("#{name}"));
                 p.expect("<")?;
@@ -122,7 +133,10 @@ impl Spelling {
         match (self, value) {
             (Self::Plain, _) | (Self::Symbol, Attribute::Symbol(_)) => p.attribute(value),
             (Self::Int(_), _) => p.put(value.as_int()?),
-            (Self::Ints, _) => p.put("[").put(value.as_ints()?.iter().format(", ")).put("]"),
+            (Self::Map, _) => p.put(value.as_map()?),
+            (Self::Ints | Self::IntsOf(_), _) => {
+                p.put("[").put(value.as_ints()?.iter().format(", ")).put("]")
+            }
             (Self::Flag(keyword), Attribute::Unit) => p.put(keyword),
             (Self::Numbered(_, keywords), Attribute::Scalar(number)) => {
                 p.put(keywords.get(usize::try_from(number.bits()).ok()?)?)
