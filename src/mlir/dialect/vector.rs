@@ -7,7 +7,8 @@ use super::linalg::rank;
 use super::{cast_like, last_block, yield_like};
 use crate::Result;
 use crate::ir::{
-    AffineExpr, AffineMap, Attribute, Builder, Mixed, Op, Scalar, Type, Value, VectorType,
+    AffineExpr, AffineMap, Attribute, Builder, ElementType, Mixed, Op, Scalar, Type, Value,
+    VectorType,
 };
 use crate::mlir::parser::{Parser, element_of};
 use crate::mlir::printer::Printer;
