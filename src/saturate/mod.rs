@@ -3,6 +3,7 @@
 //! Budgets count work, not seconds, and matches are applied in a fixed order, so the result is the
 //! same on any number of threads. It never costs more than an input that has no forbidden op.
 
+mod chains;
 mod explain;
 mod grow;
 mod hoist;
@@ -62,6 +63,7 @@ impl Optimizer<'_> {
         }
         let input = add_dag(&mut egraph, &body.dag);
         siblings::propose(&mut egraph, &body.dag, &input);
+        chains::propose(&mut egraph, &body.dag, &input);
         let growth = self.grow(&mut egraph);
         if egraph.analysis.is_contradictory {
             // Exact rules cannot contradict each other, unless one is wrong.
