@@ -3,7 +3,9 @@
 use super::optimize::{Pass, only_block};
 use super::{Options, Program, Report};
 use crate::cost::Cpu;
+use crate::fuse::Setting;
 use crate::ir::{Function, Op};
+use crate::lab::Planned;
 use crate::saturate::Space;
 use crate::term::{Body, Dag};
 use crate::{Error, Result};
@@ -52,6 +54,13 @@ impl<'a> Study<'a> {
         let mut body = self.body.clone();
         replace(&mut body, &mut dags.iter());
         body
+    }
+
+    /// The most bytes that one call of the function with `dags` holds at once, in its results and
+    /// in what it stores on the way. Its arguments and weights do not count.
+    pub(super) fn peak_bytes(&self, dags: &[Dag]) -> Result<f64> {
+        let setting = Setting { cpu: self.cpu, fp: self.options.fp, threads: 1 };
+        Ok(Planned::new(&self.body(dags), setting)?.peak_bytes())
     }
 
     /// The program whose entry function has `dags`, one for each space, as `opt` would print it.

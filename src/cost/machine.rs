@@ -3,13 +3,11 @@
 //! Fusion happens after extraction, so pointwise ops and views are priced as already fused into a
 //! neighbour: they pay for their arithmetic, and only ops that anchor a kernel pay for memory.
 
-use super::Cpu;
-use crate::extract::Cost;
+use super::operation::elements;
+use super::{CostModel, Cpu, Operation, Producer};
 use crate::ir::{Plain, ScalarOp};
-use crate::term::{Contraction, Operator, TermType, View, volume};
+use crate::term::{Contraction, Operator, TermType, View};
 
-/// A [`Cost`] counts thousandths of a cycle, so that the smallest preferences still register.
-const UNITS_PER_CYCLE: f64 = 1000.0;
 /// Vector multiply-adds that a core starts each cycle.
 const FMAS_PER_CYCLE: f64 = 2.0;
 /// What one core streams from the shared cache.
@@ -28,11 +26,6 @@ const COMPILE_TIME_SHARE: f64 = 1e-3;
 /// Each loop of a contraction adds address arithmetic, so a plain matmul beats a split one.
 const LOOP_OVERHEAD: f64 = 0.02;
 
-/// A cost in cycles.
-pub(crate) fn cycles(cost: Cost) -> f64 {
-    cost.get() as f64 / UNITS_PER_CYCLE
-}
-
 /// The cycles that `op` takes for each vector, when many are in flight.
 pub(crate) fn op_cycles(op: ScalarOp) -> f64 {
     use Plain::*;
@@ -48,43 +41,26 @@ pub(crate) fn op_cycles(op: ScalarOp) -> f64 {
     }
 }
 
-/// The default cost model.
+/// One core.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Machine(pub(crate) Cpu);
 
-/// What computes a term's first operand, as far as that keeps the two from fusing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Producer {
-    Product,
-    /// Nothing: it is another tensor, read through strides.
-    View,
-    Other,
-}
+/// The default cost model.
+pub(super) struct Analytic;
 
-impl Producer {
-    /// The producer of a value that each of `terms` computes: an operator, and its first operand.
-    pub(crate) fn of(terms: &[(&Operator, Option<&TermType>)]) -> Self {
-        // A term can be computed straight into its transpose or its slice, but what a window or a
-        // stride reads is mostly there for other readers too.
-        let samples = |term: &(&Operator, Option<&TermType>)| {
-            let (Operator::View(view), Some(x)) = term else { return false };
-            let mut steps = view.source.iter().flat_map(|position| &position.coefficients);
-            let skips = steps.any(|step| *step != 0 && *step != 1) && !view.is_bijective(&x.shape);
-            skips || !view.is_injective()
-        };
-        let is_view = |(operator, _): &(&Operator, _)| matches!(operator, Operator::View(_));
-        if terms.iter().any(|(operator, _)| matches!(operator, Operator::Contract(_))) {
-            Self::Product
-        } else if terms.iter().any(samples) || terms.iter().all(is_view) {
-            Self::View
-        } else {
-            Self::Other
-        }
+impl CostModel for Analytic {
+    fn name(&self) -> &str {
+        "machine"
     }
-}
 
-fn elements(ty: &TermType) -> f64 {
-    volume(&ty.shape).estimate().max(0.0)
+    fn cost(&self, op: &Operation<'_>) -> f64 {
+        let Operation { operator, operands, result, cpu } = *op;
+        let unfused =
+            operands.first().map_or(0.0, |x| unfused_cycles(operator, x.ty, x.producer, result));
+        let types: Vec<_> = operands.iter().map(|operand| operand.ty).collect();
+        let cycles = TERM_CYCLES + Machine(cpu).cycles(operator, &types, result) + unfused;
+        cycles * if op.is_constant() { COMPILE_TIME_SHARE } else { 1.0 }
+    }
 }
 
 fn streaming_cycles(ty: &TermType) -> f64 {
@@ -109,22 +85,6 @@ fn unfused_cycles(operator: &Operator, x: &TermType, producer: Producer, result:
 }
 
 impl Machine {
-    /// The cost of one term. `is_static` says that it is evaluated at compile time.
-    pub(crate) fn cost(
-        &self,
-        operator: &Operator,
-        operands: &[&TermType],
-        producer: Producer,
-        result: &TermType,
-        is_static: bool,
-    ) -> Cost {
-        let unfused =
-            operands.first().map_or(0.0, |x| unfused_cycles(operator, x, producer, result));
-        let cycles = TERM_CYCLES + self.cycles(operator, operands, result) + unfused;
-        let share = if is_static { COMPILE_TIME_SHARE } else { 1.0 };
-        Cost::new((cycles * share * UNITS_PER_CYCLE).ceil() as u64)
-    }
-
     /// Whether to pad `tiles` tiles once and keep them, rather than pad one at each of `uses`.
     pub(crate) fn packing_pays(&self, tile: &TermType, tiles: f64, uses: f64) -> bool {
         let copy = KERNEL_CYCLES + streaming_cycles(tile);

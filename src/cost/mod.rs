@@ -1,12 +1,21 @@
 //! What a term costs to run, and the description of the CPU that runs it.
 //!
-//! A cost belongs to one term alone, given the types of its operands and the kind of term that
-//! computes the first, so that the cost of a program is the sum over its distinct terms.
+//! In: a [`Model`], and the terms of a program or an e-graph. Out: an integer cost for each. A cost
+//! belongs to one term alone, given what holds of its operands whichever way they are computed, so
+//! that the cost of a program is the sum over its distinct terms. Scores that are no such sum need
+//! the program's kernels, and are in `lab`.
 
+mod counts;
 mod cpu;
 mod machine;
+mod model;
+mod operation;
 mod pricing;
 
 pub(crate) use cpu::Cpu;
-pub(crate) use machine::{Machine, Producer, cycles, op_cycles};
-pub(crate) use pricing::{Model, Pricing};
+pub(crate) use machine::{Machine, op_cycles};
+pub(crate) use model::Whole;
+pub use model::{CostModel, Model};
+pub use operation::Operation;
+pub(crate) use operation::{Operand, Producer};
+pub(crate) use pricing::Pricing;

@@ -4,34 +4,31 @@ use egg::{Id, Language};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Cpu, Machine, Producer, cycles};
+use super::{Cpu, Model, Operand, Operation, Producer};
 use crate::extract::Cost;
 use crate::term::{Dag, EGraph, Forbidden, Known, Node, Operator, TermId, parts};
 use crate::{Error, Result};
 
-/// What a term with a forbidden op costs: minutes of one core, and yet thousands of them add up
-/// without saturating. The term stays, so that the input is always a candidate.
-const PENALTY: Cost = Cost::new(1 << 50);
-
-/// Which cost model to use.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Model {}
+/// A term with a forbidden op costs more than all the others together, up to this, so that
+/// hundreds of them add up without saturating. The term stays: the input is always a candidate.
+const MAX_PENALTY: Cost = Cost::new(1 << 55);
 
 /// A cost model for one CPU, and the ops to avoid at any cost.
 #[derive(Clone)]
 pub(crate) struct Pricing {
-    machine: Machine,
+    model: Model,
+    cpu: Cpu,
     forbidden: Forbidden,
 }
 
 impl Pricing {
-    pub(crate) fn new(_model: &Model, cpu: Cpu, forbidden: &Forbidden) -> Self {
-        Self { machine: Machine(cpu), forbidden: forbidden.clone() }
+    pub(crate) fn new(model: &Model, cpu: Cpu, forbidden: &Forbidden) -> Self {
+        Self { model: model.clone(), cpu, forbidden: forbidden.clone() }
     }
 
     /// A cost in the model's own unit.
     pub(crate) fn value(&self, cost: Cost) -> f64 {
-        cycles(cost)
+        self.model.value(cost)
     }
 
     /// The cost of a whole program.
@@ -42,12 +39,14 @@ impl Pricing {
     /// The cost of each term of a program.
     pub(crate) fn terms(&self, dag: &Dag) -> Result<Vec<Cost>> {
         let is_static = dag.static_terms();
-        let costs = dag.iter().map(|(id, term)| {
-            let operands = term.operands.iter().map(|&operand| &dag[operand].ty).collect_vec();
-            let producer = term.operands.first().map_or(Producer::Other, |&x| producer(dag, x));
-            self.machine.cost(&term.operator, &operands, producer, &term.ty, is_static[id.index()])
+        let values = dag.iter().map(|(id, _)| term_value(dag, id, is_static[id.index()]));
+        let values = values.collect_vec();
+        let costs = dag.iter().map(|(_, term)| {
+            let operands = &term.operands.iter().map(|id| values[id.index()]).collect_vec();
+            let (operator, result) = (&term.operator, &term.ty);
+            self.model.price(&Operation { operator, operands, result, cpu: self.cpu })
         });
-        Ok(costs.collect())
+        costs.collect()
     }
 
     /// The cost of each of `nodes`, which come with their e-classes.
@@ -56,20 +55,26 @@ impl Pricing {
         egraph: &EGraph,
         nodes: impl Iterator<Item = (Id, &'a Node)>,
     ) -> Result<Vec<Cost>> {
-        let mut producers = FxHashMap::default();
-        let costs = nodes.map(|(class, node)| {
-            let (operator, operands) = parts(egraph, node)?;
-            let result = &egraph[class].data.facts()?.ty;
-            let is_static =
-                operator.is_static() && operands.iter().all(|x| x.known == Known::AtCompileTime);
-            let types = operands.iter().map(|x| &*x.ty).collect_vec();
-            let producer = node.children().get(1).map_or(Producer::Other, |&x| {
-                *producers.entry(x).or_insert_with(|| class_producer(egraph, x))
-            });
-            let cost = self.machine.cost(operator, &types, producer, result, is_static);
-            Some(if self.forbidden.bars(operator, &types) { cost + PENALTY } else { cost })
+        let mut values = FxHashMap::default();
+        let mut value = |id| *values.entry(id).or_insert_with(|| class_value(egraph, id));
+        let priced = nodes.map(|(class, node)| {
+            let mut described = || {
+                let (&operator, operands) = node.children().split_first()?;
+                let operands = operands.iter().map(|&id| value(id)).collect::<Option<Vec<_>>>()?;
+                Some((egraph[operator].data.operator()?, operands, value(class)?.ty))
+            };
+            let (operator, operands, result) =
+                described().ok_or_else(|| Error::internal("an e-node is no term"))?;
+            let op = Operation { operator, operands: &operands, result, cpu: self.cpu };
+            let types = operands.iter().map(|operand| operand.ty).collect_vec();
+            Ok((self.model.price(&op)?, self.forbidden.bars(operator, &types)))
         });
-        costs.collect::<Option<_>>().ok_or_else(|| Error::internal("an e-node is no term"))
+        let priced = priced.collect::<Result<Vec<_>>>()?;
+        let penalty = priced.iter().map(|&(cost, _)| cost).sum::<Cost>().min(MAX_PENALTY);
+        Ok(priced
+            .iter()
+            .map(|&(cost, barred)| if barred { cost + penalty } else { cost })
+            .collect())
     }
 
     /// Whether some term of `dag` needs a forbidden op.
@@ -81,22 +86,26 @@ impl Pricing {
     }
 }
 
-/// What computes the term `id`.
-fn producer(dag: &Dag, id: TermId) -> Producer {
-    let source = dag[id].operands.first().map(|&source| &dag[source]);
-    match (&dag[id].operator, source.map(|source| (&source.operator, &source.ty))) {
+/// The term `id` as an operand.
+fn term_value(dag: &Dag, id: TermId, is_constant: bool) -> Operand<'_> {
+    let (term, source) = (&dag[id], dag[id].operands.first().map(|&source| &dag[source]));
+    let value =
+        Operand::computed_by(&[(&term.operator, source.map(|x| &x.ty))], &term.ty, is_constant);
+    match (&term.operator, source.map(|source| (&source.operator, &source.ty))) {
         // In an e-graph, the transpose would have sunk into the op below it.
         (Operator::View(view), Some((Operator::Map(_) | Operator::Contract(_), x)))
             if view.is_bijective(&x.shape) =>
         {
-            Producer::Other
+            Operand { producer: Producer::Other, ..value }
         }
-        (operator, source) => Producer::of(&[(operator, source.map(|(_, ty)| ty))]),
+        _ => value,
     }
 }
 
-/// What computes the e-class `id`, whichever of its terms is chosen.
-fn class_producer(egraph: &EGraph, id: Id) -> Producer {
+/// The e-class `id` as an operand, whichever of its terms is chosen.
+fn class_value(egraph: &EGraph, id: Id) -> Option<Operand<'_>> {
+    let facts = egraph[id].data.facts()?;
     let terms = egraph[id].iter().filter_map(|node| parts(egraph, node));
-    Producer::of(&terms.map(|(op, operands)| (op, operands.first().map(|x| &*x.ty))).collect_vec())
+    let terms = terms.map(|(op, operands)| (op, operands.first().map(|x| &*x.ty))).collect_vec();
+    Some(Operand::computed_by(&terms, &facts.ty, facts.known == Known::AtCompileTime))
 }

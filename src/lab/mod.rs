@@ -1,1 +1,5 @@
 //! Cost models against the clock.
+
+mod planned;
+
+pub(crate) use planned::Planned;
