@@ -73,13 +73,18 @@ impl Program {
     }
 
     /// Runs the entry function as written, in the reference interpreter: slow, and always in order.
+    /// What the program prints goes to standard output.
     ///
     /// # Errors
     /// If the arguments do not fit, an op is not supported, or a check fails as the program runs.
     pub fn interpret(&self, arguments: &[Tensor], options: &Options) -> Result<Vec<Tensor>> {
         let entry = self.entry(options)?;
         let arguments = Signature::of(entry).conform_all(arguments)?;
-        interp::call(&self.module, entry.name, &arguments)
+        let print = |text: &[u8]| io::stdout().write_all(text);
+        let results = interp::call_printing(&self.module, entry.name, &arguments, Some(&print));
+        let flushed = io::stdout().flush().map_err(|error| Error::io("cannot print", error));
+        results
+            .and_then(|results| flushed.and(Ok(results)))
             .map_err(|error| self.source.explain(error))
     }
 

@@ -1,10 +1,10 @@
-//! The `arith`, `math`, `affine` and `ub` ops, on scalars and on whole tensors.
+//! The `arith`, `math` and `ub` ops, on scalars and on whole tensors and vectors.
 
 use super::array::{expect_shape, from_static, tabulate, zeros};
 use super::machine::{Datum, Machine, unsupported};
 use super::{integer, scalar};
-use crate::ir::{Attribute, Op, Scalar, ScalarOp, Type, Value};
-use crate::{Error, Result};
+use crate::Result;
+use crate::ir::{Attribute, Op, Plain, Scalar, ScalarOp, Value};
 
 pub(super) fn run(machine: &Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
     let extended = |compute: fn(Scalar, Scalar) -> [Scalar; 2]| {
@@ -17,15 +17,17 @@ pub(super) fn run(machine: &Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
             Some(Attribute::Elements(value)) => value.to_tensor()?.into(),
             _ => return Err(unsupported(op)),
         },
-        "ub.poison" => match op.results[0].ty() {
-            Type::Tensor(ty) if !ty.shape.contains(&None) => {
-                zeros(ty.element, &from_static(&ty.shape))?.into()
-            }
-            Type::Scalar(element) => Scalar::zero(*element).into(),
-            _ => return Err(unsupported(op)),
-        },
-        "affine.apply" | "affine.min" => affine(machine, op, i64::min)?,
-        "affine.max" => affine(machine, op, i64::max)?,
+        "ub.poison" => {
+            let ty = op.results[0].ty();
+            let array = ty.as_array().filter(|array| !array.shape.contains(&None));
+            let array = array.ok_or_else(|| unsupported(op))?;
+            Datum::of_type(ty, zeros(array.element, &from_static(&array.shape))?)?
+        }
+        "math.sincos" => {
+            let apply =
+                |f: Plain| map(machine, op, &op.results[0], |x| scalar::compute(f.into(), x));
+            return Ok(vec![apply(Plain::Sin)?, apply(Plain::Cos)?]);
+        }
         "arith.addui_extended" => return extended(integer::add_with_carry),
         "arith.mulsi_extended" => return extended(integer::signed_product),
         "arith.mului_extended" => return extended(integer::unsigned_product),
@@ -44,31 +46,21 @@ pub(super) fn run(machine: &Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
 }
 
 /// The `result` of calling `compute` on each element of the op's one to three operands.
-fn map(
+pub(super) fn map(
     machine: &Machine<'_>,
     op: &Op,
     result: &Value,
     compute: impl Fn([Scalar; 3]) -> Result<Scalar>,
 ) -> Result<Datum> {
     let [a, b, c] = [0, 1, 2].map(|at| op.operands.get(at).unwrap_or(&op.operands[0]));
-    let Type::Tensor(ty) = result.ty() else {
+    let Some(element) = result.ty().element().filter(|_| result.ty().as_scalar().is_none()) else {
         return Ok(compute([machine.scalar(a)?, machine.scalar(b)?, machine.scalar(c)?])?.into());
     };
     let operands = [machine.tensor(a)?, machine.tensor(b)?, machine.tensor(c)?];
     let shape = operands[0].shape();
     operands.iter().try_for_each(|operand| expect_shape(operand.shape(), shape))?;
-    let flat = tabulate(ty.element, &[operands[0].len()], |index| {
+    let flat = tabulate(element, &[operands[0].len()], |index| {
         compute(operands.each_ref().map(|operand| operand.get(index[0])))
     })?;
-    Ok(flat.reinterpret(ty.element, shape)?.into())
-}
-
-/// The one of the results of the op's map that `choose` prefers.
-fn affine(machine: &Machine<'_>, op: &Op, choose: fn(i64, i64) -> i64) -> Result<Datum> {
-    let map = op.require("map", Attribute::as_map)?;
-    let operands = machine.ints(&op.operands)?;
-    let (dims, symbols) = operands.split_at(map.dims);
-    let values = map.results.iter().map(|result| result.evaluate(dims, symbols));
-    let chosen = values.reduce(|a, b| Some(choose(a?, b?))).flatten();
-    Ok(Scalar::index(chosen.ok_or_else(|| Error::runtime("division by zero"))?).into())
+    Ok(flat.reinterpret(element, shape)?.into())
 }

@@ -1,6 +1,6 @@
 //! Tensors under construction, and walks over their indices.
 
-use crate::ir::{ElementType, Scalar, Tensor};
+use crate::ir::{ElementType, Scalar, Tensor, VectorType};
 use crate::{Error, Result};
 
 /// A tensor whose elements can still change.
@@ -89,8 +89,13 @@ pub(super) fn element_at(tensor: &Tensor, index: impl IntoIterator<Item = usize>
 
 /// The row-major position of an index that the program computed.
 pub(super) fn checked_position(shape: &[usize], index: &[i64]) -> Result<usize> {
+    expect_within(shape, index)?;
+    Ok(position(shape, index.iter().map(|&at| at as usize)))
+}
+
+pub(super) fn expect_within(shape: &[usize], index: &[i64]) -> Result<()> {
     if shape.iter().zip(index).all(|(&size, &at)| usize::try_from(at).is_ok_and(|at| at < size)) {
-        return Ok(position(shape, index.iter().map(|&at| at as usize)));
+        return Ok(());
     }
     Err(Error::runtime(format!("index {index:?} is out of bounds for shape {shape:?}")))
 }
@@ -127,6 +132,11 @@ pub(super) fn expect_shape(found: &[usize], expected: &[usize]) -> Result<()> {
 /// `shape` in the form that types hold it in.
 pub(super) fn to_static(shape: &[usize]) -> Vec<Option<u64>> {
     shape.iter().map(|&size| Some(size as u64)).collect()
+}
+
+/// The shape of a vector, with a `vscale` of 1.
+pub(super) fn lanes(vector: &VectorType) -> Vec<usize> {
+    vector.shape.iter().map(|&size| size as usize).collect()
 }
 
 /// The inverse of [`to_static`].

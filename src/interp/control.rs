@@ -7,7 +7,7 @@ use itertools::izip;
 use super::array::for_each_index;
 use super::machine::{Datum, Machine, unsupported};
 use super::tensor::insert_slice;
-use crate::ir::{Attribute, Forall, Op, Scalar, Slice, Value};
+use crate::ir::{Attribute, Forall, Function, Op, Scalar, Slice, Value};
 use crate::{Error, Result};
 
 pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
@@ -15,6 +15,7 @@ pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
         "func.call" => return call(machine, op),
         "scf.for" => return run_for(machine, op),
         "scf.forall" => return run_forall(machine, &Forall::of(op)?),
+        "scf.parallel" => return run_parallel(machine, op),
         "scf.while" => return run_while(machine, op),
         "cf.assert" if holds(machine, op)? => return Ok(Vec::new()),
         "cf.assert" => {
@@ -31,6 +32,11 @@ pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
         }
         _ => return Err(unsupported(op)),
     };
+    run_arm(machine, op, region)
+}
+
+/// Runs a region that takes nothing, and may have been left out.
+pub(super) fn run_arm(machine: &mut Machine<'_>, op: &Op, region: usize) -> Result<Vec<Datum>> {
     match &op.regions[region].blocks[..] {
         [] => Ok(Vec::new()),
         blocks => machine.run_region(blocks, Vec::new()),
@@ -42,15 +48,17 @@ pub(super) fn branch<'a>(
     machine: &Machine<'_>,
     op: &'a Op,
 ) -> Result<(Option<usize>, &'a [Value])> {
-    match &*op.name {
-        "cf.br" => Ok((Some(op.successors[0]), &op.operands)),
-        "cf.cond_br" => {
-            let taken = usize::from(!holds(machine, op)?);
-            Ok((Some(op.successors[taken]), op.segments::<3>()?[1 + taken]))
+    let taken = match &*op.name {
+        "cf.br" => 0,
+        "cf.cond_br" => usize::from(!holds(machine, op)?),
+        "cf.switch" => {
+            let flag = machine.scalar(&op.operands[0])?;
+            op.case_values()?.iter().position(|&case| case == flag).map_or(0, |case| case + 1)
         }
-        _ if op.is_terminator() => Ok((None, &op.operands)),
-        _ => Err(unsupported(op)),
-    }
+        _ if op.is_terminator() => return Ok((None, &op.operands)),
+        _ => return Err(unsupported(op)),
+    };
+    Ok((Some(op.successors[taken]), op.successor_operands()?[taken]))
 }
 
 /// The condition that is the op's first operand.
@@ -61,7 +69,8 @@ fn holds(machine: &Machine<'_>, op: &Op) -> Result<bool> {
 fn call(machine: &Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
     let name = op.require("callee", Attribute::as_str)?;
     let unread = || Error::unsupported(format!("cannot call `@{name}`, which could not be read"));
-    machine.call(machine.module.function(name).ok_or_else(unread)?, machine.data(&op.operands)?)
+    let callee = machine.session.symbols.get(name).copied().and_then(Function::of);
+    machine.call(callee.ok_or_else(unread)?, machine.data(&op.operands)?)
 }
 
 /// How often a loop runs.
@@ -102,19 +111,45 @@ fn run_while(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
     }
 }
 
-/// Runs the iterations in row-major order, each seeing the inserts of those before it.
-fn run_forall(machine: &mut Machine<'_>, forall: &Forall<'_>) -> Result<Vec<Datum>> {
-    let (lower, steps) = (machine.resolve(&forall.lower)?, machine.resolve(&forall.steps)?);
-    let trips: Vec<_> = izip!(&lower, machine.resolve(&forall.upper)?, &steps)
+/// Calls `visit` with the counters of each iteration of a nest of loops, in row-major order.
+pub(super) fn for_each_iteration(
+    [lower, upper, steps]: [Vec<i64>; 3],
+    mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
+) -> Result<()> {
+    let trips: Vec<_> = izip!(&lower, upper, &steps)
         .map(|(&lower, upper, &step)| trip_count(lower.into(), upper.into(), step.into()))
         .collect::<Result<_>>()?;
-    let shared = &forall.body.arguments[trips.len()..];
-    let mut outputs = machine.tensors(forall.inits)?;
     for_each_index(&trips, |trip| {
         let counters = izip!(trip, &lower, &steps).map(|(&trip, lower, &step)| {
             Scalar::index(lower.wrapping_add(step.wrapping_mul(trip as i64))).into()
         });
-        let arguments = counters.chain(outputs.iter().cloned().map(Datum::Tensor)).collect();
+        visit(counters.collect())
+    })
+}
+
+fn run_parallel(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
+    let [lower, upper, steps, inits] = op.segments()?;
+    let reduce = op.terminator(op.body(0)?, "scf.reduce")?;
+    let mut totals = machine.data(inits)?;
+    let bounds = [machine.ints(lower)?, machine.ints(upper)?, machine.ints(steps)?];
+    for_each_iteration(bounds, |counters| {
+        let values = machine.run_region(&op.regions[0].blocks, counters)?;
+        for (total, value, region) in izip!(&mut totals, values, &reduce.regions) {
+            *total = machine.run_region(&region.blocks, vec![total.clone(), value])?.remove(0);
+        }
+        Ok(())
+    })?;
+    Ok(totals)
+}
+
+/// Each iteration sees the inserts of those before it.
+fn run_forall(machine: &mut Machine<'_>, forall: &Forall<'_>) -> Result<Vec<Datum>> {
+    let [lower, upper, steps] =
+        [&forall.lower, &forall.upper, &forall.steps].map(|it| machine.resolve(it));
+    let shared = &forall.body.arguments[forall.upper.len()..];
+    let mut outputs = machine.tensors(forall.inits)?;
+    for_each_iteration([lower?, upper?, steps?], |mut arguments| {
+        arguments.extend(outputs.iter().cloned().map(Datum::Tensor));
         machine.run_region(std::slice::from_ref(forall.body), arguments)?;
         for insert in forall.inserts {
             if insert.name != "tensor.parallel_insert_slice" {

@@ -11,7 +11,13 @@ use crate::ir::{Attribute, Op, Packing, Plain, Scalar, Structured, Tensor};
 use crate::{Error, Result};
 
 pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
+    if let Some(structured) = Structured::of_any(op)? {
+        return structured::run(machine, &structured);
+    }
     let result = match &*op.name {
+        _ if op.operands.iter().any(|it| it.ty().as_memref().is_some()) => {
+            return Err(unsupported(op));
+        }
         "linalg.index" => loop_index(&machine.point, op.axis("dim", usize::MAX)?)?.into(),
         "linalg.softmax" => softmax(machine, op)?.into(),
         "linalg.pack" => pack(machine, &Packing::of(op)?)?.into(),
@@ -20,7 +26,7 @@ pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
         | "linalg.winograd_input_transform"
         | "linalg.winograd_output_transform" => winograd::run(machine, op)?.into(),
         "tm_tensor.scan" => return scan(machine, op),
-        _ => return structured::run(machine, &Structured::of(op)?.ok_or_else(|| unsupported(op))?),
+        _ => return Err(unsupported(op)),
     };
     Ok(vec![result])
 }

@@ -1,9 +1,14 @@
 //! The state of one call, and the loop that runs a region's ops.
 
+use std::cell::{Cell, RefCell};
+use std::io;
+
 use rustc_hash::FxHashMap;
 
-use super::{arith, control, linalg, tensor};
-use crate::ir::{Block, Function, Mixed, Module, Op, Scalar, Tensor, Type, Value};
+use super::buffer::Lifetime;
+use super::view::View;
+use super::{affine, arith, control, linalg, memref, runner, tensor, vector};
+use crate::ir::{Attribute, Block, Function, Mixed, Module, Op, Scalar, Tensor, Type, Value};
 use crate::{Error, Result};
 
 /// How deep calls and regions may nest at run time, counted together.
@@ -13,26 +18,34 @@ pub(super) const MAX_DEPTH: usize = 4096;
 #[derive(Clone, Debug)]
 pub(super) enum Datum {
     Scalar(Scalar),
+    /// A tensor or a vector.
     Tensor(Tensor),
+    MemRef(View),
 }
 
 impl Datum {
     /// `tensor` as a value of type `ty`, which it conforms to.
-    pub(super) fn of_type(ty: &Type, tensor: Tensor) -> Self {
-        if ty.as_scalar().is_some() { Self::Scalar(tensor.get(0)) } else { Self::Tensor(tensor) }
+    pub(super) fn of_type(ty: &Type, tensor: Tensor) -> Result<Self> {
+        Ok(match ty {
+            Type::Scalar(_) => Self::Scalar(tensor.get(0)),
+            Type::MemRef(memref) => Self::MemRef(View::holding(memref, &tensor, Lifetime::heap())?),
+            _ => Self::Tensor(tensor),
+        })
     }
 
     pub(super) fn as_scalar(&self) -> Result<Scalar> {
         match self {
             Self::Scalar(scalar) => Ok(*scalar),
-            Self::Tensor(_) => Err(Error::internal("a tensor where a scalar belongs")),
+            _ => Err(Error::invalid("expected a number")),
         }
     }
 
+    /// The numbers. Those of a memref are copied.
     pub(super) fn into_tensor(self) -> Result<Tensor> {
         match self {
             Self::Scalar(scalar) => Tensor::splat(scalar, &[]),
             Self::Tensor(tensor) => Ok(tensor),
+            Self::MemRef(view) => view.to_tensor(),
         }
     }
 }
@@ -49,9 +62,51 @@ impl From<Tensor> for Datum {
     }
 }
 
+impl From<View> for Datum {
+    fn from(view: View) -> Self {
+        Self::MemRef(view)
+    }
+}
+
+/// Takes the text that a program prints.
+pub(crate) type Printer<'a> = &'a (dyn Fn(&[u8]) -> io::Result<()> + Sync);
+
+/// What the functions of one run share.
+pub(super) struct Session<'a> {
+    pub(super) symbols: FxHashMap<&'a str, &'a Op>,
+    /// The globals that have been used so far.
+    pub(super) globals: RefCell<FxHashMap<String, View>>,
+    /// How many buffers have been given an address.
+    pub(super) addresses: Cell<u64>,
+    out: Option<Printer<'a>>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(module: &'a Module, out: Option<Printer<'a>>) -> Self {
+        let named = |op: &'a Op| Some((op.property("sym_name").and_then(Attribute::as_str)?, op));
+        Self {
+            symbols: module.ops.iter().filter_map(named).collect(),
+            globals: RefCell::default(),
+            addresses: Cell::default(),
+            out,
+        }
+    }
+
+    pub(super) fn is_silent(&self) -> bool {
+        self.out.is_none()
+    }
+
+    pub(super) fn print(&self, text: &[u8]) -> Result<()> {
+        let written = self.out.map_or(Ok(()), |out| out(text));
+        written.map_err(|error| Error::io("cannot print", error))
+    }
+}
+
 /// One activation of a function.
 pub(super) struct Machine<'a> {
-    pub(super) module: &'a Module,
+    pub(super) session: &'a Session<'a>,
+    /// How long a `memref.alloca` lives.
+    pub(super) frame: Lifetime,
     /// The indices of the loops of the innermost structured op, for `linalg.index`.
     pub(super) point: Vec<usize>,
     values: FxHashMap<Value, Datum>,
@@ -59,16 +114,24 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(module: &'a Module) -> Self {
-        Self { module, point: Vec::new(), values: FxHashMap::default(), depth: 0 }
+    pub(super) fn new(session: &'a Session<'a>) -> Self {
+        Self {
+            session,
+            frame: Lifetime::stack(),
+            point: Vec::new(),
+            values: FxHashMap::default(),
+            depth: 0,
+        }
     }
 
     pub(super) fn call(&self, function: Function<'_>, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
         if function.blocks().is_empty() {
-            return Err(Error::unsupported(format!("`@{}` has no body to run", function.name)));
+            return runner::call(self.session, function, arguments);
         }
-        Self { depth: self.depth, ..Self::new(self.module) }
-            .run_region(function.blocks(), arguments)
+        let mut callee = Self { depth: self.depth, ..Self::new(self.session) };
+        let results = callee.run_region(function.blocks(), arguments);
+        callee.frame.end();
+        results
     }
 
     /// Runs from the first of `blocks` until one yields or returns, and gives what that passes on.
@@ -102,12 +165,12 @@ impl<'a> Machine<'a> {
     }
 
     fn results(&mut self, op: &Op) -> Result<Vec<Datum>> {
-        let mut types = op.operands.iter().chain(&op.results).map(Value::ty);
-        if let Some(ty) = types.find(|ty| !matches!(ty, Type::Scalar(_) | Type::Tensor(_))) {
-            return Err(Error::unsupported(format!("cannot interpret values of type {ty}")));
-        }
+        expect_known_types(op)?;
         match op.name.split_once('.').map_or("", |(dialect, _)| dialect) {
-            "arith" | "math" | "affine" | "ub" => arith::run(self, op),
+            "arith" | "math" | "ub" => arith::run(self, op),
+            "affine" => affine::run(self, op),
+            "memref" | "bufferization" => memref::run(self, op),
+            "vector" => vector::run(self, op, None),
             "func" | "scf" | "cf" => control::run(self, op),
             "linalg" | "tm_tensor" => linalg::run(self, op),
             "tensor" => Ok(vec![tensor::run(self, op)?]),
@@ -118,10 +181,10 @@ impl<'a> Machine<'a> {
     /// Gives each of `values` its datum. This is where a dynamic size meets a static one.
     pub(super) fn bind(&mut self, values: &[Value], data: Vec<Datum>) -> Result<()> {
         for (value, datum) in values.iter().zip(data) {
-            if let Datum::Tensor(tensor) = &datum
-                && !tensor.conforms_to(value.ty())
+            if let (Datum::Tensor(tensor), expected @ Type::Tensor(_)) = (&datum, value.ty())
+                && !tensor.conforms_to(expected)
             {
-                let (expected, found) = (value.ty(), tensor.ty());
+                let found = tensor.ty();
                 return Err(Error::runtime(format!(
                     "expected the shape of {expected}, found {found}"
                 )));
@@ -151,6 +214,14 @@ impl<'a> Machine<'a> {
         values.iter().map(|value| self.tensor(value)).collect()
     }
 
+    /// The memref that `value` holds.
+    pub(super) fn view(&self, value: &Value) -> Result<&View> {
+        match self.datum(value)? {
+            Datum::MemRef(view) => Ok(view),
+            _ => Err(Error::invalid(format!("expected a memref, found {}", value.ty()))),
+        }
+    }
+
     pub(super) fn scalar(&self, value: &Value) -> Result<Scalar> {
         self.datum(value)?.as_scalar()
     }
@@ -165,6 +236,34 @@ impl<'a> Machine<'a> {
             Mixed::Dynamic(value) => Ok(self.scalar(value)?.signed()),
         };
         list.iter().map(resolve).collect()
+    }
+}
+
+/// The ops that take an unranked type. The verifier has not checked their types then.
+const UNRANKED: [&str; 13] = [
+    "tensor.cast",
+    "tensor.rank",
+    "tensor.dim",
+    "memref.cast",
+    "memref.rank",
+    "memref.dim",
+    "memref.dealloc",
+    "memref.copy",
+    "memref.reshape",
+    "memref.reinterpret_cast",
+    "memref.extract_aligned_pointer_as_index",
+    "bufferization.to_buffer",
+    "bufferization.to_tensor",
+];
+
+pub(super) fn expect_known_types(op: &Op) -> Result<()> {
+    let takes_unranked = || {
+        op.name.starts_with("func.") || op.name.starts_with("scf.") || UNRANKED.contains(&&*op.name)
+    };
+    let is_unknown = |ty: &&Type| ty.element().is_none() && !(ty.is_unranked() && takes_unranked());
+    match op.operands.iter().chain(&op.results).map(Value::ty).find(is_unknown) {
+        Some(ty) => Err(Error::unsupported(format!("cannot interpret values of type {ty}"))),
+        None => Ok(()),
     }
 }
 

@@ -9,6 +9,10 @@
 //! that disagree or are negative. What MLIR calls poison is harmless unless used, so it gets a
 //! value: `tensor.empty` and `ub.poison` are zero, and [`apply`] lists the rest.
 //!
+//! A vector is held as a tensor, with a `vscale` of 1. Memory is bytes in LLVM's layout, zero at
+//! first. An access to one element must lie within each axis of its memref. A vector may run past
+//! the end of a row, as programs for `mlir-runner` expect, but not past its allocation.
+//!
 //! Three ops state a size twice, and upstream's lowering reads only one of the two. Programs in the
 //! wild depend on that, so the same one wins here:
 //!
@@ -17,27 +21,36 @@
 //! - `linalg.pack` and `linalg.unpack` allow more tiles than are needed, and padding is zero unless
 //!   it is given.
 
+mod access;
+mod affine;
 mod arith;
 mod array;
 mod body;
+mod buffer;
 mod compare;
 mod control;
 mod float;
 mod integer;
 mod linalg;
 mod machine;
+mod memref;
+mod print;
+mod reduce;
+mod runner;
 mod sample;
 mod scalar;
 mod structured;
 mod tensor;
 #[cfg(test)]
 mod tests;
+mod vector;
+mod view;
 mod winograd;
 
 use std::{panic, thread};
 
 pub(crate) use self::compare::{difference, difference_at_scale, typical_size};
-use self::machine::{Datum, MAX_DEPTH, Machine};
+use self::machine::{Datum, MAX_DEPTH, Machine, Printer, Session};
 pub(crate) use self::sample::Sample;
 pub(crate) use self::scalar::apply;
 use crate::ir::{Module, Tensor, Type};
@@ -46,21 +59,37 @@ use crate::{Error, Result};
 /// Stack for each level of calls and regions: over twice what an unoptimized build needs.
 const STACK_BYTES_PER_LEVEL: usize = 16 << 10;
 
-/// Calls a function of `module`. A scalar goes in and comes out as a tensor without axes.
+/// Calls a function of `module`, and drops what it prints. Values go in and come out as the
+/// [arrays](Type::as_array) that carry them.
 pub(crate) fn call(module: &Module, function: &str, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
+    call_printing(module, function, arguments, None)
+}
+
+/// As [`call`], with a place for the text that the program prints.
+pub(crate) fn call_printing(
+    module: &Module,
+    function: &str,
+    arguments: &[Tensor],
+    out: Option<Printer<'_>>,
+) -> Result<Vec<Tensor>> {
     let missing = || Error::invalid(format!("there is no function `@{function}`"));
     let callee = module.function(function).ok_or_else(missing)?;
-    let arguments = import(&format!("`@{function}`"), callee.inputs.iter(), arguments)?;
+    let run = || {
+        let arguments = import(&format!("`@{function}`"), callee.inputs.iter(), arguments)?;
+        let session = Session::new(module, out);
+        let results = Machine::new(&session).call(callee, arguments)?;
+        let export = |result: Datum| result.into_tensor().map_err(|e| e.at(callee.op.position));
+        results.into_iter().map(export).collect()
+    };
     // The program decides how deep the interpreter recurses, so the caller's stack may not do.
-    let results = thread::scope(|scope| {
+    thread::scope(|scope| {
         thread::Builder::new()
             .stack_size(MAX_DEPTH * STACK_BYTES_PER_LEVEL)
-            .spawn_scoped(scope, || Machine::new(module).call(callee, arguments))
+            .spawn_scoped(scope, run)
             .map_err(|error| Error::io("cannot start the interpreter's thread", error))?
             .join()
             .unwrap_or_else(|payload| panic::resume_unwind(payload))
-    })?;
-    results.into_iter().map(Datum::into_tensor).collect()
+    })
 }
 
 const ASSERTION_FAILED: &str = "assertion failed";
@@ -82,7 +111,7 @@ fn import<'a>(
     }
     let import = |(at, (ty, tensor)): (usize, (&Type, &Tensor))| {
         if tensor.conforms_to(ty) {
-            return Ok(Datum::of_type(ty, tensor.clone()));
+            return Datum::of_type(ty, tensor.clone());
         }
         let found = tensor.ty();
         Err(Error::invalid(format!("argument {at} of {receiver}: expected {ty}, found {found}")))

@@ -6,12 +6,24 @@ use super::machine::{Datum, Machine};
 use crate::ir::{AffineMap, Scalar, Structured, Tensor};
 use crate::{Error, Result};
 
+/// Memrefs are read before the first point, and written after the last.
 pub(super) fn run(machine: &mut Machine<'_>, structured: &Structured<'_>) -> Result<Vec<Datum>> {
+    let mut results = Vec::new();
+    for (init, output) in structured.inits.iter().zip(outputs(machine, structured)?) {
+        match machine.datum(init)? {
+            Datum::MemRef(view) => view.assign(&output)?,
+            _ => results.push(output.into()),
+        }
+    }
+    Ok(results)
+}
+
+fn outputs(machine: &mut Machine<'_>, structured: &Structured<'_>) -> Result<Vec<Tensor>> {
     let operands = machine.tensors(&structured.op.operands)?;
     let extents = extents(structured, &operands)?;
     let (inputs, inits) = operands.split_at(structured.inputs.len());
     if extents.contains(&0) {
-        return machine.data(structured.inits);
+        return Ok(inits.to_vec());
     }
     let accesses = structured.maps.iter().zip(&operands);
     let accesses = accesses.map(|(map, operand)| Access::new(map, operand.shape(), &extents));
@@ -39,7 +51,7 @@ pub(super) fn run(machine: &mut Machine<'_>, structured: &Structured<'_>) -> Res
         }
         Ok(())
     })?;
-    outputs.into_iter().map(|output| output.finish().map(Datum::Tensor)).collect()
+    outputs.into_iter().map(Array::finish).collect()
 }
 
 /// The extent of each loop, on which all the axes that it indexes alone must agree.

@@ -14,12 +14,12 @@ use crate::{Error, Result};
 pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Datum> {
     let scalar = match &*op.name {
         "tensor.rank" => Scalar::index(machine.tensor(&op.operands[0])?.shape().len() as i64),
-        "tensor.dim" => {
-            let source = machine.tensor(&op.operands[0])?;
-            let (shape, axis) = (source.shape(), machine.scalar(&op.operands[1])?.signed());
-            let size = usize::try_from(axis).ok().and_then(|axis| shape.get(axis));
-            let missing = || format!("axis {axis} is out of bounds for shape {shape:?}");
-            Scalar::index(*size.ok_or_else(|| Error::runtime(missing()))? as i64)
+        "tensor.dim" => size_of_axis(
+            machine.tensor(&op.operands[0])?.shape(),
+            machine.scalar(&op.operands[1])?,
+        )?,
+        "tensor.cast" if op.results[0].ty().is_unranked() => {
+            return Ok(machine.tensor(&op.operands[0])?.into());
         }
         "tensor.extract" => {
             let source = machine.tensor(&op.operands[0])?;
@@ -30,16 +30,30 @@ pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Datum> {
     Ok(scalar.into())
 }
 
+/// The result of a `dim` op.
+pub(super) fn size_of_axis(shape: &[usize], axis: Scalar) -> Result<Scalar> {
+    let axis = axis.signed();
+    let size = usize::try_from(axis).ok().and_then(|axis| shape.get(axis));
+    let missing = || format!("axis {axis} is out of bounds for shape {shape:?}");
+    Ok(Scalar::index(*size.ok_or_else(|| Error::runtime(missing()))? as i64))
+}
+
+/// The sizes of a type with this `shape`, whose dynamic ones are the values of `dynamic`.
+pub(super) fn sizes(
+    machine: &Machine<'_>,
+    shape: &[Option<u64>],
+    dynamic: &[Value],
+) -> Result<Vec<usize>> {
+    let mut dynamic = machine.ints(dynamic)?.into_iter();
+    checked_sizes(shape.iter().filter_map(|size| size.map(|n| n as i64).or_else(|| dynamic.next())))
+}
+
 /// Runs an op whose result is a tensor.
 fn build(machine: &mut Machine<'_>, op: &Op) -> Result<Tensor> {
     let result = op.results.first().and_then(|result| result.ty().as_tensor());
     let result = result.ok_or_else(|| unsupported(op))?;
     let operand = |at: usize| machine.tensor(&op.operands[at]);
-    let shape = |dynamic: &[Value]| {
-        let mut dynamic = machine.ints(dynamic)?.into_iter();
-        let size = |size: &Option<u64>| size.map(|n| n as i64).or_else(|| dynamic.next());
-        checked_sizes(result.shape.iter().filter_map(size))
-    };
+    let shape = |dynamic: &[Value]| sizes(machine, &result.shape, dynamic);
     match &*op.name {
         "tensor.empty" => zeros(result.element, &shape(&op.operands)?),
         "tensor.splat" => {
@@ -73,7 +87,9 @@ fn build(machine: &mut Machine<'_>, op: &Op) -> Result<Tensor> {
             reshape(&operand(0)?, &shape)
         }
         "tensor.collapse_shape" | "tensor.expand_shape" => {
-            reassociate(machine, &Reassociation::of(op)?, &result.shape)
+            let view = Reassociation::of(op)?;
+            let source = machine.tensor(view.source)?;
+            reshape(&source, &reassociated(machine, &view, source.shape(), &result.shape)?)
         }
         "tensor.extract_slice" => extract_slice(machine, &Slice::of(op)?),
         "tensor.insert_slice" => insert_slice(machine, &Slice::of(op)?, &operand(1)?),
@@ -97,21 +113,22 @@ fn reshape(source: &Tensor, shape: &[usize]) -> Result<Tensor> {
     source.reinterpret(source.element_type(), shape)
 }
 
-fn reassociate(
+/// The shape that collapsing or expanding gives to a `source` of this one.
+pub(super) fn reassociated(
     machine: &Machine<'_>,
     view: &Reassociation<'_>,
+    source: &[usize],
     declared: &[Option<u64>],
-) -> Result<Tensor> {
-    let source = machine.tensor(view.source)?;
+) -> Result<Vec<usize>> {
     let collapse = |shape: &[usize]| -> Result<Vec<_>> {
         let groups = view.groups.iter().map(|group| &shape[group.clone()]);
         groups.map(|sizes| combined_size(sizes, 1, usize::saturating_mul)).collect()
     };
     let Some(sizes) = &view.output_shape else {
-        return reshape(&source, &collapse(source.shape())?);
+        return collapse(source);
     };
     let mut sizes = machine.resolve(sizes)?;
-    for (group, &total) in view.groups.iter().zip(source.shape()) {
+    for (group, &total) in view.groups.iter().zip(source) {
         let known =
             declared[group.clone()].iter().flatten().fold(1, |n, &size| size.saturating_mul(n));
         if let Ok(axis) = group.clone().filter(|&axis| declared[axis].is_none()).exactly_one()
@@ -121,21 +138,21 @@ fn reassociate(
         }
     }
     let shape = checked_sizes(sizes)?;
-    expect_shape(source.shape(), &collapse(&shape)?)?;
-    reshape(&source, &shape)
+    expect_shape(source, &collapse(&shape)?)?;
+    Ok(shape)
 }
 
 /// A slice with its numbers filled in, known to lie within its tensor.
-struct Window {
-    offsets: Vec<i64>,
+pub(super) struct Window {
+    pub(super) offsets: Vec<i64>,
     sizes: Vec<usize>,
-    strides: Vec<i64>,
+    pub(super) strides: Vec<i64>,
     /// `sizes` without the dropped axes.
-    shape: Vec<usize>,
+    pub(super) shape: Vec<usize>,
 }
 
 impl Window {
-    fn new(machine: &Machine<'_>, slice: &Slice<'_>, whole: &[usize]) -> Result<Self> {
+    pub(super) fn new(machine: &Machine<'_>, slice: &Slice<'_>, whole: &[usize]) -> Result<Self> {
         let (offsets, strides) =
             (machine.resolve(&slice.offsets)?, machine.resolve(&slice.strides)?);
         let sizes = checked_sizes(machine.resolve(&slice.sizes)?)?;

@@ -139,6 +139,30 @@ fn arguments_are_checked_against_the_signature() {
 }
 
 #[test]
+fn memrefs_and_vectors_come_and_go_as_arrays() {
+    let text = "!rows = memref<?xvector<3xf32>, strided<[2], offset: 1>>
+        func.func @f(%m: !rows, %v: vector<3xf32>) -> (!rows, vector<3xf32>) {
+          %old = affine.load %m[1] : !rows
+          affine.store %v, %m[1] : !rows
+          return %m, %old : !rows, vector<3xf32>
+        }";
+    let case = Case { file: "f.mlir".into(), text: text.into() };
+    let arrays = |rows: [f32; 6], vector: [f32; 3]| {
+        [Tensor::from_f32(&[2, 3], &rows).unwrap(), Tensor::from_f32(&[3], &vector).unwrap()]
+    };
+    let arguments = arrays([1., 2., 3., 4., 5., 6.], [7., 8., 9.]);
+    let results = case.with_module(|module| call(module, "f", &arguments)).unwrap();
+    assert_eq!(results, arrays([1., 2., 3., 7., 8., 9.], [4., 5., 6.]));
+}
+
+#[test]
+fn a_vector_of_too_many_lanes_is_refused() {
+    let text = "// error: more lanes than the limit\n%v = ub.poison : vector<8192x8192xf32>";
+    let case = Case { file: "f.mlir".into(), text: text.into() };
+    assert_eq!(case.unexpected(case.with_module(|_| Ok(()))), None);
+}
+
+#[test]
 fn every_scalar_op_takes_either_floats_or_integers() {
     for &op in Plain::ALL.iter().filter(|op| !matches!(op, Plain::Select | Plain::FPowI)) {
         let outcomes = [ElementType::F32, ElementType::I32]

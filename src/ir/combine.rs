@@ -1,7 +1,9 @@
-//! The names that reductions and atomic updates give to the op that combines two numbers.
+//! How reductions, contractions and atomic updates say which numbers they combine, and by what op.
+
+use itertools::Itertools;
 
 use super::scalar::keywords;
-use super::{Attribute, ElementType, Op, Plain};
+use super::{AffineExpr, Attribute, ElementType, Op, Plain};
 use crate::Result;
 
 keywords! {
@@ -75,5 +77,23 @@ impl AtomicKind {
             Self::OrI => Plain::OrI,
             Self::XOrI => Plain::XOrI,
         })
+    }
+}
+
+impl Op {
+    /// For each operand of a `vector.contract`, the loop that each of its axes follows, and then
+    /// the number of loops.
+    pub(crate) fn contraction_loops(&self) -> Result<([Vec<usize>; 3], usize)> {
+        let count = self.require("iterator_types", Attribute::as_array)?.len();
+        let loops = |map: &Attribute| -> Option<Vec<_>> {
+            let map = map.as_map().filter(|map| (map.dims, map.symbols) == (count, 0))?;
+            let loops: Vec<_> =
+                map.results.iter().map(AffineExpr::as_dim).collect::<Option<_>>()?;
+            loops.iter().all_unique().then_some(loops)
+        };
+        let maps = self.require("indexing_maps", |maps| {
+            maps.as_array()?.iter().map(loops).collect::<Option<Vec<_>>>()?.try_into().ok()
+        })?;
+        Ok((maps, count))
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Attribute, Block, Op, TensorType, Type, Value};
+use super::{Attribute, Block, MemRefType, Op, TensorType, Type, Value, VectorType};
 use crate::Result;
 
 impl Op {
@@ -10,6 +10,21 @@ impl Op {
     pub(crate) fn tensor_type<'a>(&self, value: &'a Value) -> Result<&'a TensorType> {
         let ty = value.ty();
         ty.as_tensor().ok_or_else(|| self.invalid(format!("expected a ranked tensor, found {ty}")))
+    }
+
+    pub(crate) fn vector_type<'a>(&self, value: &'a Value) -> Result<&'a VectorType> {
+        let ty = value.ty();
+        ty.as_vector().ok_or_else(|| self.invalid(format!("expected a vector, found {ty}")))
+    }
+
+    pub(crate) fn memref_type<'a>(&self, value: &'a Value) -> Result<&'a MemRefType> {
+        let ty = value.ty();
+        ty.as_memref().ok_or_else(|| self.invalid(format!("expected a ranked memref, found {ty}")))
+    }
+
+    /// The sizes of `value`, which must be a tensor unless it is a memref.
+    pub(crate) fn sizes_of<'a>(&self, value: &'a Value) -> Result<&'a [Option<u64>]> {
+        value.ty().sizes().map_or_else(|| Ok(&self.tensor_type(value)?.shape[..]), Ok)
     }
 
     /// The operands of an op that takes exactly `N`.

@@ -6,6 +6,7 @@
 //!
 //! This folder uses no other.
 
+mod access;
 mod affine;
 mod attribute;
 mod builder;
@@ -27,6 +28,7 @@ mod verify;
 mod views;
 mod winograd;
 
+pub(crate) use access::{Access, TransferMap};
 pub(crate) use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub(crate) use attribute::{Attribute, Attributes, DYNAMIC};
 pub(crate) use builder::{Builder, Mixed};
@@ -41,7 +43,7 @@ pub use tensor::Tensor;
 pub(crate) use tensor::{Bytes, Storage};
 pub(crate) use tidy::{rename, tidy};
 pub use types::ElementType;
-pub(crate) use types::{MemRefType, Strided, TensorType, Type, VectorType};
+pub(crate) use types::{Axis, MemRefType, Strided, TensorType, Type, VectorType};
 #[cfg(test)]
 pub(crate) use upstream::mlir_opt;
 pub(crate) use verify::verify;

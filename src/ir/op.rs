@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Attribute, Attributes, DYNAMIC, ElementType, Mixed, Type};
+use super::{Attribute, Attributes, DYNAMIC, ElementType, Mixed, Scalar, Type};
 use crate::error::Position;
 use crate::{Error, Result};
 
@@ -218,6 +218,20 @@ impl Op {
             let passed = [Some(first)].into_iter().chain(cases).collect::<Option<_>>()?;
             rest.is_empty().then_some(passed)
         })
+    }
+
+    /// The value of each case of a `cf.switch`.
+    pub(crate) fn case_values(&self) -> Result<Vec<Scalar>> {
+        match self.property("case_values") {
+            None => Ok(Vec::new()),
+            Some(Attribute::Elements(cases))
+                if cases.shape() == [self.successors.len().max(1) - 1] =>
+            {
+                let cases = cases.to_tensor()?;
+                Ok((0..cases.len()).map(|at| cases.get(at)).collect())
+            }
+            Some(_) => self.require("case_values", |_| None),
+        }
     }
 
     /// The only block of a region.

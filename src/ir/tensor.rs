@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{ElementType, Scalar, Type};
+use super::{ElementType, Scalar, TensorType, Type};
 use crate::{Error, Result};
 
 /// Anything that owns a run of bytes: a vector, a mapped file, a block of the runtime's pool.
@@ -172,15 +172,11 @@ impl Tensor {
         Self::from_storage(element, shape, self.data.clone())
     }
 
-    /// Whether a value of type `ty` can be this tensor. A scalar can be one without axes.
+    /// Whether this tensor can [carry](Type::as_array) a value of type `ty`.
     pub(crate) fn conforms_to(&self, ty: &Type) -> bool {
-        let shape = match ty {
-            Type::Scalar(_) => &[][..],
-            Type::Tensor(tensor) => &tensor.shape,
-            _ => return false,
-        };
+        let Some(TensorType { shape, element }) = ty.as_array() else { return false };
         let fits = |(size, &found): (&Option<u64>, &usize)| size.is_none_or(|n| n == found as u64);
-        ty.element() == Some(self.element)
+        element == self.element
             && shape.len() == self.shape.len()
             && shape.iter().zip(self.shape()).all(fits)
     }

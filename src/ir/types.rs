@@ -71,14 +71,24 @@ pub(crate) struct VectorType {
     pub(crate) element: ElementType,
 }
 
+/// The size of an axis of a vector, and whether it is scalable.
+pub(crate) type Axis = (u64, bool);
+
 impl VectorType {
+    pub(crate) fn axis(&self, axis: usize) -> Axis {
+        (self.shape[axis], self.scalable[axis])
+    }
+
+    pub(crate) fn axes(&self) -> Vec<Axis> {
+        (0..self.shape.len()).map(|axis| self.axis(axis)).collect()
+    }
+
     /// The type of what fixing the first `axes` axes leaves: a scalar if those are all.
     pub(crate) fn inner(&self, axes: usize) -> Type {
         if axes >= self.shape.len() {
             return self.element.into();
         }
-        let (shape, scalable) = (self.shape[axes..].to_vec(), self.scalable[axes..].to_vec());
-        Type::Vector(Arc::new(Self { shape, scalable, element: self.element }))
+        Type::of_axes(self.axes().split_off(axes), self.element)
     }
 }
 
@@ -96,6 +106,19 @@ pub(crate) struct MemRefType {
     /// A scalar or a vector type.
     pub(crate) element: Type,
     pub(crate) layout: Option<Strided>,
+}
+
+impl MemRefType {
+    /// The layout, spelled out where it is implied.
+    pub(crate) fn strided(&self) -> Strided {
+        self.layout.clone().unwrap_or_else(|| {
+            let product = |sizes: &[Option<u64>]| {
+                sizes.iter().try_fold(1_i64, |product, &size| product.checked_mul(size? as i64))
+            };
+            let strides = (1..=self.shape.len()).map(|next| product(&self.shape[next..]));
+            Strided { strides: strides.collect(), offset: Some(0) }
+        })
+    }
 }
 
 /// The type of an SSA value. Cheap to clone.
@@ -123,6 +146,12 @@ impl Type {
         Self::Vector(Arc::new(VectorType { scalable: vec![false; shape.len()], shape, element }))
     }
 
+    /// The vector with these axes.
+    pub(crate) fn of_axes(axes: impl IntoIterator<Item = Axis>, element: ElementType) -> Self {
+        let (shape, scalable) = axes.into_iter().unzip();
+        Self::Vector(Arc::new(VectorType { shape, scalable, element }))
+    }
+
     /// A contiguous, row-major memref.
     pub(crate) fn memref(shape: impl Into<Vec<Option<u64>>>, element: ElementType) -> Self {
         let element = element.into();
@@ -143,6 +172,31 @@ impl Type {
 
     pub(crate) fn as_memref(&self) -> Option<&MemRefType> {
         if let Self::MemRef(memref) = self { Some(memref) } else { None }
+    }
+
+    /// The sizes of a ranked tensor or memref.
+    pub(crate) fn sizes(&self) -> Option<&[Option<u64>]> {
+        match self {
+            Self::Tensor(tensor) => Some(&tensor.shape),
+            Self::MemRef(memref) => Some(&memref.shape),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a `tensor<*x...>` or a `memref<*x...>`.
+    pub(crate) fn is_unranked(&self) -> bool {
+        matches!(self, Self::Opaque(text) if text.starts_with("tensor<*") || text.starts_with("memref<*"))
+    }
+
+    /// The array that carries a value of this type into or out of a program. The axes of a memref's
+    /// vectors follow its own, and `vscale` is 1.
+    pub(crate) fn as_array(&self) -> Option<TensorType> {
+        let shape = match self {
+            Self::Vector(vector) => vector.shape.iter().copied().map(Some).collect(),
+            Self::MemRef(memref) => [&memref.shape[..], &memref.element.as_array()?.shape].concat(),
+            _ => self.sizes().unwrap_or_default().to_vec(),
+        };
+        Some(TensorType { shape, element: self.element()? })
     }
 
     /// The type of the numbers that a value of this type holds.

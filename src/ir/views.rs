@@ -7,7 +7,8 @@ use std::ops::Range;
 use super::{Attribute, Block, Mixed, Op, Value};
 use crate::Result;
 
-/// A `tensor.extract_slice`, `tensor.insert_slice` or `tensor.parallel_insert_slice`.
+/// A `tensor.extract_slice`, `tensor.insert_slice`, `tensor.parallel_insert_slice` or
+/// `memref.subview`.
 pub(crate) struct Slice<'a> {
     /// The tensor that is sliced: the source of an extraction, the destination of an insertion.
     pub(crate) whole: &'a Value,
@@ -22,18 +23,19 @@ pub(crate) struct Slice<'a> {
 
 impl<'a> Slice<'a> {
     pub(crate) fn of(op: &'a Op) -> Result<Self> {
-        let (whole, part, offsets, sizes, strides) = if op.name == "tensor.extract_slice" {
+        let extracts = matches!(&*op.name, "tensor.extract_slice" | "memref.subview");
+        let (whole, part, offsets, sizes, strides) = if extracts {
             let [source, offsets, sizes, strides] = op.segments()?;
             (single(op, source)?, op.only_result()?, offsets, sizes, strides)
         } else {
             let [source, dest, offsets, sizes, strides] = op.segments()?;
             (single(op, dest)?, single(op, source)?, offsets, sizes, strides)
         };
-        let rank = op.tensor_type(whole)?.shape.len();
+        let rank = op.sizes_of(whole)?.len();
         let offsets = list(op, "static_offsets", offsets, rank)?;
         let sizes = list(op, "static_sizes", sizes, rank)?;
         let strides = list(op, "static_strides", strides, rank)?;
-        let dropped = dropped_axes(&sizes, &op.tensor_type(part)?.shape).ok_or_else(|| {
+        let dropped = dropped_axes(&sizes, op.sizes_of(part)?).ok_or_else(|| {
             let (ty, sizes) = (part.ty(), Mixed::describe(&sizes));
             op.invalid(format!("has a slice of type {ty}, expected sizes {sizes}"))
         })?;
@@ -55,7 +57,7 @@ fn dropped_axes(sizes: &[Mixed], shape: &[Option<u64>]) -> Option<Vec<bool>> {
     shape.next().is_none().then_some(dropped)
 }
 
-/// A `tensor.collapse_shape` or `tensor.expand_shape`.
+/// A `collapse_shape` or an `expand_shape`, of a tensor or a memref.
 pub(crate) struct Reassociation<'a> {
     pub(crate) source: &'a Value,
     /// For each axis of the collapsed tensor, the axes of the expanded one that make it up. A
@@ -69,9 +71,9 @@ pub(crate) struct Reassociation<'a> {
 impl<'a> Reassociation<'a> {
     pub(crate) fn of(op: &'a Op) -> Result<Self> {
         let ([source], sizes) = op.leading_operands()?;
-        let from = op.tensor_type(source)?.shape.len();
-        let to = op.tensor_type(op.only_result()?)?.shape.len();
-        let (collapsed, expanded, output_shape) = if op.name == "tensor.expand_shape" {
+        let from = op.sizes_of(source)?.len();
+        let to = op.sizes_of(op.only_result()?)?.len();
+        let (collapsed, expanded, output_shape) = if op.name.ends_with(".expand_shape") {
             (from, to, Some(list(op, "static_output_shape", sizes, to)?))
         } else {
             op.fixed_operands::<1>()?;

@@ -29,7 +29,7 @@ pub(crate) enum IteratorType {
     Reduction,
 }
 
-/// A structured op on tensors and scalars, as a nest of loops around a body.
+/// A structured op as a nest of loops around a body.
 #[derive(Clone, Debug)]
 pub(crate) struct Structured<'a> {
     pub(crate) op: &'a Op,
@@ -159,7 +159,16 @@ impl<'a> Structured<'a> {
     /// The view of `op`. `None` if it is not a structured op, or has an operand that is neither
     /// a ranked tensor of numbers nor a number.
     pub(crate) fn of(op: &'a Op) -> Result<Option<Self>> {
-        let known = |value: &Value| matches!(value.ty(), Type::Tensor(_) | Type::Scalar(_));
+        let on_memrefs = op.operands.iter().any(|value| value.ty().as_memref().is_some());
+        if on_memrefs { Ok(None) } else { Self::of_any(op) }
+    }
+
+    /// As [`Self::of`], but operands may also be memrefs of numbers. Such an init has no result.
+    pub(crate) fn of_any(op: &'a Op) -> Result<Option<Self>> {
+        let known = |value: &Value| match value.ty() {
+            Type::MemRef(memref) => memref.element.as_scalar().is_some(),
+            ty => matches!(ty, Type::Tensor(_) | Type::Scalar(_)),
+        };
         let Some(family) = Family::of(&op.name).filter(|_| op.operands.iter().all(known)) else {
             return Ok(None);
         };
@@ -213,9 +222,10 @@ impl<'a> Structured<'a> {
             values.iter().filter_map(|value| value.ty().element()).map(Type::from).collect()
         };
         for init in self.inits {
-            op.tensor_type(init)?;
+            op.sizes_of(init)?;
         }
-        op.expect_types("results", &op.results, self.inits.iter().map(Value::ty))?;
+        let tensors = self.inits.iter().map(Value::ty).filter(|ty| ty.as_tensor().is_some());
+        op.expect_types("results", &op.results, tensors)?;
         op.expect_types("block arguments", &self.body.arguments, &elements(&op.operands))?;
         let yielded = &op.terminator(&self.body, "linalg.yield")?.operands;
         op.expect_types("yielded values", yielded, &elements(self.inits))
@@ -223,7 +233,7 @@ impl<'a> Structured<'a> {
 }
 
 fn rank(value: &Value) -> usize {
-    value.ty().as_tensor().map_or(0, |tensor| tensor.shape.len())
+    value.ty().sizes().map_or(0, <[_]>::len)
 }
 
 /// The loops of an op whose result is indexed by `output`: those that it leaves out reduce.

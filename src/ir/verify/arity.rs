@@ -13,14 +13,20 @@ use Count::{AtLeast, Exactly};
 
 const ANY: Count = AtLeast(0);
 
+fn function(operands: Count) -> [Count; 3] {
+    [operands, Exactly(1), Exactly(0)]
+}
+
+fn statement(operands: Count) -> [Count; 3] {
+    [operands, Exactly(0), Exactly(0)]
+}
+
 /// The numbers of an op's operands, results and regions.
 pub(super) struct Arity([Count; 3]);
 
 impl Arity {
     /// `None` if the op is unknown.
     pub(super) fn of(op: &Op) -> Option<Self> {
-        let function = |operands| [operands, Exactly(1), Exactly(0)];
-        let statement = |operands| [operands, Exactly(0), Exactly(0)];
         Some(Self(match &*op.name {
             "arith.constant" | "ub.poison" | "linalg.index" => function(Exactly(0)),
             "tensor.cast" | "tensor.bitcast" | "tensor.rank" | "tensor.collapse_shape" => {
@@ -63,6 +69,21 @@ impl Arity {
             "linalg.pack" | "linalg.unpack" => [AtLeast(2), ANY, Exactly(0)],
             "linalg.generic" | "linalg.map" | "linalg.reduce" => [ANY, ANY, Exactly(1)],
 
+            "cf.switch" => statement(AtLeast(1)),
+            "math.sincos" => [Exactly(1), Exactly(2), Exactly(0)],
+            "scf.parallel" | "affine.for" | "affine.parallel" => [ANY, ANY, Exactly(1)],
+            "scf.reduce" => [ANY, Exactly(0), ANY],
+            "scf.reduce.return" => statement(Exactly(1)),
+            "affine.if" => [ANY, ANY, Exactly(2)],
+            "affine.load" | "affine.vector_load" => function(AtLeast(1)),
+            "affine.store" | "affine.vector_store" => statement(AtLeast(2)),
+            "affine.prefetch" => statement(AtLeast(1)),
+            "affine.yield" => statement(ANY),
+
+            name if name.starts_with("vector.") => vector(&name["vector.".len()..])?,
+            name if name.starts_with("memref.") || name.starts_with("bufferization.") => {
+                memory(name)?
+            }
             name if Structured::includes(name) => [ANY, ANY, Exactly(0)],
             name if Cast::from_name(name).is_some() => function(Exactly(1)),
             name => function(Exactly(Plain::from_name(name)?.arity())),
@@ -83,4 +104,57 @@ impl Arity {
             }
         })
     }
+}
+
+fn vector(name: &str) -> Option<[Count; 3]> {
+    Some(match name {
+        "step" | "vscale" | "constant_mask" => function(Exactly(0)),
+        "broadcast" | "bitcast" | "shape_cast" | "type_cast" | "transpose" => function(Exactly(1)),
+        "extract_strided_slice" | "scalable.extract" => function(Exactly(1)),
+        "insert_strided_slice" | "scalable.insert" => function(Exactly(2)),
+        "shuffle" | "interleave" | "multi_reduction" => function(Exactly(2)),
+        "fma" | "contract" => function(Exactly(3)),
+        "create_mask" | "from_elements" => function(ANY),
+        "extract" | "reduction" | "load" => function(AtLeast(1)),
+        "insert" | "outerproduct" | "transfer_read" => function(AtLeast(2)),
+        "maskedload" | "expandload" => function(AtLeast(3)),
+        "gather" => function(AtLeast(4)),
+        "print" | "yield" => statement(ANY),
+        "store" => statement(AtLeast(2)),
+        "maskedstore" | "compressstore" => statement(AtLeast(3)),
+        "transfer_write" => [AtLeast(2), ANY, Exactly(0)],
+        "scatter" => [AtLeast(4), ANY, Exactly(0)],
+        "to_elements" => [Exactly(1), ANY, Exactly(0)],
+        "deinterleave" => [Exactly(1), Exactly(2), Exactly(0)],
+        "scan" => [Exactly(2), Exactly(2), Exactly(0)],
+        "mask" => [AtLeast(1), ANY, Exactly(1)],
+        _ => return None,
+    })
+}
+
+/// The `memref` and `bufferization` dialects. The latter's `dealloc` is another op, and unknown.
+fn memory(name: &str) -> Option<[Count; 3]> {
+    Some(match name.split_once('.')?.1 {
+        "global" => statement(Exactly(0)),
+        "dealloc" | "dealloc_tensor" => statement(Exactly(1)),
+        "copy" => statement(Exactly(2)),
+        "prefetch" => statement(AtLeast(1)),
+        "store" => statement(AtLeast(2)),
+        "alloca_scope.return" => statement(ANY),
+        "get_global" => function(Exactly(0)),
+        "cast" | "rank" | "transpose" | "collapse_shape" => function(Exactly(1)),
+        "assume_alignment" | "extract_aligned_pointer_as_index" => function(Exactly(1)),
+        "to_buffer" | "to_tensor" | "clone" => function(Exactly(1)),
+        "dim" | "reshape" => function(Exactly(2)),
+        "alloc" | "alloca" | "alloc_tensor" => function(ANY),
+        "load" | "realloc" | "subview" | "reinterpret_cast" | "expand_shape" => {
+            function(AtLeast(1))
+        }
+        "view" | "atomic_rmw" => function(AtLeast(2)),
+        "extract_strided_metadata" => [Exactly(1), AtLeast(2), Exactly(0)],
+        "materialize_in_destination" => [Exactly(2), ANY, Exactly(0)],
+        "alloca_scope" => [Exactly(0), ANY, Exactly(1)],
+        _ => return None,
+    })
+    .filter(|_| name != "bufferization.dealloc")
 }

@@ -17,11 +17,9 @@ pub(super) fn check(op: &Op, symbols: &Symbols<'_>) -> Result<()> {
         "scf.for" => check_for(op),
         "scf.forall" => check_forall(op),
         "scf.while" => check_while(op),
-        "scf.if" => {
-            expect_condition(op)?;
-            let omits_else = op.results.is_empty() && op.regions[1].blocks.is_empty();
-            (0..2 - usize::from(omits_else)).try_for_each(|region| check_arm(op, region))
-        }
+        "scf.parallel" => check_parallel(op),
+        "scf.if" => expect_condition(op).and_then(|()| check_then_and_else(op, "scf.yield")),
+        "cf.switch" => check_switch(op),
         "scf.index_switch" => {
             expect_indices(op, "operands", &op.operands, 1)?;
             let cases = op.require("cases", Attribute::as_ints)?;
@@ -29,7 +27,7 @@ pub(super) fn check(op: &Op, symbols: &Symbols<'_>) -> Result<()> {
                 return Err(op.invalid(format!("has case {case} twice")));
             }
             op.expect_count("regions", op.regions.len(), cases.len() + 1)?;
-            (0..op.regions.len()).try_for_each(|region| check_arm(op, region))
+            (0..op.regions.len()).try_for_each(|region| check_arm(op, region, "scf.yield"))
         }
         "scf.execute_region" => {
             let results: Vec<_> = types(&op.results).cloned().collect();
@@ -63,7 +61,7 @@ fn is_branch(op: &Op) -> bool {
     matches!(&*op.name, "cf.br" | "cf.cond_br" | "cf.switch")
 }
 
-fn types(values: &[Value]) -> impl Iterator<Item = &Type> + Clone {
+pub(super) fn types(values: &[Value]) -> impl Iterator<Item = &Type> + Clone {
     values.iter().map(Value::ty)
 }
 
@@ -109,11 +107,45 @@ fn check_call(op: &Op, symbols: &Symbols<'_>) -> Result<()> {
     op.expect_types("results", &op.results, callee.results)
 }
 
-/// Checks one of the regions that an `scf.if` or an `scf.index_switch` chooses from.
-fn check_arm(op: &Op, region: usize) -> Result<()> {
+pub(super) fn check_then_and_else(op: &Op, terminator: &str) -> Result<()> {
+    let omits_else = op.results.is_empty() && op.regions[1].blocks.is_empty();
+    (0..2 - usize::from(omits_else)).try_for_each(|region| check_arm(op, region, terminator))
+}
+
+/// Checks a region that takes nothing, and gives the results of `op`.
+pub(super) fn check_arm(op: &Op, region: usize, terminator: &str) -> Result<()> {
     let body = op.body(region)?;
     expect_arguments(op, body, [])?;
-    expect_yield(op, body, "scf.yield", types(&op.results))
+    expect_yield(op, body, terminator, types(&op.results))
+}
+
+fn check_switch(op: &Op) -> Result<()> {
+    let flag = op.operands[0].ty();
+    let Type::Scalar(element @ ElementType::Int(_)) = *flag else {
+        return Err(op.invalid(format!("expected an integer, found {flag}")));
+    };
+    let cases = op.case_values()?;
+    if cases.iter().any(|case| case.element() != element) {
+        return op.require("case_values", |_| None);
+    }
+    op.expect_count("successors", op.successors.len(), cases.len() + 1)
+}
+
+fn check_parallel(op: &Op) -> Result<()> {
+    let [lower, upper, steps, inits] = op.segments()?;
+    let (body, loops) = (op.body(0)?, steps.len().max(1));
+    for bounds in [lower, upper, steps] {
+        expect_indices(op, "bounds", bounds, loops)?;
+    }
+    expect_indices(op, "block arguments", &body.arguments, loops)?;
+    op.expect_types("results", &op.results, types(inits))?;
+    expect_yield(op, body, "scf.reduce", types(inits))?;
+    let reduce = op.terminator(body, "scf.reduce")?;
+    reduce.expect_count("regions", reduce.regions.len(), inits.len())?;
+    types(inits).enumerate().try_for_each(|(region, ty)| {
+        expect_arguments(reduce, reduce.body(region)?, [ty, ty])?;
+        expect_yield(reduce, reduce.body(region)?, "scf.reduce.return", [ty])
+    })
 }
 
 fn check_for(op: &Op) -> Result<()> {

@@ -28,7 +28,7 @@ pub(super) fn check(op: &Op, loops: usize) -> Result<()> {
 /// Checks the static sizes of a structured op's operands against the extents of its loops.
 pub(super) fn check_sizes(structured: &Structured<'_>) -> Result<()> {
     let op = structured.op;
-    let shape = |at: usize| op.operands[at].ty().as_tensor().map_or(&[][..], |ty| &ty.shape);
+    let shape = |at: usize| op.operands[at].ty().sizes().unwrap_or_default();
     let sources = structured.extent_sources()?.into_iter();
     // Upstream checks nothing while any extent is dynamic.
     let Some(extents) = sources.map(|(at, axis)| shape(at)[axis]).collect::<Option<Vec<_>>>()

@@ -1,21 +1,26 @@
 //! The verifier: a module goes in, and the first thing that is wrong with it comes out.
 //!
 //! Once a module passes, each op that linsat knows has the right number of operands, results and
-//! regions. Unless it touches a [`Type::Opaque`], or is a `linalg` op on memrefs, its types, ranks,
-//! properties and terminators are right too, and its typed view exists. Other ops pass unchecked,
-//! but their regions do not.
+//! regions. Unless it touches a [`Type::Opaque`], or is a `linalg` op on memrefs that is not
+//! structured, its types, ranks, properties and terminators are right too, and its typed view
+//! exists. Other ops pass unchecked, but their regions do not.
 //!
 //! What MLIR 22 accepts passes, so where upstream lets a static size meet a dynamic one, or leaves
 //! sizes unchecked, the comparison falls to run time. The exceptions contradict themselves, and
 //! only slip through upstream: a pad or a pack that changes the element type, and an
 //! `expand_shape` whose `output_shape` is not that of its result.
 
+mod access;
+mod affine;
 mod arity;
 mod control;
 mod linalg;
+mod memref;
+mod reduce;
 mod scalar;
 mod shape;
 mod tensor;
+mod vector;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +31,9 @@ use crate::{Error, Result};
 /// The most axes of a tensor, and the most loops of a structured op. A 3-D depthwise convolution
 /// has 9 loops, and packing every axis doubles a rank.
 const MAX_RANK: usize = 32;
+
+/// The most lanes of a vector. The widest register has 64.
+const MAX_LANES: u64 = 1 << 24;
 
 /// Checks every op of `module`.
 pub(crate) fn verify(module: &Module) -> Result<()> {
@@ -71,21 +79,19 @@ impl Verifier {
         }
         let blocks = op.regions.iter().flat_map(|region| &region.blocks);
         let defined = op.results.iter().chain(blocks.flat_map(|block| &block.arguments));
-        for tensor in defined.filter_map(|value| value.ty().as_tensor()) {
-            check_limit(op, "axes", tensor.shape.len())?;
-        }
+        defined.map(Value::ty).try_for_each(|ty| check_size(op, ty))?;
         let arity = Arity::of(op);
         if let Some(arity) = &arity {
             arity.check(op)?;
             check_known(op, scope)?;
         }
-        if let Some(structured) = Structured::of(op)? {
+        if let Some(structured) = Structured::of_any(op)? {
             scope.loops = structured.iterators.len();
             check_limit(op, "loops", scope.loops)?;
             linalg::check_sizes(&structured)?;
         } else if arity.is_none() || op.name.starts_with("linalg.") {
             scope.loops = usize::MAX;
-        } else if !op.name.starts_with("scf.") {
+        } else if !["scf.", "affine.", "memref."].iter().any(|it| op.name.starts_with(it)) {
             scope.loops = 0;
         }
         // The regions of an unknown op may be graphs, in which order means nothing.
@@ -124,12 +130,29 @@ fn check_known(op: &Op, scope: Scope<'_>) -> Result<()> {
     let mut types = op.operands.iter().chain(&op.results).map(Value::ty);
     match op.name.split_once('.').map_or("", |(dialect, _)| dialect) {
         "func" | "scf" | "cf" => control::check(op, scope.symbols),
+        "affine" if !op.regions.is_empty() => affine::check(op),
+        "memref" if !op.regions.is_empty() => memref::check(op, scope.symbols),
         _ if types.clone().any(|ty| matches!(ty, Type::Opaque(_))) => Ok(()),
         "tensor" => tensor::check(op),
-        _ if types.any(|ty| ty.as_memref().is_some()) => Ok(()),
+        "affine" => affine::check(op),
+        "memref" | "bufferization" => memref::check(op, scope.symbols),
+        "vector" => vector::check(op),
+        "linalg" if types.any(|ty| ty.as_memref().is_some()) => Ok(()),
         "linalg" | "tm_tensor" => linalg::check(op, scope.loops),
         _ => scalar::check(op),
     }
+}
+
+fn check_size(op: &Op, ty: &Type) -> Result<()> {
+    check_limit(op, "axes", ty.sizes().map_or(0, <[_]>::len))?;
+    let Some(vector) = ty.as_memref().map_or(ty, |memref| &memref.element).as_vector() else {
+        return Ok(());
+    };
+    if vector.shape.iter().fold(1, |lanes: u64, &size| lanes.saturating_mul(size)) > MAX_LANES {
+        let message = format!("{ty} has more lanes than the limit of {MAX_LANES}");
+        return Err(Error::unsupported(message).at(op.position));
+    }
+    check_limit(op, "axes", vector.shape.len())
 }
 
 fn check_limit(op: &Op, what: &str, count: usize) -> Result<()> {

@@ -1,8 +1,8 @@
-//! The `arith`, `math`, `affine` and `ub` dialects.
+//! The `arith`, `math` and `ub` dialects.
 
 use itertools::Itertools;
 
-use super::shape::{compatible, expect_indices};
+use super::shape::compatible;
 use crate::Result;
 use crate::ir::{Attribute, ElementType, Op, Plain, ScalarOp, Type, Value};
 
@@ -16,7 +16,14 @@ pub(super) fn check(op: &Op) -> Result<()> {
             Attribute::Opaque(_) | Attribute::Dialect { .. } => Ok(()),
             _ => op.require("value", |_| None),
         },
-        "affine.apply" | "affine.min" | "affine.max" => check_affine(op),
+        "math.sincos" => {
+            op.expect_types("results", &op.results, [op.operands[0].ty(); 2])?;
+            result_element(op, Plain::Sin.into()).map(drop)
+        }
+        "arith.select" if op.results[0].ty().as_memref().is_some() => {
+            let ty = op.results[0].ty();
+            op.expect_types("operands", &op.operands, [&Type::BOOL, ty, ty])
+        }
         "arith.addui_extended" | "arith.mulsi_extended" | "arith.mului_extended" => {
             let ty = op.operands[0].ty();
             let carries = op.name == "arith.addui_extended";
@@ -34,18 +41,10 @@ pub(super) fn check(op: &Op) -> Result<()> {
     }
 }
 
-fn check_affine(op: &Op) -> Result<()> {
-    let map = op.require("map", Attribute::as_map)?;
-    if op.name == "affine.apply" || map.results.is_empty() {
-        op.expect_count("results in its map", map.results.len(), 1)?;
-    }
-    expect_indices(op, "operands", &op.operands, map.dims + map.symbols)?;
-    expect_indices(op, "results", &op.results, 1)
-}
-
 fn result_element(op: &Op, scalar: ScalarOp) -> Result<ElementType> {
     let types = op.operands.iter().map(Value::ty);
-    let elements: Vec<_> = types.clone().filter_map(Type::element).collect();
+    let numbers = types.clone().filter(|ty| ty.as_memref().is_none());
+    let elements: Vec<_> = numbers.filter_map(Type::element).collect();
     scalar.result(&elements).ok_or_else(|| {
         let (operands, result) = (types.format(", "), op.results[0].ty());
         op.invalid(format!("cannot take ({operands}) to {result}"))

@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 
 use crate::Result;
-use crate::ir::{Block, ElementType, Op, TensorType, Type, Value};
+use crate::ir::{AtomicKind, Block, ElementType, Op, ScalarOp, TensorType, Type, Value};
 
 /// Whether two shapes have one rank, and differ only where one of them is dynamic.
 pub(super) fn compatible(a: &[Option<u64>], b: &[Option<u64>]) -> bool {
@@ -52,4 +52,28 @@ pub(super) fn expect_yield<'a>(
 ) -> Result<()> {
     let last = op.terminator(block, terminator)?;
     last.expect_types("operands", &last.operands, expected)
+}
+
+/// Checks that `value`, which a message calls `what`, has exactly the type `expected`.
+pub(super) fn expect_type(op: &Op, what: &str, value: &Value, expected: &Type) -> Result<()> {
+    if value.ty() == expected {
+        return Ok(());
+    }
+    Err(op.invalid(format!("has {what} of type {}, expected {expected}", value.ty())))
+}
+
+/// Checks that there is one of `sizes` for each dynamic size of `shape`.
+pub(super) fn expect_dynamic_sizes(op: &Op, sizes: &[Value], shape: &[Option<u64>]) -> Result<()> {
+    let dynamic = shape.iter().filter(|size| size.is_none()).count();
+    expect_indices(op, "dynamic sizes", sizes, dynamic)
+}
+
+/// Checks that `kind` can combine two values of type `ty`.
+pub(super) fn expect_combinable(op: &Op, kind: AtomicKind, ty: &Type) -> Result<()> {
+    let takes =
+        |element| kind.op().is_none_or(|op| ScalarOp::from(op).result(&[element; 2]).is_some());
+    if ty.as_scalar().is_some_and(takes) {
+        return Ok(());
+    }
+    Err(op.invalid(format!("cannot combine {ty} by `{}`", kind.name())))
 }

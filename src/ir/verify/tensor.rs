@@ -1,20 +1,23 @@
 //! The `tensor` dialect.
 
-use super::shape::{expect_indices, expect_tensor, expect_trailing_indices, expect_yield, volume};
+use super::shape::{
+    expect_dynamic_sizes, expect_indices, expect_tensor, expect_trailing_indices, expect_yield,
+    volume,
+};
 use crate::Result;
-use crate::ir::{Mixed, Op, Pad, Reassociation, Slice, TensorType, Value};
+use crate::ir::{Mixed, Op, Pad, Reassociation, Slice, TensorType};
 
 pub(super) fn check(op: &Op) -> Result<()> {
     let result = || op.tensor_type(&op.results[0]);
     let source = || op.tensor_type(&op.operands[0]);
     match &*op.name {
-        "tensor.empty" => check_dynamic_sizes(op, &op.operands, result()?),
+        "tensor.empty" => expect_dynamic_sizes(op, &op.operands, &result()?.shape),
         "tensor.splat" => {
             op.expect_types("elements", &op.operands[..1], [&result()?.element.into()])?;
-            check_dynamic_sizes(op, &op.operands[1..], result()?)
+            expect_dynamic_sizes(op, &op.operands[1..], &result()?.shape)
         }
         "tensor.generate" => {
-            check_dynamic_sizes(op, &op.operands, result()?)?;
+            expect_dynamic_sizes(op, &op.operands, &result()?.shape)?;
             check_generator(op, result()?)
         }
         "tensor.from_elements" => {
@@ -65,11 +68,6 @@ fn expect_result(op: &Op, shape: &[Option<u64>], like: &TensorType) -> Result<()
     expect_tensor(op, "a result", &op.results[0], shape, like.element)
 }
 
-fn check_dynamic_sizes(op: &Op, sizes: &[Value], ty: &TensorType) -> Result<()> {
-    let dynamic = ty.shape.iter().filter(|size| size.is_none()).count();
-    expect_indices(op, "dynamic sizes", sizes, dynamic)
-}
-
 /// Checks a region that gives the element at each position of `ty`.
 fn check_generator(op: &Op, ty: &TensorType) -> Result<()> {
     let body = op.body(0)?;
@@ -85,7 +83,13 @@ fn check_slice(op: &Op) -> Result<()> {
     if op.name == "tensor.insert_slice" {
         op.expect_types("results", &op.results, [slice.whole.ty()])?;
     }
-    for (axis, extent) in whole.shape.iter().enumerate() {
+    check_slice_bounds(op, &slice)
+}
+
+/// Checks the static part of a slice of a tensor or a memref.
+pub(super) fn check_slice_bounds(op: &Op, slice: &Slice<'_>) -> Result<()> {
+    let whole = slice.whole.ty();
+    for (axis, extent) in op.sizes_of(slice.whole)?.iter().enumerate() {
         let number = |list: &[Mixed]| list[axis].as_static().map(i128::from);
         let (Some(offset), size) = (number(&slice.offsets), number(&slice.sizes)) else { continue };
         let span = size.zip(number(&slice.strides)).map_or(0, |(size, step)| (size - 1) * step);

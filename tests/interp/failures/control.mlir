@@ -86,8 +86,8 @@ func.func @main() {
 // -----
 
 func.func @main() {
-  // error: cannot interpret values of type vector<2xf32>
-  %v = arith.constant dense<1.0> : vector<2xf32>
+  // error: cannot interpret values of type vector<2xf80>
+  %v = arith.constant dense<1.0> : vector<2xf80>
   return
 }
 
