@@ -7,9 +7,19 @@ use super::memory::{signless, storage_of};
 use crate::error::Position;
 use crate::fuse::{Access, Expr, ExprId, Lookup, Setting, Stage};
 use crate::ir::{
-    Attribute, ElementType, Elements, IntPredicate, Op, Plain, Scalar, ScalarOp, Tensor, Value,
+    Attribute, ElementType, Elements, FloatPredicate, FpMode, IntPredicate, Op, Plain, Scalar,
+    ScalarOp, Tensor, Value,
 };
 use crate::term::Dim;
+
+pub(super) const CACHE_LINE_BYTES: usize = 64;
+
+/// A level of cache, by the locality hint that prefetches into it.
+#[derive(Clone, Copy)]
+pub(super) enum Cache {
+    First = 3,
+    Second = 2,
+}
 
 /// A stage, with the memref and the element type of each of its buffers.
 #[derive(Clone, Copy)]
@@ -17,6 +27,8 @@ pub(super) struct Frame<'a> {
     pub(super) stage: &'a Stage,
     pub(super) buffers: &'a [(Value, ElementType)],
     pub(super) setting: Setting,
+    /// What the stage prefetches as it goes.
+    pub(super) ahead: &'a [Access],
 }
 
 /// Consecutive iterations of one loop, done at once.
@@ -147,6 +159,31 @@ impl Emitter {
         self.push(op);
     }
 
+    /// Asks for the cache line of the element `at`, which need not exist.
+    pub(super) fn prefetch(&mut self, memref: &Value, at: &Dim, into: Cache) {
+        let op = Op::new("memref.prefetch", [memref.clone(), self.index(at)], [])
+            .with("isWrite", Attribute::Scalar(Scalar::bool(false)))
+            .with("localityHint", Attribute::Scalar(Scalar::int(ElementType::I32, into as i64)))
+            .with("isDataCache", Attribute::Scalar(Scalar::bool(true)));
+        self.push(op);
+    }
+
+    /// Two factors to apply in turn in the place of a division by the scalar `y`. The second is a
+    /// power of two that keeps the first a normal number, where `1 / y` would not be.
+    fn reciprocal(&mut self, y: Value) -> [Value; 2] {
+        let element = y.ty().element().unwrap_or(ElementType::F32);
+        let (edge, digits) = if element == ElementType::F32 { (125, 26) } else { (1021, 55) };
+        let [tiny, huge, up, down, one] = [-edge, edge, digits, -digits, 0]
+            .map(|exponent| self.constant(Scalar::float(element, 2f64.powi(exponent))));
+        let size = self.apply(Plain::AbsF, std::slice::from_ref(&y));
+        let is_tiny = self.apply(ScalarOp::CmpF(FloatPredicate::Olt), &[size.clone(), tiny]);
+        let is_huge = self.apply(ScalarOp::CmpF(FloatPredicate::Ogt), &[size, huge]);
+        let scale = self.apply(Plain::Select, &[is_huge, down, one.clone()]);
+        let scale = self.apply(Plain::Select, &[is_tiny, up, scale]);
+        let scaled = self.apply(Plain::MulF, &[y, scale.clone()]);
+        [self.apply(Plain::DivF, &[one, scaled]), scale]
+    }
+
     /// Combines the lanes of `vector` by `op`.
     pub(super) fn reduce_lanes(&mut self, op: Plain, vector: Value) -> Value {
         let kind = match op {
@@ -184,6 +221,17 @@ impl Point<'_> {
     pub(super) fn finish(&mut self, emitter: &mut Emitter) {
         let value = self.value(emitter, self.frame.stage.value);
         self.store(emitter, value);
+    }
+
+    /// Prefetches the lines of [`Frame::ahead`] that lie under the lanes.
+    pub(super) fn prefetch(&self, emitter: &mut Emitter) {
+        for access in self.frame.ahead {
+            let (memref, element) = &self.frame.buffers[access.buffer.0];
+            let first = offset(&access.index, &self.position);
+            for lane in (0..self.width().unwrap_or(0)).step_by(CACHE_LINE_BYTES / element.bytes()) {
+                emitter.prefetch(memref, &(&first + &dim(lane)), Cache::First);
+            }
+        }
     }
 
     pub(super) fn store(&self, emitter: &mut Emitter, value: Value) {
@@ -238,12 +286,26 @@ impl Point<'_> {
                 if let (true, [_, divisor]) = (op.can_trap(), &mut operands[..]) {
                     *divisor = self.divisor(emitter, divisor.clone(), *position);
                 }
-                self.apply(emitter, *op, operands)
+                match (op, &operands[..]) {
+                    (ScalarOp::Plain(Plain::DivF), [x, y]) if self.inverts(x, y) => {
+                        let factors = emitter.reciprocal(y.clone());
+                        let times = |x, factor| self.apply(emitter, Plain::MulF, [x, factor]);
+                        factors.into_iter().fold(x.clone(), times)
+                    }
+                    _ => self.apply(emitter, *op, operands),
+                }
             }
             Expr::Folded => unreachable!("a reduction runs before what reads it"),
         };
         self.values[expr] = Some(value.clone());
         value
+    }
+
+    /// Whether to divide all the lanes of `x` by `y` through its reciprocal.
+    fn inverts(&self, x: &Value, y: &Value) -> bool {
+        self.frame.setting.fp > FpMode::Strict
+            && x.ty().as_vector().is_some()
+            && matches!(y.ty().as_scalar(), Some(ElementType::F32 | ElementType::F64))
     }
 
     /// `op` on scalars, or on vectors if any operand is one.

@@ -8,9 +8,9 @@ use super::emitter::{Emitter, dim};
 use super::evaluate::Frame;
 use super::memory::flat;
 use super::product::Blocked;
-use crate::fuse::{Kernel, Setting};
+use crate::fuse::{Access, Kernel, Setting, Stage, common_loops};
 use crate::ir::{ElementType, Op, Plain, Type, Value};
-use crate::term::{Dim, volume};
+use crate::term::{Affine, Dim, volume};
 
 /// Handing a task to another thread, and its data to another cache, takes about a tenth of this.
 pub(super) const MIN_TASK_CYCLES: f64 = 10_000.0;
@@ -76,14 +76,14 @@ pub(super) fn function(name: &str, kernel: &Kernel, setting: Setting) -> Op {
 /// Emits the kernel's work on the memrefs `arguments`.
 pub(super) fn emit(emitter: &mut Emitter, kernel: &Kernel, arguments: &[Value], setting: Setting) {
     let buffers = arguments.iter().cloned().zip(kernel.parameters.iter().copied()).collect_vec();
-    let first = Frame { stage: &kernel.stages[0], buffers: &buffers, setting };
-    if let Some(product) = Blocked::of(first) {
-        return product.emit(emitter);
+    let first = Frame { stage: &kernel.stages[0], buffers: &buffers, setting, ahead: &[] };
+    let shared = common_loops(&kernel.stages);
+    if let Some(product) = Blocked::of(first).filter(|_| shared == 0) {
+        return product.emit(emitter, &[]);
     }
-    let shared = first.stage.shared;
     let loops = if shared > 0 { shared } else { first.stage.parallel };
     let extents = &first.stage.extents[..loops];
-    let cycles: f64 = kernel.stages.iter().map(|stage| stage.plain_cycles(setting)).sum();
+    let cycles: f64 = kernel.stages.iter().map(|stage| stage.cycles(setting)).sum();
     let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
     let whole = extents.iter().map(|extent| (Dim::ZERO, extent.clone())).collect_vec();
     if setting.threads == 1 || wanted < 2.0 || loops == 0 {
@@ -123,13 +123,49 @@ fn emit_task(emitter: &mut Emitter, kernel: &Kernel, first: Frame<'_>, ranges: &
     let elements = kernel.scratch.iter().map(|(element, _)| *element);
     let own = scratch.iter().map(|scratch| scratch.memref.clone()).zip(elements);
     let buffers: Vec<(Value, ElementType)> = first.buffers.iter().cloned().chain(own).collect();
+    emit_loops(emitter, &kernel.stages, Frame { buffers: &buffers, ..first }, ranges);
+    scratch.into_iter().for_each(|scratch| emitter.release(scratch));
+}
+
+/// Emits `stages` within `ranges` of the loops that they all share.
+fn emit_loops(emitter: &mut Emitter, stages: &[Stage], frame: Frame<'_>, ranges: &[(Dim, Dim)]) {
+    // A stage that writes a row of its own is waiting for memory already.
+    let computes = |stage: &&Stage| !is_row(&stage.store, stage, ranges.len());
+    let cycles = |stage: &Stage| stage.cycles(frame.setting);
+    let busiest = stages.iter().filter(computes).max_by(|a, b| cycles(a).total_cmp(&cycles(b)));
+    let ahead = busiest.map(|busiest| next_rows(stages, busiest, ranges.len())).unwrap_or_default();
     emitter.each_position(ranges, &|_| 1, &vec![Dim::ZERO; ranges.len()], &mut |e, position| {
-        for stage in &kernel.stages {
-            let inner = stage.extents[stage.shared..stage.parallel].iter();
-            let ranges =
-                [single(position), inner.map(|extent| (Dim::ZERO, extent.clone())).collect()];
-            Frame { stage, buffers: &buffers, ..first }.emit_nest(e, &ranges.concat());
+        for run in stages.chunk_by(|_, next| next.follows > position.len()) {
+            let ahead = if busiest == Some(&run[0]) { &ahead[..] } else { &[] };
+            let frame = Frame { stage: &run[0], ahead, ..frame };
+            let up_to = |loops: usize| {
+                let inner = frame.stage.extents[position.len()..loops].iter();
+                [single(position), inner.map(|extent| (Dim::ZERO, extent.clone())).collect()]
+                    .concat()
+            };
+            match (run, Blocked::of(frame)) {
+                ([_], Some(product)) => product.emit(e, position),
+                ([stage], None) => frame.emit_nest(e, &up_to(stage.parallel)),
+                _ => emit_loops(e, run, frame, &up_to(common_loops(run))),
+            }
         }
     });
-    scratch.into_iter().for_each(|scratch| emitter.release(scratch));
+}
+
+/// The rows that `stages` stream through in the next iteration of their `shared` loops, as far as
+/// `busiest` runs along them too. Fetched meanwhile, they keep the stages that only move data from
+/// waiting for it.
+fn next_rows(stages: &[Stage], busiest: &Stage, shared: usize) -> Vec<Access> {
+    let alike = stages.iter().filter(|stage| stage.extents == busiest.extents);
+    let rows = alike.flat_map(Stage::accesses).filter(|access| is_row(access, busiest, shared));
+    let next = |row: &Access| {
+        let offset = &row.index.offset + row.stride(shared - 1);
+        Access { buffer: row.buffer, index: Affine { offset, ..row.index.clone() } }
+    };
+    rows.unique().map(next).collect()
+}
+
+/// Whether `access` runs along a new row in each iteration of the `shared` loops of `stage`.
+fn is_row(access: &Access, stage: &Stage, shared: usize) -> bool {
+    stage.rank() == shared + 1 && *access.stride(shared) == 1 && access.index.uses(shared - 1)
 }

@@ -1,8 +1,10 @@
 //! The loops of a stage that has no tile: pointwise work, reductions, poolings.
 
+use itertools::Itertools;
+
 use super::emitter::{Emitter, dim};
 use super::evaluate::{Frame, Lanes, moved};
-use crate::fuse::{Expr, Fold, Vectorization};
+use crate::fuse::{Access, Expr, Fold, Vectorization};
 use crate::ir::Value;
 use crate::term::{Dim, Reduction, volume};
 
@@ -94,11 +96,28 @@ impl Frame<'_> {
                 self.emit_transposed(emitter, ranges, across)
             }
             (Vectorization::Parallel, Some(((start, end), outer)), _) => {
-                emitter.each_position(outer, &|_| 1, &origin, &mut |e, position| {
-                    let (axis, widths) = (outer.len(), (self.lanes(), self.vectors()));
+                let emit_rows = |e: &mut Emitter, rows: &[Vec<Dim>], vectors: usize| {
+                    let (axis, widths) = (outer.len(), (self.lanes(), vectors));
                     e.each_lanes(axis, (start, end), widths, &mut |e, at, lanes| {
-                        self.emit_in_order(e, &moved(position, axis, at), Some(lanes));
+                        let places = rows.iter().map(|row| moved(row, axis, at.clone()));
+                        self.emit_in_order(e, &places.collect_vec(), Some(lanes));
                     });
+                };
+                let Some(((top, bottom), planes)) = outer.split_last().filter(|_| self.slides())
+                else {
+                    return emitter.each_position(outer, &|_| 1, &origin, &mut |e, position| {
+                        emit_rows(e, &[position.to_vec()], self.vectors());
+                    });
+                };
+                let whole = (bottom - top).floor_div(FOLD_VECTORS as i64) * dim(FOLD_VECTORS);
+                let middle = top + &emitter.pin(whole);
+                emitter.each_position(planes, &|_| 1, &origin, &mut |e, position| {
+                    for (range, count) in [((top, &middle), FOLD_VECTORS), ((&middle, bottom), 1)] {
+                        e.each(range, count, |e, at| {
+                            let row = |nth| moved(position, planes.len(), &at + &dim(nth));
+                            emit_rows(e, &(0..count).map(row).collect_vec(), 1);
+                        });
+                    }
                 });
             }
             (Vectorization::Reduced, _, Some(fold)) => {
@@ -107,15 +126,33 @@ impl Frame<'_> {
                 });
             }
             _ => emitter.each_position(ranges, &|_| 1, &origin, &mut |e, at| {
-                self.emit_in_order(e, at, None)
+                self.emit_in_order(e, &[at.to_vec()], None)
             }),
         }
     }
 
-    /// One result in each lane, its terms combined in the order of the loops.
-    fn emit_in_order(self, emitter: &mut Emitter, position: &[Dim], lanes: Option<&Lanes>) {
-        let mut point = self.at(position, lanes);
-        if let Some(fold) = self.stage.fold {
+    /// Whether a small window slides down the rows, so that neighbouring rows, taken together, load
+    /// much of their data once.
+    fn slides(self) -> bool {
+        let stage = self.stage;
+        let terms = volume(&stage.extents[stage.parallel..]).as_static();
+        let overlaps = |load: &Access, rows: usize| {
+            load.index.uses(rows)
+                && (stage.parallel..stage.rank()).any(|axis| load.stride(axis) == load.stride(rows))
+        };
+        matches!(terms, Some(2..=MAX_UNROLLED_TERMS))
+            && !stage.updates_in_place()
+            && (stage.parallel.checked_sub(2).filter(|&rows| rows >= stage.shared))
+                .is_some_and(|rows| stage.loads().any(|load| overlaps(load, rows)))
+    }
+
+    /// One result in each lane at each of `places`, its terms combined in the order of the loops.
+    /// Nothing is stored until all are loaded, which lets LLVM drop the loads that repeat.
+    fn emit_in_order(self, emitter: &mut Emitter, places: &[Vec<Dim>], lanes: Option<&Lanes>) {
+        let folded = |position: &Vec<Dim>| {
+            let mut point = self.at(position, lanes);
+            point.prefetch(emitter);
+            let Some(fold) = self.stage.fold else { return point };
             let init = vec![point.wide(emitter, fold.init)];
             let loops = self.stage.parallel..self.stage.rank();
             let total =
@@ -123,9 +160,10 @@ impl Frame<'_> {
                     let term = self.at(position, lanes).wide(e, fold.term);
                     vec![e.apply(fold.op, &[total[0].clone(), term])]
                 });
-            point = point.with_folded(total[0].clone());
-        }
-        point.finish(emitter);
+            point.with_folded(total[0].clone())
+        };
+        let points = places.iter().map(folded).collect_vec();
+        points.into_iter().for_each(|mut point| point.finish(emitter));
     }
 
     /// One result, with a share of its terms in each lane.
@@ -152,6 +190,7 @@ impl Frame<'_> {
                     totals,
                     &mut |e, at, lanes, totals| {
                         let mut point = self.at(&moved(position, axis, at), Some(lanes));
+                        point.prefetch(e);
                         let term = point.wide(e, fold.term);
                         let total = e.apply(fold.op, &[totals[0].clone(), term]);
                         vec![point.masked(e, total, totals[0].clone())]

@@ -136,8 +136,7 @@ impl Builder<'_> {
 
     fn schedule(&mut self, mut stage: Stage, prepared: bool) {
         layout::order_loops(&mut stage, self.setting.fp);
-        let packing = product::tile(&mut stage, &mut self.out.buffers, prepared, self.setting);
-        for stage in packing.into_iter().chain([stage]) {
+        for stage in product::stages(stage, &mut self.out.buffers, prepared, self.setting) {
             if !stage.extents[..stage.parallel].contains(&Dim::ZERO) {
                 let prepared = self.out.buffers[stage.store.buffer].source == Source::Prepared;
                 let list = if prepared { &mut self.out.prepare } else { &mut self.out.items };

@@ -3,47 +3,20 @@
 //! Neighbouring stages can share their first loops if each iteration of those touches a slab of its
 //! own in every buffer that they write. A buffer that nothing else reads then shrinks to one slab.
 
-use indexmap::IndexSet;
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-
-use super::{Access, BufferId, Buffers, Call, Expr, Item, Setting, Stage, Vectorization};
-use crate::ir::ElementType;
-use crate::term::{Affine, Dim, Symbol, volume};
-
-/// Stages that run in turn inside their common outer loops. Equal kernels are compiled once.
-///
-/// Its stages number their buffers for themselves: the parameters, and then the scratch buffers.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Kernel {
-    pub(crate) parameters: Vec<ElementType>,
-    /// The element type and length of each buffer that lives for one iteration of the shared loops.
-    pub(crate) scratch: Vec<(ElementType, Dim)>,
-    /// They all share as many loops, which is none if there is one stage.
-    pub(crate) stages: Vec<Stage>,
-}
-
-impl Kernel {
-    /// The symbols that the kernel needs, in order.
-    pub(crate) fn symbols(&self) -> Vec<Symbol> {
-        let mut symbols = Vec::new();
-        let dims =
-            self.stages.iter().flat_map(Stage::dims).chain(self.scratch.iter().map(|(_, n)| n));
-        dims.for_each(|dim| dim.for_each_symbol(&mut |symbol| symbols.push(symbol)));
-        symbols.into_iter().sorted().dedup().collect()
-    }
-}
+use super::{Access, Buffers, Expr, Item, Product, Setting, Stage, Vectorization};
+use crate::term::{Affine, Dim, volume};
 
 /// Bounds the code of one kernel.
 const MAX_STAGES: usize = 16;
 
-struct Group {
-    stages: Vec<Stage>,
-    shared: usize,
+/// Stages without tiles that share their first loops, or one stage and the most that it could share.
+pub(super) struct Group {
+    pub(super) stages: Vec<Stage>,
+    pub(super) shared: usize,
 }
 
 /// The part of `access` that does not depend on the first `shared` loops.
-fn within_slab(access: &Access, shared: usize) -> Affine {
+pub(super) fn within_slab(access: &Access, shared: usize) -> Affine {
     let mut index = access.index.clone();
     index.coefficients[..shared].fill(Dim::ZERO);
     index
@@ -52,6 +25,14 @@ fn within_slab(access: &Access, shared: usize) -> Affine {
 impl Group {
     fn new(stage: Stage, setting: Setting) -> Self {
         Self { shared: sharable(&stage, setting), stages: vec![stage] }
+    }
+
+    /// How many of its outer loops it can share with a product.
+    pub(super) fn sharable(&self) -> usize {
+        let product = self.stages.iter().filter(|stage| stage.tile.is_some()).find_map(Product::of);
+        let leading =
+            |batch: &[usize]| (0..).zip(batch).take_while(|(at, axis)| at == *axis).count();
+        product.map_or(self.shared, |product| leading(&product.batch))
     }
 
     /// How many loops would be shared once `stage` joins, if it should.
@@ -92,7 +73,7 @@ fn sharable(stage: &Stage, setting: Setting) -> usize {
 }
 
 /// Whether `stage` touches the buffer of `store` only in the slab that the same iteration writes.
-fn keeps_to_slabs(stage: &Stage, store: &Access, shared: usize) -> bool {
+pub(super) fn keeps_to_slabs(stage: &Stage, store: &Access, shared: usize) -> bool {
     let strides = &store.index.coefficients[..shared];
     let disjoint =
         (1..shared).all(|axis| strides[axis - 1] == &strides[axis] * &stage.extents[axis]);
@@ -107,78 +88,23 @@ fn keeps_to_slabs(stage: &Stage, store: &Access, shared: usize) -> bool {
         && stage.accesses().filter(|access| access.buffer == store.buffer).all(inside)
 }
 
-/// Groups the stages of each list.
-pub(super) fn kernels(
-    lists: [Vec<Item<Stage>>; 2],
+/// Joins each stage to the group before it, where it fits.
+pub(super) fn join(
+    items: Vec<Item<Stage>>,
     buffers: &Buffers,
     setting: Setting,
-) -> [Vec<Item>; 2] {
-    let lists = lists.map(|items| {
-        let mut grouped: Vec<Item<Group>> = Vec::new();
-        for item in items {
-            match (item, grouped.last_mut()) {
-                (Item::Step(step, operands), _) => grouped.push(Item::Step(step, operands)),
-                (Item::Work(stage), Some(Item::Work(group)))
-                    if let Some(shared) = group.admits(&stage, buffers, setting) =>
-                {
-                    group.shared = shared;
-                    group.stages.push(stage);
-                }
-                (Item::Work(stage), _) => grouped.push(Item::Work(Group::new(stage, setting))),
+) -> Vec<Item<Group>> {
+    let mut grouped: Vec<Item<Group>> = Vec::new();
+    for item in items {
+        match (item, grouped.last_mut()) {
+            (Item::Work(stage), Some(Item::Work(group)))
+                if let Some(shared) = group.admits(&stage, buffers, setting) =>
+            {
+                group.shared = shared;
+                group.stages.push(stage);
             }
-        }
-        grouped
-    });
-    let mut users = FxHashMap::<BufferId, usize>::default();
-    for item in lists.iter().flatten() {
-        let used = match item {
-            Item::Work(group) => {
-                group.stages.iter().flat_map(Stage::accesses).map(|a| a.buffer).collect()
-            }
-            Item::Step(_, operands) => operands.clone(),
-        };
-        used.into_iter().unique().for_each(|buffer| *users.entry(buffer).or_default() += 1);
-    }
-    let finish = |item| match item {
-        Item::Work(group) => Item::Work(call(group, buffers, |buffer| users[&buffer] == 1)),
-        Item::Step(step, operands) => Item::Step(step, operands),
-    };
-    lists.map(|items| items.into_iter().map(finish).collect())
-}
-
-fn call(group: Group, buffers: &Buffers, is_private: impl Fn(BufferId) -> bool) -> Call {
-    let Group { mut stages, mut shared } = group;
-    if stages.len() == 1 {
-        shared = 0;
-    }
-    // A buffer that came from elsewhere, to be updated in place, holds more than what is written.
-    let is_scratch = |buffer| shared > 0 && is_private(buffer) && buffers[buffer].is_computed();
-    let scratch = stages.iter().map(|stage| &stage.store).filter(|store| is_scratch(store.buffer));
-    let scratch = scratch
-        .map(|store| (store.buffer, store.stride(shared - 1).clone()))
-        .unique()
-        .collect_vec();
-    let in_scratch = |buffer: &BufferId| scratch.iter().any(|(other, _)| other == buffer);
-    let used = stages.iter().flat_map(Stage::accesses).map(|access| access.buffer);
-    let arguments = used.filter(|buffer| !in_scratch(buffer)).unique().collect_vec();
-    let slots: IndexSet<_> =
-        arguments.iter().chain(scratch.iter().map(|(buffer, _)| buffer)).copied().collect();
-    for access in stages.iter_mut().flat_map(Stage::accesses_mut) {
-        if in_scratch(&access.buffer) {
-            access.index = within_slab(access, shared);
-        }
-        access.buffer = BufferId(slots.get_index_of(&access.buffer).unwrap_or_default());
-    }
-    stages.iter_mut().filter(|stage| stage.tile.is_none()).for_each(|stage| stage.coalesce(shared));
-    for axis in (0..shared.saturating_sub(1)).rev() {
-        if stages.iter().all(|stage| stage.can_merge(axis)) {
-            stages.iter_mut().for_each(|stage| stage.merge(axis));
-            shared -= 1;
+            (item, _) => grouped.push(item.map(|stage| Group::new(stage, setting))),
         }
     }
-    stages.iter_mut().for_each(|stage| stage.shared = shared);
-    let parameters = arguments.iter().map(|&buffer| buffers[buffer].element).collect();
-    let scratch =
-        scratch.into_iter().map(|(buffer, length)| (buffers[buffer].element, length)).collect();
-    Call { kernel: Kernel { parameters, scratch, stages }, arguments }
+    grouped
 }

@@ -3,21 +3,23 @@
 //! In: a [`Body`], after extraction, when use counts are exact. Out: a [`Plan`]. Each term is either
 //! stored in a buffer or computed where it is read ([`inline`]). Each stored term becomes loop nests
 //! ([`build`]), with the order of axes in memory that suits its producer ([`layout`]). Products get
-//! a register tile and a packed operand ([`product`]), and nests that work row by row share their
-//! outer loops ([`group`]). What depends on constants alone is set apart to run once.
+//! a register tile and a packed operand ([`product`]), nests that work row by row share their
+//! outer loops ([`group`]), and products share theirs with both ([`sweep`]). What depends on constants alone is set apart to run once.
 
 mod build;
 mod group;
 mod inline;
+mod kernel;
 mod layout;
 mod product;
 mod reuse;
 mod stage;
+mod sweep;
 mod vectorize;
 
 use std::ops::Index;
 
-pub(crate) use group::Kernel;
+pub(crate) use kernel::{Kernel, common_loops};
 pub(crate) use product::{Product, Tile};
 pub(crate) use stage::{Access, Expr, ExprId, Fold, Lookup, Stage};
 pub(crate) use vectorize::Vectorization;
@@ -125,6 +127,15 @@ pub(crate) struct Call {
     pub(crate) arguments: Vec<BufferId>,
 }
 
+impl<Work> Item<Work> {
+    fn map<New>(self, change: impl FnOnce(Work) -> New) -> Item<New> {
+        match self {
+            Self::Work(work) => Item::Work(change(work)),
+            Self::Step(step, operands) => Item::Step(step, operands),
+        }
+    }
+}
+
 impl Item {
     pub(crate) fn buffers(&self) -> &[BufferId] {
         match self {
@@ -148,6 +159,7 @@ pub(crate) fn fuse(body: &Body, entry: Entry<'_>, setting: Setting) -> Result<Pl
     let build::Stages { buffers, prepare, mut items } =
         build::stages(body, &fates, entry.owned, setting)?;
     reuse::overwrite_dying_buffers(&mut items, &buffers);
-    let [prepare, items] = group::kernels([prepare, items], &buffers, setting);
+    let join = |items| sweep::join(group::join(items, &buffers, setting), setting);
+    let [prepare, items] = kernel::calls([prepare, items].map(join), &buffers);
     Ok(Plan { buffers, prepare, items })
 }

@@ -7,7 +7,9 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::{Access, Buffer, Buffers, Expr, ExprId, Setting, Source, Stage, Vectorization, layout};
+use super::sweep::fills_threads;
+use super::{Access, Buffer, Buffers, Expr, ExprId, Fold, Setting, Source, Stage};
+use super::{Vectorization, layout};
 use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
 use crate::term::{Affine, Dim, volume};
 
@@ -28,6 +30,13 @@ pub(crate) struct Tile {
 impl Tile {
     pub(crate) fn columns(&self) -> usize {
         self.vectors * self.lanes
+    }
+
+    /// How much of the cache that is meant for a block one panel of `stage` takes.
+    pub(crate) fn cache_share(&self, stage: &Stage, setting: Setting) -> f64 {
+        let bytes = self.columns() * stage.fold.map_or(0, |fold| fold.element.bytes());
+        let steps = volume(&stage.extents[stage.parallel..]).estimate();
+        steps * bytes as f64 / (setting.cpu.l2_bytes / CACHE_PARTS) as f64
     }
 }
 
@@ -68,14 +77,28 @@ impl Product {
     pub(crate) fn of(stage: &Stage) -> Option<Self> {
         let columns = stage.parallel.checked_sub(1).filter(|_| stage.rank() > stage.parallel)?;
         let [broadcast, vector] = factors(stage, Some(columns))?;
-        let (batch, rows) = (0..columns).partition(|&axis| stage.varies(vector, axis));
+        let (batch, rows) =
+            (0..columns).partition(|&axis| axis < stage.shared || stage.varies(vector, axis));
         Some(Self { broadcast, vector, rows, batch })
     }
 
     pub(crate) fn row_count(&self, stage: &Stage) -> Dim {
         self.rows.iter().map(|&axis| stage.extents[axis].clone()).product()
     }
+
+    /// How many panels the rows pass over at a time. Rows that outgrow the cache are fetched once
+    /// for several.
+    pub(crate) fn panels_per_block(&self, stage: &Stage, tile: &Tile, setting: Setting) -> usize {
+        let panels = blocks(&stage.extents[stage.parallel - 1], tile.columns());
+        let share = tile.cache_share(stage, setting);
+        let rows_stay = self.row_count(stage).estimate() * share <= 2.0 * tile.columns() as f64;
+        if rows_stay { 1 } else { panels.min(1.0 / share).max(1.0) as usize }
+    }
 }
+
+/// A block of the vector operand gets one of so many parts of the second-level cache. The rest is
+/// for the next block as it is prefetched, and for the rows.
+const CACHE_PARTS: usize = 4;
 
 /// Each row of a tile keeps its address in a general register, and may fall in the same set of an
 /// eight-way cache as the others.
@@ -93,7 +116,6 @@ const MAX_SWELLING: f64 = 4.0;
 struct Scheme {
     product: Product,
     tile: Tile,
-    element: ElementType,
     cycles: f64,
 }
 
@@ -158,7 +180,7 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
     let tile = Tile { packed: packs, cold: cold && packs, ..tile };
     let packing = if packs && !cold { PACK_CYCLES * column_count.estimate() } else { 0.0 };
     let cycles = batch * steps * (step_cycles(&(rows, vectors)) + packing);
-    (cycles < stage.plain_cycles(setting)).then_some(Scheme { product, tile, element, cycles })
+    (cycles < stage.plain_cycles(setting)).then_some(Scheme { product, tile, cycles })
 }
 
 /// Roughly the cycles that a stage which sums a product takes, with a tile or without.
@@ -179,23 +201,58 @@ fn panel_stage(stage: &Stage, product: &Product) -> Stage {
     panels
 }
 
-/// Gives `stage` a tile if it is a product. Returns the stages that pack its vector operand.
-pub(super) fn tile(
-    stage: &mut Stage,
+/// The stages that do the work of `stage`: itself, or if it is a product, those that pack its vector
+/// operand and then those that have tiles.
+pub(super) fn stages(
+    stage: Stage,
     buffers: &mut Buffers,
     prepared: bool,
     setting: Setting,
 ) -> Vec<Stage> {
     let mut merged = stage.clone();
     merged.coalesce(0);
-    let Some(Scheme { product, mut tile, element, .. }) = scheme(&merged, buffers, setting) else {
-        return Vec::new();
+    let Some(Scheme { product, tile, .. }) = scheme(&merged, buffers, setting) else {
+        return vec![stage];
     };
-    *stage = merged;
-    let mut packing = Vec::new();
-    if tile.packed {
+    let Some((count, size)) = column_blocks(&merged, &product, &tile, setting) else {
+        return tiled(merged, tile, buffers, prepared);
+    };
+    let (columns, done) = (merged.parallel - 1, &count * &size);
+    let left = &merged.extents[columns] - &done;
+    let mut all = tiled(merged.blocks(columns, &Dim::ZERO, count, size), tile, buffers, prepared);
+    if left != 0 {
+        let mut rest = merged.blocks(columns, &done, Dim::ONE, left);
+        layout::order_loops(&mut rest, setting.fp);
+        all.extend(stages(rest, buffers, prepared, setting));
+    }
+    all
+}
+
+/// The number and the width of the blocks of columns that should be packed one at a time. As a
+/// batch loop, they let each thread pack into its own cache what it is about to use.
+fn column_blocks(
+    stage: &Stage,
+    product: &Product,
+    tile: &Tile,
+    setting: Setting,
+) -> Option<(Dim, Dim)> {
+    let size = (tile.columns() * product.panels_per_block(stage, tile, setting)) as i64;
+    let count = stage.extents[stage.parallel - 1].as_static()? / size;
+    let pays = tile.packed && !tile.cold && product.batch.is_empty();
+    (pays && fills_threads(count as f64, setting)).then(|| (count.into(), size.into()))
+}
+
+/// The stages that pack the vector operand of a product, and then the product with its tile and its
+/// batch loops outermost.
+fn tiled(mut stage: Stage, mut tile: Tile, buffers: &mut Buffers, prepared: bool) -> Vec<Stage> {
+    let Some(Product { batch, rows, .. }) = Product::of(&stage) else { return vec![stage] };
+    stage.keep_loops(&[batch, rows, (stage.parallel - 1..stage.rank()).collect()].concat());
+    let mut stages = Vec::new();
+    if let (true, Some(product), Some(Fold { element, .. })) =
+        (tile.packed, Product::of(&stage), stage.fold)
+    {
         let width = tile.columns() as i64;
-        let source = panel_stage(stage, &product);
+        let source = panel_stage(&stage, &product);
         let (batch, columns) = (product.batch.len(), source.rank() - 1);
         // The panels are indexed by the batch, the panel, the sum and the column within the panel.
         let mut shape = source.extents.clone();
@@ -204,7 +261,7 @@ pub(super) fn tile(
         let origin = if prepared || tile.cold { Source::Prepared } else { Source::Temporary };
         let buffer = buffers.add(Buffer { element, shape: shape.clone(), source: origin });
         let panels = layout::row_major(buffer, &shape);
-        packing = pack(&source, &panels, batch, width, element);
+        stages = pack(&source, &panels, batch, width, element);
 
         tile.panel_stride = panels.stride(batch).clone();
         let axis = |axis| Affine::axis(stage.rank(), axis);
@@ -212,11 +269,11 @@ pub(super) fn tile(
             .chain([Affine::constant(stage.rank(), Dim::ZERO)])
             .chain((stage.parallel..stage.rank()).chain([stage.parallel - 1]).map(axis));
         let load = Expr::Load(panels.compose(&position.collect_vec(), stage.rank()));
-        replace_vector_operand(stage, &product, load);
+        replace_vector_operand(&mut stage, &product, load);
         stage.coalesce(stage.parallel);
     }
-    stage.tile = Some(tile);
-    packing
+    stages.push(Stage { tile: Some(tile), ..stage });
+    stages
 }
 
 /// Makes the product read `load`, and leaves the old operand to whatever else reads it.

@@ -95,6 +95,8 @@ pub(crate) struct Stage {
     pub(crate) parallel: usize,
     /// How many of its outer loops it shares with other stages.
     pub(crate) shared: usize,
+    /// How many of those it shares with the stage before it.
+    pub(crate) follows: usize,
     /// Operands come before their users.
     pub(crate) exprs: Vec<Expr>,
     pub(crate) fold: Option<Fold>,
@@ -117,6 +119,7 @@ impl Stage {
             extents,
             parallel,
             shared: 0,
+            follows: 0,
             exprs: vec![leaf],
             fold: None,
             value: 0,
@@ -129,11 +132,11 @@ impl Stage {
         self.extents.len()
     }
 
-    pub(super) fn loads(&self) -> impl Iterator<Item = &Access> {
+    pub(crate) fn loads(&self) -> impl Iterator<Item = &Access> {
         self.exprs.iter().filter_map(Expr::access)
     }
 
-    pub(super) fn accesses(&self) -> impl Iterator<Item = &Access> {
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = &Access> {
         self.loads().chain([&self.store])
     }
 
@@ -168,6 +171,16 @@ impl Stage {
         (self.extents.iter().chain(affines))
             .chain(lookups.flat_map(|lookup| [&lookup.size, &lookup.stride]))
             .chain(self.tile.iter().map(|tile| &tile.panel_stride))
+    }
+
+    /// Whether it reads the buffer that it writes.
+    pub(crate) fn updates_in_place(&self) -> bool {
+        self.loads().any(|load| load.buffer == self.store.buffer)
+    }
+
+    /// Whether the steps along `axis` touch one element of each buffer, or neighbouring ones.
+    pub(crate) fn is_contiguous(&self, axis: usize) -> bool {
+        self.accesses().all(|access| matches!(access.stride(axis).as_static(), Some(0 | 1)))
     }
 
     /// Whether `expr` changes along `axis`, leaving the result of the reduction aside.
@@ -219,6 +232,20 @@ impl Stage {
         let parallel = kept.iter().filter(|&&axis| axis < self.parallel).count();
         let extents = kept.iter().map(|&axis| self.extents[axis].clone()).collect();
         self.remap(extents, parallel, &position.collect_vec());
+    }
+
+    /// The part of the stage from `start` along `axis`, as `count` blocks of `size`. The loop over
+    /// the blocks comes just before that over a block.
+    pub(super) fn blocks(&self, axis: usize, start: &Dim, count: Dim, size: Dim) -> Self {
+        let rank = self.rank() + 1;
+        let mut position = (0..rank).map(|at| Affine::axis(rank, at)).collect_vec();
+        position.remove(axis);
+        position[axis].offset = start.clone();
+        position[axis].coefficients[axis] = size.clone();
+        let extents = [&self.extents[..axis], &[count, size], &self.extents[axis + 1..]].concat();
+        let mut stage = self.clone();
+        stage.remap(extents, self.parallel + usize::from(axis < self.parallel), &position);
+        stage
     }
 
     /// Whether loops `axis` and `axis + 1` walk every buffer as one longer loop would.

@@ -72,6 +72,14 @@ impl Stage {
         best.map_or(Vectorization::Scalar, |(way, _)| way)
     }
 
+    /// Roughly the cycles that the stage takes. A tile starts two multiply-adds in each.
+    pub(crate) fn cycles(&self, setting: Setting) -> f64 {
+        match &self.tile {
+            Some(tile) => volume(&self.extents).estimate() / (2 * tile.lanes) as f64,
+            None => self.plain_cycles(setting),
+        }
+    }
+
     /// The cycles that the stage takes without a tile.
     pub(crate) fn plain_cycles(&self, setting: Setting) -> f64 {
         let cycles = self.vectorizations(setting).into_iter().map(|(_, cycles)| cycles);

@@ -4,11 +4,10 @@ use itertools::Itertools;
 
 use super::{Blocked, Site};
 use crate::codegen::emitter::{Emitter, dim, offset};
-use crate::codegen::evaluate::moved;
-use crate::ir::{Attribute, ElementType, Op, Plain, Scalar, Value};
+use crate::codegen::evaluate::{CACHE_LINE_BYTES, Cache, moved};
+use crate::ir::{Plain, Scalar, Value};
 use crate::term::{Dim, volume};
 
-const CACHE_LINE_BYTES: usize = 64;
 /// A step of the sum with fewer multiply-adds than this is short enough for the loop's own
 /// instructions to compete with them.
 const MIN_LOOP_FMAS: usize = 24;
@@ -35,14 +34,24 @@ impl Blocked<'_> {
             }
         });
         let inits = inits.collect_vec();
-        let rows = (0..self.tile.rows)
-            .map(|row| self.row_position(emitter, site, &dim(row)))
-            .collect_vec();
-        let totals = self.sum(emitter, &Step { site, rows: &rows, range }, &[], inits);
+        let rows = self.rows_of(emitter, site);
+        let totals = self.sum_tile(emitter, site, &rows, range, inits);
         for (at, total) in slots.zip(totals) {
             let at = emitter.index(&at);
             emitter.store_lanes(total, sums, at, None, &lanes);
         }
+    }
+
+    /// The same for sums that start in registers, as `inits`, and stay there.
+    pub(super) fn sum_tile(
+        &self,
+        emitter: &mut Emitter,
+        site: &Site,
+        rows: &[Vec<Dim>],
+        range: (&Dim, &Dim),
+        inits: Vec<Value>,
+    ) -> Vec<Value> {
+        self.sum(emitter, &Step { site, rows, range }, &[], inits)
     }
 
     /// Runs the summed loops that follow those whose positions are `outer`.
@@ -137,16 +146,8 @@ impl Blocked<'_> {
         let batch =
             offset(&self.panels.index, &moved(&step.site.position, stage.parallel - 1, Dim::ZERO));
         let next_block = batch + (&block_start + &per_block) * dim(width);
-        let at = emitter.index(&(next_block + (&step.site.tile * &per_block + done) * dim(pace)));
-        let op = Op::new(
-            "memref.prefetch",
-            [self.frame.buffers[self.panels.buffer.0].0.clone(), at],
-            [],
-        )
-        .with("isWrite", Attribute::Scalar(Scalar::bool(false)))
-        .with("localityHint", Attribute::Scalar(Scalar::int(ElementType::I32, 2)))
-        .with("isDataCache", Attribute::Scalar(Scalar::bool(true)));
-        emitter.push(op);
+        let at = next_block + (&step.site.tile * &per_block + done) * dim(pace);
+        emitter.prefetch(&self.frame.buffers[self.panels.buffer.0].0, &at, Cache::Second);
     }
 }
 

@@ -16,9 +16,8 @@ use crate::fuse::{Access, Expr, Fold, Product, Tile};
 use crate::ir::{Scalar, Value};
 use crate::term::{Dim, volume};
 
-/// The share of the second-level cache for one block of the vector operand. The rest is for the
-/// next block as it is prefetched, and for the rows.
-const CACHE_SHARES: usize = 4;
+/// Enough for the product itself, a bias, a residual and a cheap activation.
+const MAX_UNROLLED_CYCLES: f64 = 10.0;
 /// Bounds the partial sums that wait for the next block of a long sum.
 const MAX_WAITING_ROWS: usize = 512;
 
@@ -57,21 +56,15 @@ impl<'a> Blocked<'a> {
         let Expr::Load(panels) = &stage.exprs[product.vector] else { return None };
         let rows = product.row_count(stage);
         let panel_count = stage.extents[stage.parallel - 1].ceil_div(tile.columns() as i64);
-        let budget = (frame.setting.cpu.l2_bytes / CACHE_SHARES) as f64;
-        let sum_bytes =
-            volume(&stage.extents[stage.parallel..]).estimate() * fold.element.bytes() as f64;
-        let panel_bytes = sum_bytes * tile.columns() as f64;
+        let share = tile.cache_share(stage, frame.setting);
         // Blocks of equal depth, and a little over the budget rather than twice as many.
-        let cuts = (panel_bytes / budget).round();
-        let outermost = &stage.extents[stage.parallel];
+        let (cuts, outermost) = (share.round(), &stage.extents[stage.parallel]);
         let depth = match outermost.as_static() {
             Some(extent) => (cuts > 1.0).then(|| (extent as f64 / cuts).ceil() as usize),
-            None => Some((budget / panel_bytes * outermost.estimate()).ceil().max(1.0) as usize),
+            None => Some((outermost.estimate() / share).ceil().max(1.0) as usize),
         };
-        // Rows that outgrow the cache are fetched once for several panels.
-        let rows_stay = rows.estimate() * sum_bytes <= 2.0 * budget;
-        let most = panel_count.estimate().min(budget / panel_bytes).max(1.0);
-        let panels_per_block = if rows_stay || depth.is_some() { 1 } else { most as usize };
+        let panels_per_block =
+            if depth.is_some() { 1 } else { product.panels_per_block(stage, tile, frame.setting) };
         let tile_count = rows.ceil_div(tile.rows as i64);
         Some(Self {
             frame,
@@ -89,14 +82,16 @@ impl<'a> Blocked<'a> {
 
     /// Splits the product into tasks: a block of panels, and a run of tiles to pass over it. Tasks
     /// that share a block are neighbours, so each thread tends to read its own share of the weights.
-    pub(super) fn emit(&self, emitter: &mut Emitter) {
+    ///
+    /// If the first batch loops are `fixed` at a position, one thread does all the tasks.
+    pub(super) fn emit(&self, emitter: &mut Emitter, fixed: &[Dim]) {
         let Frame { stage, setting, .. } = self.frame;
-        let mut grid =
-            self.product.batch.iter().map(|&axis| stage.extents[axis].clone()).collect_vec();
+        let batch = &self.product.batch[fixed.len()..];
+        let mut grid = batch.iter().map(|&axis| stage.extents[axis].clone()).collect_vec();
         grid.push(self.panel_count.ceil_div(self.panels_per_block as i64));
-        let cycles = volume(&stage.extents).estimate() / (2 * self.tile.lanes) as f64;
+        let cycles = stage.cycles(setting);
         let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
-        let threaded = setting.threads > 1 && wanted >= 2.0;
+        let threaded = fixed.is_empty() && setting.threads > 1 && wanted >= 2.0;
         let runs = if threaded { (wanted / volume(&grid).estimate().max(1.0)).ceil() } else { 1.0 };
         let mut run = self.tile_count.ceil_div(runs as i64).maximum(&Dim::ONE);
         if self.depth.is_some() {
@@ -105,8 +100,9 @@ impl<'a> Blocked<'a> {
         let run = emitter.pin(run);
         grid.push(emitter.chunks(&self.tile_count, &run));
         emitter.tasks(&grid, threaded, |e, task| {
-            let mut position = vec![Dim::ZERO; stage.rank()];
-            self.product.batch.iter().zip(task).for_each(|(&axis, at)| position[axis] = at.clone());
+            let mut position = fixed.to_vec();
+            position.resize(stage.rank(), Dim::ZERO);
+            batch.iter().zip(task).for_each(|(&axis, at)| position[axis] = at.clone());
             let [block, nth] = [&task[task.len() - 2], &task[task.len() - 1]];
             let panels = e.chunk(block, &dim(self.panels_per_block), &self.panel_count);
             let tiles = e.chunk(nth, &run, &self.tile_count);
@@ -141,6 +137,9 @@ impl<'a> Blocked<'a> {
         };
         let sums = &scratch.memref;
         match self.depth {
+            None if self.stays_in_registers() => {
+                each_site(emitter, &|e, site| self.in_registers(e, site))
+            }
             None => each_site(emitter, &|e, site| {
                 let from_zero =
                     stage.exprs[self.fold.init] == Expr::Constant(Scalar::zero(self.fold.element));
@@ -161,6 +160,38 @@ impl<'a> Blocked<'a> {
             }
         }
         emitter.release(scratch);
+    }
+
+    /// Whether the rest of the stage's expression should run on the sums as they leave the
+    /// registers, which takes a copy of its code for each.
+    fn stays_in_registers(&self) -> bool {
+        let stage = self.frame.stage;
+        let columns = stage.parallel - 1;
+        // A row past the last stores the last again, which must not see the first time.
+        !stage.updates_in_place()
+            && stage.extents[columns].exact_div(&dim(self.tile.columns())).is_some()
+            && stage.is_contiguous(columns)
+            && stage.cycles_per_vector() <= MAX_UNROLLED_CYCLES
+    }
+
+    /// Computes and stores a whole tile.
+    fn in_registers(&self, emitter: &mut Emitter, site: &Site) {
+        let (lanes, rows) = (self.whole_vector(), self.rows_of(emitter, site));
+        let place = |(row, nth): (&Vec<Dim>, usize)| {
+            moved(row, lanes.axis, &row[lanes.axis] + &dim(nth * lanes.width))
+        };
+        let places = rows.iter().cartesian_product(0..self.tile.vectors).map(place).collect_vec();
+        let init = |at: &Vec<Dim>| self.frame.at(at, Some(&lanes)).wide(emitter, self.fold.init);
+        let inits = places.iter().map(init).collect();
+        let whole = (&Dim::ZERO, &self.frame.stage.extents[self.frame.stage.parallel]);
+        for (at, sum) in places.iter().zip(self.sum_tile(emitter, site, &rows, whole, inits)) {
+            self.frame.at(at, Some(&lanes)).with_folded(sum).finish(emitter);
+        }
+    }
+
+    /// The position of each row of a tile.
+    fn rows_of(&self, emitter: &mut Emitter, site: &Site) -> Vec<Vec<Dim>> {
+        (0..self.tile.rows).map(|row| self.row_position(emitter, site, &dim(row))).collect()
     }
 
     /// How far a panel that is read in place must move back so as to end with the columns.
