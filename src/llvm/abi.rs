@@ -7,9 +7,20 @@ use std::ffi::c_void;
 use std::mem::offset_of;
 
 use crate::error::Position;
+use crate::ir::Type;
 
 /// The alignment of every allocation, in bytes: a cache line, and the widest vector.
 pub(crate) const ALIGNMENT: usize = 64;
+
+/// The axes of the numbers that one element of a memref takes up. As upstream has it, each row of
+/// a vector is padded to a power of two.
+pub(super) fn stored_shape(element: &Type) -> Vec<u64> {
+    let mut shape = element.as_vector().map_or(Vec::new(), |vector| vector.shape.clone());
+    if let Some(lanes) = shape.last_mut() {
+        *lanes = lanes.next_power_of_two();
+    }
+    shape
+}
 
 /// A function as the JIT exposes it: it reads its arguments from one array of 64-bit slots and
 /// writes its results to another.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::abi::Entry;
 use super::api::{Api, Ref, SymbolDefinition, c_string};
 use super::compile::{FileType, compile};
-use super::lower::{Environment, Linkage, slot_interface};
+use super::lower::{Linkage, lower, slot_interface};
 use super::symbols::{entry_symbol, global_symbol};
 use super::text::Unit;
 use super::{Symbols, Target, library};
@@ -39,12 +39,12 @@ impl Jit {
     /// Compiles every function, with an [`Entry`] for each entry and initializer.
     pub(crate) fn compile(symbols: &Symbols<'_>, target: &Target, fp: FpMode) -> Result<Self> {
         target.check_runs_here()?;
-        let environment = Environment { symbols, target, fp, linkage: Linkage::External };
-        let (api, lowered) = rayon::join(library::api, || environment.lower());
-        let (mut units, fallbacks) = lowered?;
-        for function in symbols.entries().chain(symbols.initializers()) {
-            units.push(slot_interface(function)?);
-        }
+        let lower = || {
+            let exposed = symbols.entries().chain(symbols.initializers()).collect::<Vec<_>>();
+            lower(symbols, target, fp, Linkage::External, &exposed, slot_interface)
+        };
+        let (api, lowered) = rayon::join(library::api, lower);
+        let (units, fallbacks) = lowered?;
         let api = api?;
         let objects = balance(units, rayon::current_num_threads() * MODULES_PER_THREAD)
             .into_par_iter()
@@ -55,7 +55,7 @@ impl Jit {
         let mut jit = null_mut();
         // SAFETY: with no builder, LLVM makes a JIT for this machine.
         unsafe { api.check((api.LLVMOrcCreateLLJIT)(&raw mut jit, null_mut()))? };
-        let jit = Self { api, jit, fallbacks: fallbacks.into_iter().map(String::from).collect() };
+        let jit = Self { api, jit, fallbacks: fallbacks.into_iter().collect() };
         jit.add_libm()?;
         for object in objects {
             let (add, object) = (api.LLVMOrcLLJITAddObjectFile, api.buffer(&object));
@@ -65,7 +65,7 @@ impl Jit {
         Ok(jit)
     }
 
-    /// The names of the ops that call the C library once for each lane, in order.
+    /// The slow paths that the code takes.
     pub(crate) fn fallbacks(&self) -> &[String] {
         &self.fallbacks
     }

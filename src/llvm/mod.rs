@@ -1,6 +1,6 @@
 //! From buffers, loops and vectors to machine code.
 //!
-//! In goes a module of `func`, `scf`, `memref`, `vector`, `arith` and `math` ops. Out comes LLVM IR
+//! In goes a module of `func`, `scf`, `cf`, `memref`, `vector`, `arith` and `math` ops. Out comes LLVM IR
 //! text and, through a libLLVM that is loaded at run time, either code linked into this process
 //! ([`Jit`]) or a file that stands alone ([`emit`]).
 //!
@@ -26,5 +26,5 @@ mod text;
 
 pub(crate) use jit::Jit;
 pub(crate) use standalone::{Emit, emit};
-pub(crate) use symbols::{Global, Symbols};
+pub(crate) use symbols::{Global, Symbols, UNCHECKED};
 pub(crate) use target::Target;

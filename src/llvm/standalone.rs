@@ -7,11 +7,11 @@ use std::process::Command;
 
 use super::abi::ALIGNMENT;
 use super::compile::{FileType, compile};
-use super::lower::{Environment, Linkage, c_interface};
+use super::lower::{Fallbacks, Linkage, c_interface, lower};
 use super::symbols::{function_symbol, global_symbol};
 use super::text::{Builder, Ty, Unit, quoted, symbol};
 use super::{Global, Symbols, Target, library};
-use crate::ir::{FpMode, Module};
+use crate::ir::{FpMode, Function, Module};
 use crate::{Error, Result};
 
 /// The text that defines [`ENTER`], and calls [`INITIALIZE`].
@@ -19,8 +19,8 @@ const RUNTIME: &str = include_str!("standalone.ll");
 const ENTER: &str = "linsat.enter";
 const INITIALIZE: &str = "linsat.initialize";
 
-/// Text is for reading, so a global with a value larger than this is left as an external symbol.
-const MAX_TEXT_BYTES: usize = 1 << 16;
+/// A byte takes up to four characters, so text leaves a value larger than this to the linker.
+const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,22 +29,31 @@ pub(crate) enum Emit {
     Llvm,
     Asm,
     Object,
-    /// A shared library, linked by `$CC` or else `cc`.
+    /// A shared library, linked by `$CC` or else by the C compiler for the target.
     Shared,
 }
 
-/// Compiles `module` to the contents of a file.
-pub(crate) fn emit(module: &Module, target: &Target, fp: FpMode, what: Emit) -> Result<Vec<u8>> {
+/// Compiles `module` to the contents of a file. Also returns the fallbacks that it takes.
+pub(crate) fn emit(
+    module: &Module,
+    target: &Target,
+    fp: FpMode,
+    what: Emit,
+) -> Result<(Vec<u8>, Vec<String>)> {
     let symbols = Symbols::of(module)?;
-    let mut unit =
-        code(&Environment { symbols: &symbols, target, fp, linkage: Linkage::Internal })?;
+    let (mut unit, mut fallbacks) = code(&symbols, target, fp)?;
     let is_text = matches!(what, Emit::Llvm | Emit::Asm);
     let mut deferred = Vec::new();
     for global in symbols.globals() {
-        if !global.is_initialized() || global.bytes <= MAX_TEXT_BYTES {
+        if !global.is_initialized() {
+            define(&mut unit, global, None);
+        } else if is_text && global.bytes > MAX_TEXT_BYTES {
+            let (name, bytes) = (global_symbol(global.name), global.bytes);
+            fallbacks.insert(format!("`{name}` has {bytes} bytes, and is left an external symbol"));
+        } else if what == Emit::Llvm {
             let value = global.decode()?.map(|tensor| format!("c{}", quoted(tensor.as_bytes())));
             define(&mut unit, global, value.as_deref());
-        } else if !is_text {
+        } else {
             define(&mut unit, global, None);
             deferred.push(global);
         }
@@ -55,30 +64,31 @@ pub(crate) fn emit(module: &Module, target: &Target, fp: FpMode, what: Emit) -> 
         Some(global.decode().transpose()?.map(|tensor| (global_symbol(global.name), tensor)))
     });
     let compiled = |file_type| compile(library::api()?, &text, contents, target, file_type);
-    match what {
-        Emit::Llvm => Ok(text.into_bytes()),
-        Emit::Asm => compiled(FileType::Assembly),
-        Emit::Object => compiled(FileType::Object),
-        Emit::Shared => link(&compiled(FileType::Object)?),
-    }
+    let bytes = match what {
+        Emit::Llvm => text.into_bytes(),
+        Emit::Asm => compiled(FileType::Assembly)?,
+        Emit::Object => compiled(FileType::Object)?,
+        Emit::Shared => link(&compiled(FileType::Object)?, target)?,
+    };
+    Ok((bytes, fallbacks.into_iter().collect()))
 }
 
 /// The functions, their C interfaces and the runtime.
-fn code(environment: &Environment<'_>) -> Result<Unit> {
+fn code(symbols: &Symbols<'_>, target: &Target, fp: FpMode) -> Result<(Unit, Fallbacks)> {
+    let entries: Vec<_> = symbols.entries().collect();
+    let interface = |types, function: Function<'_>| c_interface(types, function, ENTER);
+    let (units, fallbacks) = lower(symbols, target, fp, Linkage::Internal, &entries, interface)?;
     let mut unit = Unit::default();
-    environment.lower()?.0.into_iter().for_each(|function| unit.append(function));
-    for function in environment.symbols.entries() {
-        unit.append(c_interface(function, ENTER)?);
-    }
+    units.into_iter().for_each(|function| unit.append(function));
     let b = Builder::new();
     let context = b.register(Ty::PTR);
-    for initializer in environment.symbols.initializers() {
+    for initializer in symbols.initializers() {
         b.call(Ty::BOOL, &function_symbol(initializer.name), &[context]);
     }
     b.effect("ret void");
     unit.append(b.finish("internal void", INITIALIZE, &[context]));
     unit.define(ENTER, RUNTIME);
-    Ok(unit)
+    Ok((unit, fallbacks))
 }
 
 /// Defines `global` as the text `value`, or else as zeros.
@@ -90,12 +100,12 @@ fn define(unit: &mut Unit, global: Global<'_>, value: Option<&str>) {
     unit.define(&name, &format!("{} = {text}", symbol(&name)));
 }
 
-fn link(object: &[u8]) -> Result<Vec<u8>> {
+fn link(object: &[u8], target: &Target) -> Result<Vec<u8>> {
     let failed = |cause| Error::io("a temporary file for the linker", cause);
     let folder = tempfile::tempdir().map_err(failed)?;
     let (input, output) = (folder.path().join("module.o"), folder.path().join("module.so"));
     std::fs::write(&input, object).map_err(failed)?;
-    let linker = std::env::var_os("CC").unwrap_or_else(|| "cc".into());
+    let linker = std::env::var_os("CC").unwrap_or_else(|| target.c_compiler().into());
     let what = format!("linking with `{}`", linker.display());
     let mut command = Command::new(&linker);
     command.args(["-shared", "-o"]).args([&output, &input]).arg("-lm");

@@ -3,11 +3,15 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
+use super::abi::stored_shape;
 use crate::ir::{Attribute, ElementType, Elements, Function, Module, Op, Tensor, Type};
 use crate::{Error, Result};
 
 /// Marks a function that fills in globals, and must run once before any other.
 const INITIALIZER: &str = "linsat.initializer";
+
+/// Marks a function that a user wrote, whose divisors, steps and indices nothing has checked yet.
+pub(crate) const UNCHECKED: &str = "linsat.unchecked";
 
 /// A view of a `memref.global`.
 #[derive(Clone, Copy)]
@@ -26,13 +30,16 @@ impl<'a> Global<'a> {
             let Attribute::Type(Type::MemRef(ty)) = attribute else { return None };
             let shape: Option<Vec<_>> =
                 ty.shape.iter().map(|&size| size?.try_into().ok()).collect();
-            ty.element.as_scalar().zip(shape).filter(|_| ty.layout.is_none())
+            let lanes = stored_shape(&ty.element).into_iter().map(|size| size as usize);
+            let shape = shape.map(|outer| outer.into_iter().chain(lanes).collect::<Vec<_>>());
+            ty.element.element().zip(shape).filter(|_| ty.layout.is_none())
         })?;
-        let value = op.require("initial_value", |attribute| match attribute {
-            Attribute::Elements(elements) => Some(Some(elements)),
-            Attribute::Unit => Some(None),
-            _ => None,
-        })?;
+        // Nothing else is linked in, so a global that is only declared is defined here.
+        let value = match op.property("initial_value") {
+            Some(Attribute::Elements(elements)) => Some(elements),
+            Some(Attribute::Unit) | None => None,
+            Some(_) => return Err(op.invalid("needs a valid `initial_value` attribute")),
+        };
         let bytes = Tensor::byte_count(element, &shape).map_err(|error| error.at(op.position))?;
         Ok(Self { op, name: op.require("sym_name", Attribute::as_str)?, element, bytes, value })
     }
@@ -102,23 +109,40 @@ impl<'a> Symbols<'a> {
 
     /// The names of the globals that are still needed once the initializers have run.
     pub(crate) fn globals_of_entries(&self) -> FxHashSet<&'a str> {
-        let mut pending: Vec<_> = self.entries().collect();
-        let (mut called, mut globals) = (FxHashSet::default(), FxHashSet::default());
-        while let Some(function) = pending.pop() {
-            function.op.walk(&mut |op| {
-                let symbol = |property| op.property(property).and_then(Attribute::as_str);
-                match &*op.name {
-                    "memref.get_global" => globals.extend(symbol("name")),
-                    "func.call" => {
-                        let callee = symbol("callee").filter(|&name| called.insert(name));
-                        pending.extend(callee.and_then(|name| self.functions.get(name)));
-                    }
-                    _ => {}
-                }
-            });
+        let called = self.reachable(self.entries()).into_iter();
+        let mut globals = FxHashSet::default();
+        for function in called.filter_map(|name| self.functions.get(name).copied()).chain(self.entries()) {
+            globals.extend(references(function, "memref.get_global", "name"));
         }
         globals
     }
+
+    /// Whether a call of `function` may lead to another.
+    pub(super) fn is_recursive(&self, function: Function<'a>) -> bool {
+        self.reachable([function]).contains(function.name)
+    }
+
+    /// The names of the functions that `callers` call, directly or not.
+    fn reachable(&self, callers: impl IntoIterator<Item = Function<'a>>) -> FxHashSet<&'a str> {
+        let (mut pending, mut called) = (Vec::from_iter(callers), FxHashSet::default());
+        while let Some(function) = pending.pop() {
+            let names = references(function, "func.call", "callee").into_iter();
+            let new = names.filter(|&name| called.insert(name));
+            pending.extend(new.filter_map(|name| self.functions.get(name)));
+        }
+        called
+    }
+}
+
+/// The symbol in `property` of each op of `function` that is called `name`.
+fn references<'a>(function: Function<'a>, name: &str, property: &str) -> Vec<&'a str> {
+    let mut symbols = Vec::new();
+    function.op.walk(&mut |op| {
+        if op.name == name {
+            symbols.extend(op.property(property).and_then(Attribute::as_str));
+        }
+    });
+    symbols
 }
 
 fn is_initializer(function: Function<'_>) -> bool {

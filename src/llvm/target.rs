@@ -185,6 +185,15 @@ impl Target {
         Err(Error::unsupported(problem))
     }
 
+    /// The usual name of a C compiler that links for the target on this machine.
+    pub(super) fn c_compiler(&self) -> String {
+        let own = self.architecture().ok() == Architecture::of(std::env::consts::ARCH).ok();
+        match self.triple.split('-').collect_vec()[..] {
+            [architecture, _, "linux", library] if !own => format!("{architecture}-linux-{library}-gcc"),
+            _ => "cc".to_owned(),
+        }
+    }
+
     fn architecture(&self) -> Result<Architecture> {
         Architecture::of(&self.triple)
     }
@@ -262,7 +271,7 @@ mod tests {
             for cpu in architecture.cpus() {
                 let target = Target::new(Some(triple), Some(cpu)).unwrap();
                 let object = emit(&Default::default(), &target, Default::default(), Emit::Object);
-                assert!(!object.unwrap().is_empty());
+                assert!(!object.unwrap().0.is_empty());
             }
         }
     }

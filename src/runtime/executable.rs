@@ -71,7 +71,7 @@ impl Executable {
         })
     }
 
-    /// The names of the ops that call the C library once for each lane, in order.
+    /// The slow paths that the code takes.
     pub(crate) fn fallbacks(&self) -> &[String] {
         self.jit.fallbacks()
     }

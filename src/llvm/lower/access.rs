@@ -1,125 +1,214 @@
-//! Reading and writing memory.
+//! Reading and writing memory. Each op is an [`Access`]: a box of a memref, moved row by row.
 
-use super::control::Iterations;
-use super::memref::{Descriptor, product};
-use super::types::result_type;
-use super::{Lowering, malformed, unsupported};
+use std::iter;
+
+use itertools::{Itertools, izip};
+
+use super::descriptor::Descriptor;
+use super::lanes::{Lanes, Spacing};
+use super::rows::{Shape, Sweep, Table, Vector, registers};
+use super::{Lowering, malformed};
 use crate::Result;
-use crate::ir::{Attribute, Op, Value};
-use crate::llvm::text::{Operand, Ty};
+use crate::ir::{AtomicKind, Attribute, Op, Value};
+use crate::llvm::text::{Operand, Ty, index};
 
-/// Where the lanes of a masked access lie.
+const OUT_OF_BOUNDS: &str = "has an index that is out of bounds";
+
+/// An axis of the vector that is moved.
 #[derive(Clone, Copy)]
-pub(super) enum Lanes {
-    Adjacent,
-    /// Each at its own offset, from a vector that precedes the mask.
-    Indexed,
+pub(super) struct Axis {
+    /// The axis of the memref that it runs along.
+    pub(super) along: usize,
+    /// Whether it may reach past the end of that, where its lanes are off.
+    pub(super) clipped: bool,
+}
+
+/// The memory of a vector or a scalar.
+pub(super) struct Access {
+    /// Of numbers, never of vectors.
+    pub(super) memref: Descriptor,
+    /// Where the first lane is.
+    pub(super) start: Vec<Operand>,
+    pub(super) axes: Vec<Axis>,
+    pub(super) mask: Option<Vector>,
+    /// Where each lane is instead, in elements from the start.
+    pub(super) offsets: Option<Vector>,
+    pub(super) compressed: bool,
 }
 
 impl Lowering<'_> {
-    /// The address in `place`, a memref and its indices, at which `op` accesses a `ty`.
-    fn address(&self, op: &Op, place: &[Value], ty: Option<Ty>) -> Result<Operand> {
-        let [memref, indices @ ..] = place else { return Err(malformed(op)) };
-        let (memref, indices) = (self.descriptor(memref)?, self.pieces(indices)?);
-        if indices.len() != memref.sizes.len() || ty.is_some_and(|ty| ty.lane != memref.element) {
+    /// The access to a `shape` along the last axes of `memref`, from `indices` on.
+    pub(super) fn access(&self, op: &Op, memref: &Value, indices: &[Value], shape: &Shape) -> Result<Access> {
+        let (memref, mut start) = (self.descriptor(memref)?, self.pieces(indices)?);
+        if start.len() != memref.sizes.len() || memref.lane() != shape.row.lane {
             return Err(malformed(op));
         }
-        // LLVM packs the lanes of a vector bit to bit, but pads the elements of an array.
-        if ty.is_some_and(|ty| ty.lanes.is_some() && ty.lane.bits() != 8 * ty.lane.bytes()) {
-            return Err(unsupported(op, &format!(" of {} lanes", memref.element)));
-        }
-        Ok(memref.address(&self.b, &indices))
+        let memref = memref.unpacked(&self.b);
+        start.resize(memref.sizes.len(), index(0));
+        let first = start.len().saturating_sub(shape.axes.len());
+        let axes = (first..start.len()).map(|along| Axis { along, clipped: false }).collect();
+        Ok(Access { memref, start, axes, mask: None, offsets: None, compressed: false })
     }
 
-    pub(super) fn load(&self, op: &Op) -> Result<Operand> {
-        let ty = result_type(op)?;
-        Ok(self.b.load(ty, self.address(op, &op.operands, Some(ty))?))
+    /// Checks the first lane of an access that has no mask, along the axes that are not clipped.
+    /// Upstream lets the others run on into the next row, and programs rely on that.
+    fn check_start(&self, op: &Op, access: &Access) {
+        let axes = iter::zip(&access.start, &access.memref.sizes).enumerate();
+        for (along, (&at, &size)) in axes.filter(|_| access.mask.is_none()) {
+            let clipped = access.axes.iter().any(|axis| axis.along == along && axis.clipped);
+            self.check(op, if clipped { (at, "sge", index(0)) } else { (at, "ult", size) }, OUT_OF_BOUNDS);
+        }
+    }
+
+    /// Calls `body` with the number and the memory of each row of `data`, and a table of those rows.
+    fn each_row(
+        &self,
+        op: &Op,
+        access: &Access,
+        data: &Vector,
+        mut body: impl FnMut(&mut Table, Operand, Lanes),
+    ) -> Result<Table> {
+        let (b, shape, Access { memref, start, axes, mask, offsets, .. }) = (&self.b, &data.shape, access);
+        let differs = |it: &Vector| (it.rows.len(), it.shape.lanes()) != (data.rows.len(), shape.lanes());
+        let has_axes = axes.len() == shape.axes.len() || offsets.is_some() || shape.lanes() * data.rows.len() == 1;
+        if mask.iter().chain(offsets).any(differs) || !has_axes {
+            return Err(malformed(op));
+        }
+        self.check_start(op, access);
+        let along_lanes = axes.last().filter(|_| offsets.is_none());
+        let stride = along_lanes.map_or(index(1), |axis| memref.strides[axis.along]);
+        let spacing = match stride.as_int() {
+            _ if access.compressed => Spacing::Compressed,
+            Some(1) => Spacing::Adjacent,
+            _ if shape.lanes() == 1 => Spacing::Adjacent,
+            _ => {
+                let stride = b.broadcast(stride, shape.row);
+                Spacing::Indexed(b.mul(b.step(stride.ty), stride))
+            }
+        };
+        let room = |axis: &Axis| b.sub(memref.sizes[axis.along], start[axis.along]);
+        let within = along_lanes.filter(|it| it.clipped).map(|it| self.lanes_below(shape.row, room(it)));
+
+        let is_plain = mask.is_none() && axes.iter().all(|it| !it.clipped) && matches!(spacing, Spacing::Adjacent);
+        let cost = if is_plain { 0 } else { data.rows.len() * shape.lanes().max(registers(shape.row)) };
+        let sweep = if data.rows.len() == 1 { Sweep::Unrolled } else { Sweep::costing(cost) };
+        let [mask, offsets] = [mask, offsets].map(|it| it.as_ref().map(|it| sweep.table(b, &it.rows)));
+        let mut table = sweep.table(b, &data.rows);
+        sweep.run(b, shape.outer(), |position| {
+            let row = b.flatten(iter::zip(position.iter().copied(), shape.outer().iter().copied()));
+            let mut masks = mask.iter().map(|mask| mask.row(b, row)).chain(within).collect_vec();
+            let mut indices = start.clone();
+            for (axis, &at) in izip!(axes, position).filter(|_| offsets.is_none()) {
+                indices[axis.along] = b.plus(indices[axis.along], at);
+                if axis.clipped {
+                    masks.push(b.broadcast(b.icmp("slt", at, room(axis)), shape.row));
+                }
+            }
+            let spacing = offsets.as_ref().map_or(spacing, |it| Spacing::Indexed(it.row(b, row)));
+            let mask = masks.into_iter().reduce(|all, one| b.and(all, one));
+            body(&mut table, row, Lanes { address: memref.address(b, &indices), spacing, mask });
+        });
+        Ok(table)
+    }
+
+    /// The vector at `access`, with the lanes of `otherwise` where it is off.
+    pub(super) fn read(&self, op: &Op, access: &Access, otherwise: &Vector) -> Result<Vector> {
+        let b = &self.b;
+        let table = self.each_row(op, access, otherwise, |table, row, lanes| {
+            table.set_row(b, row, self.load_row(lanes, table.row(b, row)));
+        })?;
+        Ok(Vector { shape: otherwise.shape.clone(), rows: table.into_rows(b) })
+    }
+
+    pub(super) fn write(&self, op: &Op, access: &Access, data: &Vector) -> Result<Vec<Operand>> {
+        let store = |table: &mut Table, row, lanes| self.store_row(lanes, table.row(&self.b, row));
+        self.each_row(op, access, data, store).map(|_| Vec::new())
+    }
+
+    /// Whether `op` moves lanes that lie bit to bit. As upstream has it, those of a plain load or
+    /// store do, though the elements of a memref take whole bytes.
+    fn is_packed(op: &Op, memref: &Value, row: Ty) -> bool {
+        let of_scalars = memref.ty().as_memref().is_some_and(|it| it.element.as_scalar().is_some());
+        op.name.starts_with("vector.") && of_scalars && row.stored() != row
+    }
+
+    pub(super) fn load(&self, op: &Op) -> Result<Vec<Operand>> {
+        let (b, ([memref], indices), shape) = (&self.b, op.leading_operands()?, self.types.result(op)?);
+        let (access, blank) = (self.access(op, memref, indices, &shape)?, shape.repeat(shape.row.zero()));
+        if !Self::is_packed(op, memref, shape.row) {
+            return Ok(self.read(op, &access, &blank)?.rows);
+        }
+        self.refuse_scalable_bits(op, shape.row)?;
+        let load = |table: &mut Table, row, lanes: Lanes| {
+            table.set_row(b, row, b.load_packed(shape.row, lanes.address));
+        };
+        Ok(self.each_row(op, &access, &blank, load)?.into_rows(b))
     }
 
     pub(super) fn store(&self, op: &Op) -> Result<Vec<Operand>> {
-        let (value, place) = op.operands.split_at_checked(1).ok_or_else(|| malformed(op))?;
-        let [value] = self.exactly(op, value)?;
-        self.b.store(value, self.address(op, place, Some(value.ty))?);
-        Ok(Vec::new())
+        let (b, ([value, memref], indices)) = (&self.b, op.leading_operands()?);
+        let data = self.vector(value)?;
+        let access = self.access(op, memref, indices, &data.shape)?;
+        if !Self::is_packed(op, memref, data.shape.row) {
+            return self.write(op, &access, &data);
+        }
+        self.refuse_scalable_bits(op, data.shape.row)?;
+        let store = |table: &mut Table, row, at: Lanes| b.store_packed(table.row(b, row), at.address);
+        self.each_row(op, &access, &data, store).map(|_| Vec::new())
     }
 
-    /// The address or addresses, the mask and the last vector of a masked access.
-    fn masked_operands(&self, op: &Op, lanes: Lanes) -> Result<[Operand; 3]> {
-        let (place, last) = op.operands.split_last_chunk::<2>().ok_or_else(|| malformed(op))?;
-        let [mask, data] = self.exactly(op, last)?;
-        let address = match lanes {
-            Lanes::Adjacent => self.address(op, place, Some(data.ty))?,
-            Lanes::Indexed => {
-                let (place, offsets) =
-                    place.split_last_chunk::<1>().ok_or_else(|| malformed(op))?;
-                let [offsets] = self.exactly(op, offsets)?;
-                self.b.offset(self.address(op, place, Some(data.ty))?, data.ty.lane, offsets)
-            }
-        };
-        Ok([address, mask, data])
+    fn refuse_scalable_bits(&self, op: &Op, row: Ty) -> Result<()> {
+        if row.scalable { Err(super::unsupported(op, " of scalable bits")) } else { Ok(()) }
     }
 
-    // The masked intrinsics are spelled as before LLVM 22, which upgrades them as it reads them.
-
-    pub(super) fn masked_load(&self, op: &Op, lanes: Lanes) -> Result<Operand> {
-        let [address, mask, otherwise] = self.masked_operands(op, lanes)?;
-        let ty = otherwise.ty;
-        let name = masked_intrinsic(["load", "gather"][lanes as usize], ty, address);
-        Ok(self.b.call(ty, &name, &[address, alignment(ty), mask, otherwise]))
+    /// The ops whose last operands are a mask and a vector: the data, or the lanes to keep.
+    /// `outer` is the mask of a `vector.mask` around the op.
+    pub(super) fn masked_access(&self, op: &Op, outer: Option<&Vector>) -> Result<Vec<Operand>> {
+        let (b, is_indexed) = (&self.b, matches!(&*op.name, "vector.gather" | "vector.scatter"));
+        let [memref, rest @ .., mask, data] = &op.operands[..] else { return Err(malformed(op)) };
+        let (indices, offsets) = rest.split_at(rest.len().saturating_sub(is_indexed.into()));
+        let (mut mask, data) = (self.vector(mask)?, self.vector(data)?);
+        for (row, &outer) in iter::zip(&mut mask.rows, outer.map_or(&[][..], |it| &it.rows)) {
+            *row = b.and(*row, outer);
+        }
+        let mut access = self.access(op, memref, indices, &data.shape)?;
+        access.mask = Some(mask);
+        access.compressed = matches!(&*op.name, "vector.expandload" | "vector.compressstore");
+        // Offsets count along the last axis.
+        let stride = access.memref.strides.last().copied().filter(|&it| it != index(1));
+        access.offsets = self.optional(offsets.first())?.map(|offsets| match stride {
+            Some(by) => offsets.map(|it| b.mul(b.cast("sext", it, by.ty.lane), b.broadcast(by, it.ty))),
+            None => offsets,
+        });
+        match op.results[..] {
+            [] => self.write(op, &access, &data),
+            _ => Ok(self.read(op, &access, &data)?.rows),
+        }
     }
 
-    pub(super) fn masked_store(&self, op: &Op, lanes: Lanes) -> Result<Vec<Operand>> {
-        let [address, mask, value] = self.masked_operands(op, lanes)?;
-        let name = masked_intrinsic(["store", "scatter"][lanes as usize], value.ty, address);
-        self.b.call_void(&name, &[value, address, alignment(value.ty), mask]);
-        Ok(Vec::new())
+    /// Loops that hold one of these run on one thread, so it need not be atomic.
+    pub(super) fn atomic_rmw(&self, op: &Op) -> Result<Vec<Operand>> {
+        let ([value, memref], indices) = op.leading_operands()?;
+        let (kind, new) = (op.require("kind", AtomicKind::of)?, self.vector(value)?);
+        let element = value.ty().as_scalar().ok_or_else(|| malformed(op))?;
+        let access = self.access(op, memref, indices, &new.shape)?;
+        let old = self.read(op, &access, &new)?.rows;
+        let combine = |row| kind.op().map_or(row, |op| self.apply(op.into(), &[element; 2], &[old[0], row]));
+        self.write(op, &access, &new.map(combine))?;
+        Ok(old)
     }
 
     pub(super) fn prefetch(&self, op: &Op) -> Result<Vec<Operand>> {
         let flag = |name| op.require(name, Attribute::as_int).map(|it| Ty::I32.int(it & 1));
         let locality =
             op.require("localityHint", |it| it.as_int().filter(|n| (0..4).contains(n)))?;
-        let address = self.address(op, &op.operands, None)?;
-        let arguments = [address, flag("isWrite")?, Ty::I32.int(locality), flag("isDataCache")?];
-        self.b.call_void("llvm.prefetch.p0", &arguments);
-        Ok(Vec::new())
-    }
-
-    pub(super) fn copy(&mut self, op: &Op) -> Result<Vec<Operand>> {
-        let [source, target] = &op.operands[..] else { return Err(malformed(op)) };
-        let (from, to) = (self.descriptor(source)?, self.descriptor(target)?);
-        let contiguous = |it: &Value| it.ty().as_memref().is_some_and(|it| it.layout.is_none());
-        if !(contiguous(source) && contiguous(target)) {
-            return self.copy_elements(&from, &to, &[]);
+        let ([memref], indices) = op.leading_operands()?;
+        let address = self.descriptor(memref)?.address(&self.b, &self.pieces(indices)?);
+        // No instruction prefetches code for writing, and LLVM stops at the attempt.
+        if flag("isDataCache")? != Ty::I32.zero() {
+            let arguments = [address, flag("isWrite")?, Ty::I32.int(locality), Ty::I32.int(1)];
+            self.b.call_void("llvm.prefetch.p0", &arguments);
         }
-        let element = Ty::I64.int(from.element.bytes().into());
-        let bytes = from.sizes.iter().fold(element, |bytes, &size| product(&self.b, bytes, size));
-        self.b.call_void("llvm.memmove.p0.p0.i64", &[to.base, from.base, bytes, Ty::BOOL.zero()]);
         Ok(Vec::new())
     }
-
-    /// Copies the elements whose indices begin with `outer`.
-    fn copy_elements(
-        &mut self,
-        from: &Descriptor,
-        to: &Descriptor,
-        outer: &[Operand],
-    ) -> Result<Vec<Operand>> {
-        let Some(&size) = from.sizes.get(outer.len()) else {
-            let b = &self.b;
-            b.store(b.load(Ty::scalar(from.element), from.address(b, outer)), to.address(b, outer));
-            return Ok(Vec::new());
-        };
-        self.counted_loop(Iterations::each(Ty::I64.zero(), size), &[], |this, index| {
-            this.copy_elements(from, to, &[outer, index].concat())
-        })
-    }
-}
-
-fn masked_intrinsic(name: &str, data: Ty, address: Operand) -> String {
-    format!("llvm.masked.{name}.{}.{}", data.mangled(), address.ty.mangled())
-}
-
-fn alignment(ty: Ty) -> Operand {
-    Ty::I32.int(ty.lane.bytes().into())
 }

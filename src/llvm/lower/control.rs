@@ -1,6 +1,7 @@
 //! Serial control flow.
 
-use super::types::piece_types;
+use itertools::izip;
+
 use super::{Lowering, check_types, malformed};
 use crate::Result;
 use crate::ir::{Op, Value};
@@ -51,15 +52,17 @@ impl<'a> Lowering<'a> {
     pub(super) fn for_loop(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
         let (bounds, initial) = op.operands.split_at_checked(3).ok_or_else(|| malformed(op))?;
         let [start, end, step] = self.exactly(op, bounds)?;
-        let iterations =
-            Iterations { start, end, step, signed: op.property("unsignedCmp").is_none() };
+        let signed = op.property("unsignedCmp").is_none();
+        let positive = (step, if signed { "sgt" } else { "ugt" }, step.ty.zero());
+        self.check(op, positive, "has a step that is not positive");
+        let iterations = Iterations { start, end, step, signed };
         let (initial, body) = (self.pieces(initial)?, op.body(0)?);
         self.counted_loop(iterations, &initial, |this, arguments| this.block(body, arguments))
     }
 
     pub(super) fn conditional(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
         let [condition] = self.exactly(op, &op.operands)?;
-        let types = piece_types(op.results.iter().map(Value::ty))?;
+        let types = self.types.pieces(op.results.iter().map(Value::ty))?;
         let arms = [self.b.block([]), self.b.block([])];
         let join = self.b.block(types.iter().copied());
         self.b.branch(condition, (arms[0], &[]), (arms[1], &[]));
@@ -94,7 +97,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn select(&self, op: &Op) -> Result<Vec<Operand>> {
         let [condition, yes, no] = &op.operands[..] else { return Err(malformed(op)) };
         let pieces = |value| self.pieces(std::slice::from_ref(value));
-        let (condition, yes, no) = (pieces(condition)?[0], pieces(yes)?, pieces(no)?);
-        Ok(yes.into_iter().zip(no).map(|(yes, no)| self.b.select(condition, yes, no)).collect())
+        let (condition, yes, no) = (pieces(condition)?, pieces(yes)?, pieces(no)?);
+        // A scalar condition serves every piece.
+        let pieces = izip!(condition.into_iter().cycle(), yes, no);
+        Ok(pieces.map(|(condition, yes, no)| self.b.select(condition, yes, no)).collect())
     }
 }

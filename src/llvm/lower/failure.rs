@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::Result;
 use crate::ir::{Attribute, Op};
 use crate::llvm::abi::{Service, Site};
-use crate::llvm::text::{Lane, Operand, Ty, list, quoted, symbol};
+use crate::llvm::text::{Lane, Operand, Ty, index, list};
 
 /// The position of `op`, as the context takes it.
 pub(super) fn site(op: &Op) -> Operand {
@@ -31,16 +31,26 @@ impl Lowering<'_> {
         b.enter(passed);
     }
 
-    pub(super) fn assert(&mut self, op: &Op) -> Result<Vec<Operand>> {
-        let [condition] = self.exactly(op, &op.operands)?;
-        let message = op.require("msg", Attribute::as_str)?.as_bytes();
-        let (name, length) = (self.companion("message"), message.len());
-        let text = format!("{} = private constant [{length} x i8] c", symbol(&name));
-        self.b.unit().define(&name, &(text + &quoted(message)));
+    /// Fails at `op` with `message`, unless `condition` holds.
+    pub(super) fn require(&self, op: &Op, condition: Operand, message: &str) {
         self.leave_unless(condition, || {
-            let arguments = [self.b.address_of(&name), Ty::I64.int(length as i64), site(op)];
+            let arguments = [self.b.data(message.as_bytes()), index(message.len()), site(op)];
             self.b.effect(self.service("void", Service::Fail, &arguments));
         });
+    }
+
+    /// In a function that a user wrote, fails unless `left` and `right` compare so in every lane.
+    pub(super) fn check(&self, op: &Op, (left, predicate, right): (Operand, &str, Operand), message: &str) {
+        if self.checks {
+            let holds = self.b.icmp(predicate, left, right);
+            let holds = if holds.ty.lanes.is_some() { self.b.reduce("and", holds) } else { holds };
+            self.require(op, holds, &format!("`{}` {message}", op.name));
+        }
+    }
+
+    pub(super) fn assert(&self, op: &Op) -> Result<Vec<Operand>> {
+        let [condition] = self.exactly(op, &op.operands)?;
+        self.require(op, condition, op.require("msg", Attribute::as_str)?);
         Ok(Vec::new())
     }
 }

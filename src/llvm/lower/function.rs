@@ -2,11 +2,12 @@
 
 use std::iter;
 
-use super::types::piece_types;
-use super::{Environment, Fallbacks, Linkage, Lowering, check_types, unsupported};
-use crate::Result;
+use super::allocation::Frame;
+use super::types::Types;
+use super::{Environment, Fallbacks, Linkage, Lowering, check_types};
+use crate::{Error, Result};
 use crate::ir::{Attribute, Function, Op};
-use crate::llvm::symbols::function_symbol;
+use crate::llvm::symbols::{UNCHECKED, function_symbol};
 use crate::llvm::text::{Builder, Operand, Ty, Unit, struct_type};
 
 /// What a function returns: whether it succeeded, and then the pieces of its results.
@@ -20,12 +21,13 @@ pub(super) fn return_type(results: &[Ty]) -> String {
 /// Calls `callee` on the pieces of its arguments. Returns its status and the pieces of its results.
 pub(super) fn call(
     b: &Builder,
+    types: Types,
     callee: Function<'_>,
     context: Operand,
     arguments: &[Operand],
 ) -> Result<(Operand, Vec<Operand>)> {
-    check_types(arguments, &piece_types(callee.inputs)?)?;
-    let results = piece_types(callee.results)?;
+    check_types(arguments, &types.pieces(callee.inputs)?)?;
+    let results = types.pieces(callee.results)?;
     let ty = return_type(&results);
     let call = b.invocation(&ty, &function_symbol(callee.name), &[&[context], arguments].concat());
     if results.is_empty() {
@@ -36,19 +38,31 @@ pub(super) fn call(
     Ok((field((0, Ty::BOOL)), (1..).zip(results).map(field).collect()))
 }
 
-impl Environment<'_> {
-    pub(super) fn function(&self, function: Function<'_>) -> Result<(Unit, Fallbacks)> {
+/// Whether SVE's calling convention returns these pieces in registers. LLVM has no other way to
+/// return a scalable vector.
+fn is_returnable(results: &[Ty]) -> bool {
+    const REGISTERS: u32 = 4;
+    let registers = |ty: &Ty| (ty.count() * ty.lane.bytes()).div_ceil(16);
+    results.iter().all(|ty| !ty.scalable) || results.iter().map(registers).sum::<u32>() <= REGISTERS
+}
+
+impl<'a> Environment<'a> {
+    pub(super) fn function(&'a self, function: Function<'a>) -> Result<(Unit, Fallbacks)> {
         let lower = || -> Result<_> {
-            let [body] = function.blocks() else {
-                return Err(unsupported(function.op, " with several blocks"));
-            };
-            let results = piece_types(function.results)?;
-            let mut lowering = Lowering::new(self, function_symbol(function.name), results);
-            let inputs = piece_types(function.inputs)?;
+            let results = self.types.pieces(function.results)?;
+            if !is_returnable(&results) {
+                return Err(Error::unsupported("a function returns too many scalable vectors"));
+            }
+            let symbol = function_symbol(function.name);
+            let mut lowering = Lowering::new(self, symbol, results.clone());
+            lowering.checks = function.op.discardable.contains_key(UNCHECKED);
+            if self.symbols.is_recursive(function) {
+                lowering.frame = Frame::recursive();
+            }
+            let inputs = self.types.pieces(function.inputs)?;
             let parameters: Vec<_> = inputs.into_iter().map(|ty| lowering.b.register(ty)).collect();
-            let returned = lowering.block(body, &parameters)?;
-            check_types(&returned, &lowering.results)?;
-            lowering.leave(true, &returned);
+            let returned = lowering.graph(function.blocks(), &parameters, &results)?;
+            lowering.succeed(&returned);
             Ok(lowering.finish(self.linkage, &parameters))
         };
         lower().map_err(|error| error.at(function.op.position))
@@ -58,12 +72,19 @@ impl Environment<'_> {
 impl Lowering<'_> {
     pub(super) fn call(&mut self, op: &Op) -> Result<Vec<Operand>> {
         let name = op.require("callee", Attribute::as_str)?;
-        let &callee = (self.environment.symbols.functions.get(name))
-            .ok_or_else(|| unsupported(op, &format!(" of `@{name}`, which has no body,")))?;
-        let (succeeded, results) =
-            call(&self.b, callee, self.context, &self.pieces(&op.operands)?)?;
+        let Some(&callee) = self.environment.symbols.functions.get(name) else {
+            return self.runner_call(op, name);
+        };
+        let arguments = self.pieces(&op.operands)?;
+        let (succeeded, results) = call(&self.b, self.types, callee, self.context, &arguments)?;
         self.leave_unless(succeeded, || {});
         Ok(results)
+    }
+
+    /// Returns `results` from the function.
+    pub(super) fn succeed(&self, results: &[Operand]) {
+        self.free_frame();
+        self.leave(true, results);
     }
 
     /// Returns from the function. A failure has no `results`.

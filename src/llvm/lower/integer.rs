@@ -6,6 +6,11 @@ use crate::llvm::text::{Builder, Operand, Ty};
 pub(super) fn apply(b: &Builder, op: Plain, operands: &[Operand]) -> Operand {
     use Plain::*;
     let (x, y) = (operands[0], operands[operands.len() - 1]);
+    let is_bitwise = matches!(op, AndI | OrI | XOrI);
+    if x.ty.scalable && x.ty.lane.bits() == 1 && !is_bitwise {
+        // SVE's predicates have no arithmetic, and LLVM makes up for only some of it.
+        return on_predicates(b, op, x, y);
+    }
     let (ty, never_poison) = (x.ty, Ty::BOOL.zero());
     let last_bit = ty.int(i64::from(ty.lane.bits()) - 1);
     let unless_shifted_out = |shifted| b.select(b.icmp("ule", y, last_bit), shifted, ty.zero());
@@ -44,6 +49,22 @@ pub(super) fn apply(b: &Builder, op: Plain, operands: &[Operand]) -> Operand {
         CtPop => b.intrinsic("ctpop", operands),
         IPowI => power(b, x, y),
         _ => unreachable!("`{}` does not take integers", op.name()),
+    }
+}
+
+/// `op` on `i1` lanes, in logic alone. No divisor is zero.
+fn on_predicates(b: &Builder, op: Plain, x: Operand, y: Operand) -> Operand {
+    use Plain::*;
+    let not = |value: Operand| b.xor(value, value.ty.int(1));
+    match op {
+        AddI | SubI => b.xor(x, y),
+        MulI | MaxSI | MinUI => b.and(x, y),
+        MinSI | MaxUI => b.or(x, y),
+        ShLI | ShRUI => b.and(x, not(y)),
+        RemSI | RemUI => x.ty.zero(),
+        Ctlz | Cttz => not(x),
+        IPowI => b.or(x, not(y)),
+        _ => x,
     }
 }
 

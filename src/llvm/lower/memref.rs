@@ -1,86 +1,23 @@
-//! Making memrefs, and viewing one as another.
+//! Viewing one memref as another, and asking about its shape.
 
 use std::iter;
 
-use super::failure::site;
-use super::types::{extents, lane, unsupported_type};
-use super::{Lowering, malformed, unsupported};
+use itertools::{Itertools, izip};
+
+use super::allocation::contiguous_result;
+use super::descriptor::{Descriptor, row_major};
+use super::{Lowering, malformed};
 use crate::Result;
-use crate::ir::{Attribute, MemRefType, Mixed, Op, Tensor, Type, Value};
-use crate::llvm::abi::{ALIGNMENT, Service};
-use crate::llvm::symbols::global_symbol;
-use crate::llvm::text::{Builder, Lane, Operand, Ty, symbol};
+use crate::ir::{AffineExpr, Attribute, Mixed, Op, Value};
+use crate::llvm::text::{Operand, Ty, index};
 
-/// All that is known of a memref. What its type fixes is a constant here.
-pub(super) struct Descriptor {
-    pub(super) element: Lane,
-    pub(super) base: Operand,
-    /// In elements, as the strides are.
-    pub(super) offset: Operand,
-    pub(super) sizes: Vec<Operand>,
-    pub(super) strides: Vec<Operand>,
-}
-
-/// Multiplies two indices, now if both are constants.
-pub(super) fn product(b: &Builder, left: Operand, right: Operand) -> Operand {
-    match (left.as_int(), right.as_int()) {
-        (Some(left), Some(right)) => Ty::I64.int(left.wrapping_mul(right)),
-        (_, Some(1)) => left,
-        (Some(1), _) => right,
-        _ => b.mul(left, right),
-    }
-}
-
-fn memref_type(ty: &Type) -> Result<(&MemRefType, Lane)> {
-    let parts = ty.as_memref().and_then(|it| Some((it, lane(it.element.as_scalar()?))));
-    parts.ok_or_else(|| unsupported_type(ty))
-}
-
-impl Descriptor {
-    /// Reads the pieces of a memref of type `ty`.
-    pub(super) fn from_pieces(b: &Builder, ty: &Type, pieces: &[Operand]) -> Result<Self> {
-        let (ty, element) = memref_type(ty)?;
-        let (base, mut dynamic) = (pieces[0], pieces[1..].iter().copied());
-        let extent = |known: Option<i64>| known.map(|n| Ty::I64.int(n)).or_else(|| dynamic.next());
-        let mut sizes: Vec<_> = extents(ty).filter_map(extent).collect();
-        if ty.layout.is_some() {
-            let (offset, strides) = (sizes.remove(0), sizes.split_off(ty.shape.len()));
-            return Ok(Self { element, base, offset, sizes, strides });
-        }
-        let mut strides = vec![Ty::I64.int(1); sizes.len()];
-        for axis in (1..sizes.len()).rev() {
-            strides[axis - 1] = product(b, strides[axis], sizes[axis]);
-        }
-        Ok(Self { element, base, offset: Ty::I64.zero(), sizes, strides })
-    }
-
-    /// Its pieces as a memref of type `ty`, whose static parts are taken on trust.
-    pub(super) fn to_pieces(&self, ty: &Type) -> Result<Vec<Operand>> {
-        let (ty, _) = memref_type(ty)?;
-        let all = match ty.layout {
-            Some(_) => [&[self.offset], &self.sizes[..], &self.strides[..]].concat(),
-            None => self.sizes.clone(),
-        };
-        let dynamic = extents(ty).zip(all).filter(|(known, _)| known.is_none());
-        Ok(iter::once(self.base).chain(dynamic.map(|(_, extent)| extent)).collect())
-    }
-
-    /// The address of the element at `indices`, where missing ones are zero.
-    pub(super) fn address(&self, b: &Builder, indices: &[Operand]) -> Operand {
-        let terms = iter::zip(indices, &self.strides).map(|(&at, &stride)| product(b, at, stride));
-        let terms = iter::once(self.offset).chain(terms).filter(|term| term.as_int() != Some(0));
-        let index = terms.reduce(|sum, term| b.add(sum, term));
-        index.map_or(self.base, |index| b.offset(self.base, self.element, index))
-    }
-}
-
-/// The type of an op's only result, which must be a memref with the identity layout.
-fn contiguous_result(op: &Op) -> Result<(&MemRefType, Lane)> {
-    let [result] = &op.results[..] else { return Err(malformed(op)) };
-    match memref_type(result.ty())? {
-        (ty, _) if ty.layout.is_some() => Err(unsupported(op, " with a layout")),
-        parts => Ok(parts),
-    }
+/// For each axis of the collapsed memref, the axes of the expanded one, which has `rank` of them.
+fn groups(op: &Op, rank: usize) -> Result<Vec<Vec<usize>>> {
+    op.require("reassociation", |groups| {
+        let axis = |axis: i64| usize::try_from(axis).ok().filter(|&axis| axis < rank);
+        let group = |group: &Attribute| group.as_ints()?.into_iter().map(axis).collect();
+        groups.as_array()?.iter().map(group).collect()
+    })
 }
 
 impl Lowering<'_> {
@@ -88,89 +25,138 @@ impl Lowering<'_> {
         Descriptor::from_pieces(&self.b, memref.ty(), &self.pieces(std::slice::from_ref(memref))?)
     }
 
-    pub(super) fn alloc(&self, op: &Op) -> Result<Vec<Operand>> {
-        let b = &self.b;
-        let (ty, element) = contiguous_result(op)?;
-        let dynamic = self.pieces(&op.operands)?;
-        // Saturation keeps an overflow from wrapping around, and still lets an empty axis win.
-        let fixed = ty
-            .shape
-            .iter()
-            .flatten()
-            .fold(element.bytes().into(), |bytes: u64, &size| bytes.saturating_mul(size));
-        let (mut bytes, mut signs) = (Ty::I64.splat(fixed), Ty::I64.zero());
-        for &size in &dynamic {
-            bytes = b.intrinsic("umul.fix.sat", &[bytes, size, Ty::I32.zero()]);
-            signs = b.or(signs, b.ashr(size, Ty::I64.int(63)));
+    /// The memref that is the first operand of `op`.
+    fn source(&self, op: &Op) -> Result<Descriptor> {
+        self.descriptor(op.operands.first().ok_or_else(|| malformed(op))?)
+    }
+
+    pub(super) fn rank(&self, memref: &Value) -> Result<Operand> {
+        match memref.ty().as_memref() {
+            Some(ranked) => Ok(index(ranked.shape.len())),
+            None => Ok(self.descriptor(memref).and(self.pieces(std::slice::from_ref(memref)))?[2]),
         }
-        let arguments = [b.or(bytes, signs), site(op)];
-        let base = b.value(Ty::PTR, self.service("noalias ptr", Service::Allocate, &arguments));
-        self.leave_unless(b.icmp("ne", base, Ty::PTR.zero()), || {});
-        Ok([vec![base], dynamic].concat())
-    }
-
-    pub(super) fn dealloc(&self, op: &Op) -> Result<Vec<Operand>> {
-        let [memref] = &op.operands[..] else { return Err(malformed(op)) };
-        self.b.effect(self.service("void", Service::Free, &[self.descriptor(memref)?.base]));
-        Ok(Vec::new())
-    }
-
-    pub(super) fn alloca(&self, op: &Op) -> Result<Vec<Operand>> {
-        let (ty, lane) = contiguous_result(op)?;
-        let shape: Option<Vec<_>> = ty.shape.iter().map(|&size| size?.try_into().ok()).collect();
-        let (Some(shape), Some(element)) = (shape, ty.element.as_scalar()) else {
-            return Err(unsupported(op, " with a dynamic size"));
-        };
-        let count = Tensor::byte_count(element, &shape)? / element.bytes();
-        Ok(vec![self.b.alloca(format_args!("[{count} x {lane}]"), ALIGNMENT)])
-    }
-
-    pub(super) fn get_global(&self, op: &Op) -> Result<Vec<Operand>> {
-        let globals = &self.environment.symbols.globals;
-        let global = op.require("name", |name| globals.get(Attribute::as_str(name)?))?;
-        let name = global_symbol(global.name);
-        self.b.unit().declare(&name, || {
-            let kind = if global.is_constant() { "constant" } else { "global" };
-            let (bytes, alignment) = (global.bytes, global.element.bytes());
-            format!("{} = external {kind} [{bytes} x i8], align {alignment}", symbol(&name))
-        });
-        Ok(vec![self.b.address_of(&name)])
     }
 
     pub(super) fn view(&self, op: &Op) -> Result<Vec<Operand>> {
         contiguous_result(op)?;
-        let [source, rest @ ..] = &op.operands[..] else { return Err(malformed(op)) };
-        let mut pieces = self.pieces(rest)?;
+        let mut pieces = self.pieces(op.leading_operands::<1>()?.1)?;
         let shift = pieces.first_mut().ok_or_else(|| malformed(op))?;
-        *shift = self.descriptor(source)?.address(&self.b, &[*shift]);
+        *shift = self.source(op)?.address(&self.b, &[*shift]);
         Ok(pieces)
     }
 
+    pub(super) fn type_cast(&self, op: &Op) -> Result<Vec<Operand>> {
+        contiguous_result(op)?;
+        Ok(vec![self.source(op)?.address(&self.b, &[])])
+    }
+
     pub(super) fn memref_cast(&self, op: &Op) -> Result<Vec<Operand>> {
-        let ([source], [result]) = (&op.operands[..], &op.results[..]) else {
-            return Err(malformed(op));
-        };
-        self.descriptor(source)?.to_pieces(result.ty())
+        let ([source], result) = (op.fixed_operands()?, op.only_result()?.ty());
+        let mut memref = self.source(op)?;
+        if let Some(ranked) = result.as_memref() {
+            let (rank, message) = (ranked.shape.len(), "changes the shape of its operand");
+            self.check(op, (self.rank(source)?, "eq", index(rank)), message);
+            memref.sizes.truncate(rank);
+            memref.strides.truncate(rank);
+            for (&size, declared) in iter::zip(&memref.sizes, &ranked.shape) {
+                if let Some(declared) = declared.filter(|_| size.is_register()) {
+                    self.check(op, (size, "eq", index(declared as usize)), message);
+                }
+            }
+        }
+        memref.to_pieces(result)
+    }
+
+    /// The offsets, sizes and strides that `op` lists.
+    fn window(&self, op: &Op) -> Result<[Vec<Operand>; 3]> {
+        let [_, offsets, sizes, strides] = op.segments()?;
+        Ok([
+            self.mixed(op, "static_offsets", offsets)?,
+            self.mixed(op, "static_sizes", sizes)?,
+            self.mixed(op, "static_strides", strides)?,
+        ])
     }
 
     pub(super) fn reinterpret_cast(&self, op: &Op) -> Result<Vec<Operand>> {
-        let ([[source], offsets, sizes, strides], [result]) = (op.segments()?, &op.results[..])
-        else {
-            return Err(malformed(op));
+        let [offsets, sizes, strides] = self.window(op)?;
+        let &[offset] = &offsets[..] else { return Err(malformed(op)) };
+        Descriptor { offset, sizes, strides, ..self.source(op)? }.to_pieces(op.only_result()?.ty())
+    }
+
+    pub(super) fn subview(&self, op: &Op) -> Result<Vec<Operand>> {
+        let (b, source, result) = (&self.b, self.source(op)?, op.only_result()?.ty());
+        let [offsets, sizes, steps] = self.window(op)?;
+        let written = op.mixed("static_sizes", op.segments::<4>()?[2])?;
+        // Of several unit axes in a row, the first ones go.
+        let shape = &result.as_memref().ok_or_else(|| malformed(op))?.shape;
+        let mut declared = shape.iter().rev().map(|size| size.map(|it| it as i64)).peekable();
+        let axes = izip!(&written, sizes, steps, &source.strides).rev();
+        let kept = axes.filter(|(size, ..)| declared.next_if_eq(&size.as_static()).is_some());
+        let kept = kept.map(|(_, size, step, &stride)| (size, b.times(step, stride))).collect_vec();
+        let (sizes, strides) = kept.into_iter().rev().unzip();
+        Descriptor { offset: source.position(b, &offsets), sizes, strides, ..source }.to_pieces(result)
+    }
+
+    pub(super) fn expand_shape(&self, op: &Op) -> Result<Vec<Operand>> {
+        let source = self.source(op)?;
+        let sizes = self.mixed(op, "static_output_shape", &op.operands[1..])?;
+        let mut strides = Vec::new();
+        for (group, &stride) in iter::zip(groups(op, sizes.len())?, &source.strides) {
+            strides.extend(row_major(&self.b, &group.iter().map(|&it| sizes[it]).collect_vec(), stride));
+        }
+        strides.resize(sizes.len(), index(1));
+        Descriptor { sizes, strides, ..source }.to_pieces(op.only_result()?.ty())
+    }
+
+    pub(super) fn collapse_shape(&self, op: &Op) -> Result<Vec<Operand>> {
+        let (b, source) = (&self.b, self.source(op)?);
+        // The stride of an axis of size 1 means nothing, so a group has that of its last longer one.
+        let merge = |(size, stride), axis: usize| {
+            let (own, is_unit) = (source.sizes[axis], b.icmp("eq", source.sizes[axis], index(1)));
+            (b.times(size, own), b.select(is_unit, stride, source.strides[axis]))
         };
-        let &[offset] = &self.mixed(op, "static_offsets", offsets)?[..] else {
-            return Err(malformed(op));
+        let collapse = |group: Vec<usize>| {
+            let first = group.first().map_or(index(1), |&axis| source.strides[axis]);
+            group.into_iter().fold((index(1), first), merge)
         };
-        let sizes = self.mixed(op, "static_sizes", sizes)?;
-        let strides = self.mixed(op, "static_strides", strides)?;
-        Descriptor { offset, sizes, strides, ..self.descriptor(source)? }.to_pieces(result.ty())
+        let (sizes, strides) = groups(op, source.sizes.len())?.into_iter().map(collapse).unzip();
+        Descriptor { sizes, strides, ..source }.to_pieces(op.only_result()?.ty())
+    }
+
+    /// Lowers `memref.reshape`, whose sizes are the elements of its second operand.
+    pub(super) fn reshape(&self, op: &Op) -> Result<Vec<Operand>> {
+        let (b, [_, list], result) = (&self.b, op.fixed_operands()?, contiguous_result(op)?);
+        let list = self.descriptor(list)?;
+        let size = |axis| b.load(Ty::scalar(list.lane()), list.address(b, &[index(axis)]));
+        let dynamic = result.shape.iter().positions(Option::is_none);
+        let sizes = dynamic.map(|axis| b.cast("sext", size(axis), Ty::I64.lane));
+        Ok(iter::once(self.source(op)?.address(b, &[])).chain(sizes).collect())
+    }
+
+    pub(super) fn memref_transpose(&self, op: &Op) -> Result<Vec<Operand>> {
+        let source = self.source(op)?;
+        let (sizes, strides) = op.require("permutation", |map| {
+            let axes = map.as_map()?.results.iter().map(AffineExpr::as_dim);
+            axes.map(|axis| Some((*source.sizes.get(axis?)?, source.strides[axis?]))).collect()
+        })?;
+        Descriptor { sizes, strides, ..source }.to_pieces(op.only_result()?.ty())
+    }
+
+    pub(super) fn strided_metadata(&self, op: &Op) -> Result<Vec<Operand>> {
+        let Descriptor { base, offset, sizes, strides, .. } = self.source(op)?;
+        Ok([vec![base, offset], sizes, strides].concat())
+    }
+
+    pub(super) fn pointer_as_index(&self, op: &Op) -> Result<Operand> {
+        Ok(self.b.cast("ptrtoint", self.source(op)?.base, Ty::I64.lane))
     }
 
     pub(super) fn dim(&self, op: &Op) -> Result<Operand> {
-        let [memref, axis @ ..] = &op.operands[..] else { return Err(malformed(op)) };
+        let ([memref], axis) = op.leading_operands()?;
         let ([axis], b) = (self.exactly(op, axis)?, &self.b);
-        let choose = |other, (at, size)| b.select(b.icmp("eq", axis, Ty::I64.int(at)), size, other);
-        Ok((0..).zip(self.descriptor(memref)?.sizes).fold(Ty::I64.zero(), choose))
+        self.check(op, (axis, "ult", self.rank(memref)?), "asks about an axis that is not there");
+        let choose = |other, (at, size)| b.select(b.icmp("eq", axis, index(at)), size, other);
+        Ok(self.descriptor(memref)?.sizes.into_iter().enumerate().fold(index(0), choose))
     }
 
     /// The list in the property `name`, with `dynamic` in the places that it leaves.

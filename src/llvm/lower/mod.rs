@@ -2,22 +2,39 @@
 //!
 //! In goes a function; out comes a [`Unit`] with its definition and those of its parallel bodies.
 //!
-//! Each value becomes a list of operands, its *pieces*: one for a scalar or a vector, and for a
-//! memref its address and whatever its type leaves dynamic. Calls, branches and closures move
-//! pieces without knowing what they are. An `f16` or a `bf16` is held as its bits, in an `i16`.
+//! Each value becomes a list of operands, its *pieces*: one for a scalar, one for each row of a
+//! vector, and for a memref its address and whatever its type leaves dynamic. Calls, branches and
+//! closures move pieces without knowing what they are. An `f16` or a `bf16` is held as its bits, in
+//! an `i16`.
+//!
+//! Three mechanisms carry the vector ops: `shuffle` moves lanes, `contraction` combines them, and
+//! `access` takes them to and from memory.
 
 mod access;
+mod affine;
+mod allocation;
 mod cast;
+mod contraction;
 mod control;
+mod descriptor;
+mod dispatch;
 mod failure;
 mod function;
+mod graph;
 mod half;
 mod integer;
+mod lanes;
 mod math;
 mod memref;
 mod parallel;
+mod print;
 mod reduction;
+mod rows;
+mod runner;
 mod scalar;
+mod shuffle;
+mod slice;
+mod transfer;
 mod types;
 mod vector;
 mod wrapper;
@@ -29,9 +46,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::allocation::Frame;
+use self::types::Types;
 use super::text::{Builder, Operand, Ty, Unit};
 use super::{Symbols, Target};
-use crate::ir::{Block, FpMode, Op, ScalarOp, Value};
+use crate::ir::{Block, FpMode, Function, Op, Value};
 use crate::{Error, Result};
 
 pub(super) use wrapper::{c_interface, slot_interface};
@@ -44,24 +63,47 @@ pub(super) enum Linkage {
 }
 
 /// What the lowerings of all functions in a module share.
-pub(super) struct Environment<'a> {
-    pub(super) symbols: &'a Symbols<'a>,
-    pub(super) target: &'a Target,
-    pub(super) fp: FpMode,
-    pub(super) linkage: Linkage,
+struct Environment<'a> {
+    symbols: &'a Symbols<'a>,
+    target: &'a Target,
+    fp: FpMode,
+    linkage: Linkage,
+    types: Types,
 }
 
-/// The names of the ops that call the C library once for each lane.
-pub(super) type Fallbacks = BTreeSet<&'static str>;
+/// The slow paths that the code takes, as sentences.
+pub(super) type Fallbacks = BTreeSet<String>;
 
-impl Environment<'_> {
-    /// One unit for each function, in order.
-    pub(super) fn lower(&self) -> Result<(Vec<Unit>, Fallbacks)> {
-        let functions: Vec<_> = self.symbols.functions.values().collect();
-        let lowered: Vec<_> = functions.into_par_iter().map(|&it| self.function(it)).collect();
-        let (units, fallbacks): (_, Vec<_>) = lowered.into_iter().collect::<Result<_>>()?;
+/// One unit for each function, in order, and then the `interface` of each that is `exposed`.
+///
+/// A program must work at any `vscale`. So if some op has no form in SVE, all of them use 1.
+pub(super) fn lower(
+    symbols: &Symbols<'_>,
+    target: &Target,
+    fp: FpMode,
+    linkage: Linkage,
+    exposed: &[Function<'_>],
+    interface: impl Fn(Types, Function<'_>) -> Result<Unit>,
+) -> Result<(Vec<Unit>, Fallbacks)> {
+    let attempt = |scalable| -> Result<(Vec<Unit>, Fallbacks)> {
+        let types = Types { scalable };
+        let environment = Environment { symbols, target, fp, linkage, types };
+        let functions: Vec<_> = symbols.functions.values().collect();
+        let lowered: Vec<_> = functions.into_par_iter().map(|&it| environment.function(it)).collect();
+        let (mut units, fallbacks): (Vec<_>, Vec<_>) = lowered.into_iter().collect::<Result<_>>()?;
+        for &function in exposed {
+            units.push(interface(types, function).map_err(|error| error.at(function.op.position))?);
+        }
         Ok((units, fallbacks.into_iter().flatten().collect()))
+    };
+    if !target.has_feature("sve") {
+        return attempt(false);
     }
+    attempt(true).or_else(|obstacle| {
+        let (units, mut fallbacks) = attempt(false)?;
+        fallbacks.insert(format!("`vscale` is fixed at 1, since {}", obstacle.message()));
+        Ok((units, fallbacks))
+    })
 }
 
 type Pieces = SmallVec<[Operand; 2]>;
@@ -69,6 +111,7 @@ type Pieces = SmallVec<[Operand; 2]>;
 /// The lowering of one LLVM function.
 struct Lowering<'a> {
     environment: &'a Environment<'a>,
+    types: Types,
     b: Builder,
     /// The function's symbol, and how many other symbols have been named after it.
     name: String,
@@ -76,6 +119,9 @@ struct Lowering<'a> {
     context: Operand,
     /// The pieces that the function returns after its status.
     results: Vec<Ty>,
+    /// Whether divisors, steps and indices are checked as the function runs.
+    checks: bool,
+    frame: Frame,
     values: FxHashMap<Value, Pieces>,
     /// The `arith.constant` behind each value that has one.
     constants: FxHashMap<Value, &'a Op>,
@@ -87,11 +133,14 @@ impl<'a> Lowering<'a> {
         let b = Builder::new();
         Self {
             environment,
+            types: environment.types,
             context: b.register(Ty::PTR),
             b,
             name,
             companions: 0,
             results,
+            checks: false,
+            frame: Frame::new(),
             values: FxHashMap::default(),
             constants: FxHashMap::default(),
             fallbacks: RefCell::default(),
@@ -101,69 +150,32 @@ impl<'a> Lowering<'a> {
     /// Lowers `block` on the pieces of its arguments, and returns those of its terminator's
     /// operands.
     fn block(&mut self, block: &'a Block, arguments: &[Operand]) -> Result<Vec<Operand>> {
-        const TERMINATORS: [&str; 4] = ["func.return", "scf.yield", "scf.condition", "scf.reduce"];
-        self.bind(&block.arguments, arguments)?;
-        let (last, ops) = (block.ops.split_last())
-            .filter(|(last, _)| TERMINATORS.contains(&&*last.name))
-            .ok_or_else(|| Error::invalid("a block lacks its terminator"))?;
-        for op in ops {
-            self.op(op).map_err(|error| error.at(op.position))?;
-        }
+        let last = self.contents(block, arguments)?;
         self.pieces(&last.operands)
     }
 
+    /// Lowers all of `block` but its terminator, which it returns.
+    fn contents(&mut self, block: &'a Block, arguments: &[Operand]) -> Result<&'a Op> {
+        self.bind(&block.arguments, arguments)?;
+        let (last, ops) =
+            block.ops.split_last().ok_or_else(|| Error::invalid("a block lacks its terminator"))?;
+        for op in ops {
+            self.op(op).map_err(|error| error.at(op.position))?;
+        }
+        if dispatch::TERMINATORS.contains(&&*last.name) { Ok(last) } else { Err(unsupported(last, "")) }
+    }
+
     fn op(&mut self, op: &'a Op) -> Result<()> {
-        let results = match &*op.name {
-            "arith.constant" => vec![self.constant(op)?],
-            "arith.select" => self.select(op)?,
-            "cf.assert" => self.assert(op)?,
-            "func.call" => self.call(op)?,
-            "scf.for" => self.for_loop(op)?,
-            "scf.if" => self.conditional(op)?,
-            "scf.while" => self.while_loop(op)?,
-            "scf.parallel" => self.parallel(op)?,
-
-            "memref.alloc" => self.alloc(op)?,
-            "memref.alloca" => self.alloca(op)?,
-            "memref.dealloc" => self.dealloc(op)?,
-            "memref.get_global" => self.get_global(op)?,
-            "memref.view" => self.view(op)?,
-            "memref.cast" => self.memref_cast(op)?,
-            "memref.reinterpret_cast" => self.reinterpret_cast(op)?,
-            "memref.dim" => vec![self.dim(op)?],
-
-            "memref.load" | "vector.load" => vec![self.load(op)?],
-            "memref.store" | "vector.store" => self.store(op)?,
-            "vector.maskedload" => vec![self.masked_load(op, access::Lanes::Adjacent)?],
-            "vector.gather" => vec![self.masked_load(op, access::Lanes::Indexed)?],
-            "vector.maskedstore" => self.masked_store(op, access::Lanes::Adjacent)?,
-            "vector.scatter" => self.masked_store(op, access::Lanes::Indexed)?,
-            "memref.prefetch" => self.prefetch(op)?,
-            "memref.copy" => self.copy(op)?,
-
-            "vector.bitcast" => vec![self.vector_bitcast(op)?],
-            "vector.broadcast" => vec![self.broadcast(op)?],
-            "vector.constant_mask" => vec![self.constant_mask(op)?],
-            "vector.create_mask" => vec![self.create_mask(op)?],
-            "vector.extract" => vec![self.extract(op)?],
-            "vector.insert" => vec![self.insert(op)?],
-            "vector.from_elements" => vec![self.assemble(op)?],
-            "vector.shuffle" => vec![self.shuffle(op)?],
-            "vector.step" => vec![self.step(types::result_type(op)?)],
-            "vector.reduction" => vec![self.reduction(op)?],
-            "vector.fma" => vec![self.elementwise(op, crate::ir::Plain::Fma.into())?],
-
-            _ => match ScalarOp::of(op) {
-                Some(scalar) => vec![self.elementwise(op, scalar)?],
-                None => return Err(unsupported(op, "")),
-            },
-        };
+        // Types come first, since lowering a vector that is too large could take for ever.
+        self.types.pieces(op.results.iter().map(Value::ty))?;
+        let results = self.dispatch(op)?;
+        self.b.release_scratch();
         self.bind(&op.results, &results)
     }
 
     /// Deals `pieces` out to `values`.
     fn bind(&mut self, values: &[Value], mut pieces: &[Operand]) -> Result<()> {
-        check_types(pieces, &types::piece_types(values.iter().map(Value::ty))?)?;
+        check_types(pieces, &self.types.pieces(values.iter().map(Value::ty))?)?;
         for value in values {
             let (own, rest) = pieces.split_at(types::piece_count(value.ty()));
             self.values.insert(value.clone(), own.into());

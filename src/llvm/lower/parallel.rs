@@ -28,6 +28,10 @@ impl<'a> Lowering<'a> {
             return Err(malformed(op));
         }
         let closure = self.closure(body, [start, step]);
+        if closure.fields.iter().any(|field| field.ty.scalable) {
+            return Err(unsupported(op, " that captures a scalable vector"));
+        }
+        self.check(op, (step, "sgt", Ty::I64.zero()), "has a step that is not positive");
         let name = self.outline(body, &closure, start, step)?;
 
         let b = &self.b;
@@ -60,7 +64,7 @@ impl<'a> Lowering<'a> {
         let computed = values.iter().filter(|&value| !self.constants.contains_key(value));
         let pieces = computed.flat_map(|value| &self.values[value]).copied().chain(bounds);
         let fields: IndexSet<_> = pieces.filter(|piece| piece.is_register()).collect();
-        let layout = struct_type(fields.iter().map(|field| field.ty));
+        let layout = struct_type(fields.iter().map(|field| field.ty.stored()));
         Closure { values, fields, layout }
     }
 
@@ -74,6 +78,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<String> {
         let name = self.companion("body");
         let mut inner = Lowering::new(self.environment, name.clone(), Vec::new());
+        inner.checks = self.checks;
         let parameters @ [address, first, end] =
             [Ty::PTR, Ty::I64, Ty::I64].map(|ty| inner.b.register(ty));
         let load = |(at, &field): (usize, &Operand)| {
@@ -93,7 +98,7 @@ impl<'a> Lowering<'a> {
             let index = inner.b.add(inside(&start), inner.b.mul(iteration[0], inside(&step)));
             inner.block(body, &[index])
         })?;
-        inner.leave(true, &[]);
+        inner.succeed(&[]);
 
         let (unit, fallbacks) = inner.finish(Linkage::Internal, &parameters);
         self.b.unit().append(unit);

@@ -1,63 +1,161 @@
-//! `vector.reduction`.
+//! Combining the lanes of a row, and scanning along an axis.
 
+use std::iter;
+
+use itertools::Itertools;
+
+use super::rows::{Spill, Sweep, Vector, registers};
+use super::shuffle::moves_scalable_axis;
 use super::{Lowering, malformed};
 use crate::Result;
-use crate::ir::{Attribute, ElementType, FpMode, Op, Plain, ScalarOp};
-use crate::llvm::text::{Operand, Ty};
+use crate::ir::{Attribute, CombiningKind, ElementType, FpMode, Op, Plain, Scalar};
+use crate::llvm::text::{Operand, index};
 
-/// The op that a `#vector.kind` applies, and for integers the name of LLVM's reduction by it.
-fn combiner(kind: &str, element: ElementType) -> Option<(Plain, Option<&'static str>)> {
-    Some(match (kind, element.is_float()) {
-        ("add", true) => (Plain::AddF, None),
-        ("mul", true) => (Plain::MulF, None),
-        ("minnumf", true) => (Plain::MinNumF, None),
-        ("maxnumf", true) => (Plain::MaxNumF, None),
-        ("minimumf", true) => (Plain::MinimumF, None),
-        ("maximumf", true) => (Plain::MaximumF, None),
-        ("add", false) => (Plain::AddI, Some("add")),
-        ("mul", false) => (Plain::MulI, Some("mul")),
-        ("minsi", false) => (Plain::MinSI, Some("smin")),
-        ("maxsi", false) => (Plain::MaxSI, Some("smax")),
-        ("minui", false) => (Plain::MinUI, Some("umin")),
-        ("maxui", false) => (Plain::MaxUI, Some("umax")),
-        ("and", false) => (Plain::AndI, Some("and")),
-        ("or", false) => (Plain::OrI, Some("or")),
-        ("xor", false) => (Plain::XOrI, Some("xor")),
-        _ => return None,
-    })
+/// A longer row is combined in order by a loop.
+const MAX_UNROLLED_LANES: u32 = 64;
+
+/// An op that combines two numbers, and their type.
+#[derive(Clone, Copy)]
+pub(super) struct Combiner {
+    pub(super) op: Plain,
+    pub(super) element: ElementType,
+}
+
+impl Combiner {
+    /// The `kind` of `op`, on the elements of its first result.
+    pub(super) fn of(op: &Op) -> Result<Self> {
+        let element = op.results.first().and_then(|result| result.ty().element());
+        let element = element.ok_or_else(|| malformed(op))?;
+        let kind = op.property("kind").map_or(Ok(CombiningKind::Add), |_| CombiningKind::of(op))?;
+        let wrong = || op.invalid(format!("cannot combine {element} by `{}`", kind.name()));
+        Ok(Self { op: kind.op(element).ok_or_else(wrong)?, element })
+    }
+
+    /// The number that leaves any other as it is.
+    fn neutral(self) -> Scalar {
+        let (element, sign) = (self.element, 1 << (self.element.bits() - 1));
+        match self.op {
+            Plain::AddF => Scalar::float(element, -0.0),
+            Plain::MulF | Plain::MulI => Scalar::int(element, 1),
+            Plain::MinNumF | Plain::MaxNumF => Scalar::float(element, f64::NAN),
+            Plain::MinimumF => Scalar::float(element, f64::INFINITY),
+            Plain::MaximumF => Scalar::float(element, f64::NEG_INFINITY),
+            Plain::AndI | Plain::MinUI => Scalar::int(element, -1),
+            Plain::MinSI => Scalar::from_bits(element, sign - 1),
+            Plain::MaxSI => Scalar::from_bits(element, sign),
+            _ => Scalar::zero(element),
+        }
+    }
+
+    /// The name of an `llvm.vector.reduce` that does the same to a `row`, in some order.
+    fn intrinsic(self, row: Operand) -> Option<&'static str> {
+        let (scalable, wide) = (row.ty.scalable, self.element.bits() > 16);
+        Some(match self.op {
+            Plain::AddI => "add",
+            Plain::MulI if !scalable => "mul",
+            Plain::MinSI => "smin",
+            Plain::MaxSI => "smax",
+            Plain::MinUI => "umin",
+            Plain::MaxUI => "umax",
+            Plain::AndI => "and",
+            Plain::OrI => "or",
+            Plain::XOrI => "xor",
+            Plain::MinimumF if scalable && wide => "fminimum",
+            Plain::MaximumF if scalable && wide => "fmaximum",
+            _ => return None,
+        })
+    }
 }
 
 impl Lowering<'_> {
-    pub(super) fn reduction(&self, op: &Op) -> Result<Operand> {
-        let b = &self.b;
-        let element = op.operands.first().and_then(|vector| vector.ty().element());
-        let element = element.ok_or_else(|| malformed(op))?;
-        let (plain, intrinsic) =
-            op.require("kind", |kind| combiner(Attribute::as_str(kind)?, element))?;
-        let combine =
-            |left, right| self.apply(ScalarOp::Plain(plain), &[element; 2], &[left, right]);
+    pub(super) fn combine(&self, combiner: Combiner, left: Operand, right: Operand) -> Operand {
+        self.apply(combiner.op.into(), &[combiner.element; 2], &[left, right])
+    }
 
-        let mut terms = self.pieces(&op.operands)?;
-        let mut vector = terms.remove(0);
-        let lane = |vector, at| b.extract(vector, Ty::I64.int(at));
-        let mut lanes = i64::from(vector.ty.count());
-        if let Some(name) = intrinsic {
-            terms.push(b.reduce(name, vector));
-        } else if self.environment.fp == FpMode::Strict
-            && matches!(plain, Plain::AddF | Plain::MulF)
-        {
-            terms.extend((0..lanes).map(|at| lane(vector, at)));
+    /// Combines `start`, and then the lanes of `row` that `mask` has on.
+    pub(super) fn reduce(
+        &self,
+        combiner: Combiner,
+        start: Option<Operand>,
+        mut row: Operand,
+        mask: Option<Operand>,
+    ) -> Operand {
+        let (b, ty) = (&self.b, row.ty);
+        let neutral = combiner.neutral().bits();
+        if let Some(mask) = mask {
+            row = b.select(mask, row, ty.splat(neutral));
+        }
+        let combine = |left, right| self.combine(combiner, left, right);
+        let rounds = matches!(combiner.op, Plain::AddF | Plain::MulF);
+        let in_order = rounds && self.environment.fp == FpMode::Strict;
+        let first = || start.unwrap_or(b.extract(ty.splat(neutral), index(0)));
+        let mut terms = Vec::from_iter(start);
+        let lane = |row, at: i64| b.extract(row, index(at as usize));
+        let mut lanes = i64::from(ty.count());
+        if let Some(name) = combiner.intrinsic(row) {
+            // Extending the sign keeps both the signed and the unsigned order.
+            let whole = b.reduce(name, b.cast("sext", row, ty.stored().lane));
+            terms.push(b.cast("trunc", whole, ty.lane));
+        } else if ty.scalable && combiner.op == Plain::AddF && combiner.element.bits() > 16 {
+            let (start, name) = (first(), format!("llvm.vector.reduce.fadd.{}", ty.mangled()));
+            let call = b.invocation(start.ty, &name, &[start, row]);
+            let call = if in_order { call } else { call.replacen("call", "call reassoc", 1) };
+            return b.value(start.ty, call);
+        } else if ty.scalable || (in_order && ty.count() > MAX_UNROLLED_LANES) {
+            let spill = Spill::of(b, &[row]);
+            return b.fold(b.lane_count(ty), first(), |at, sum| combine(sum, spill.lane(b, at)));
+        } else if in_order {
+            terms.extend((0..lanes).map(|at| lane(row, at)));
         } else {
             while lanes > 1 {
                 if lanes % 2 == 1 {
-                    terms.push(lane(vector, lanes - 1));
+                    terms.push(lane(row, lanes - 1));
                 }
                 lanes /= 2;
-                let half = |start| b.shuffle(vector, vector.ty.poison(), start..start + lanes);
-                vector = combine(half(0), half(lanes));
+                let half = |start| b.shuffle(row, row.ty.poison(), start..start + lanes);
+                row = combine(half(0), half(lanes));
             }
-            terms.push(lane(vector, 0));
+            terms.push(lane(row, 0));
         }
-        Ok(terms[1..].iter().copied().fold(terms[0], combine))
+        terms[1..].iter().copied().fold(terms[0], combine)
+    }
+
+    pub(super) fn reduction(&self, op: &Op, mask: Option<&Vector>) -> Result<Vec<Operand>> {
+        let (combiner, operands) = (Combiner::of(op)?, self.pieces(&op.operands)?);
+        let (&row, start) = operands.split_first().ok_or_else(|| malformed(op))?;
+        Ok(vec![self.reduce(combiner, start.first().copied(), row, mask.map(|mask| mask.rows[0]))])
+    }
+
+    /// With the scanned axis first, each step combines whole rows.
+    pub(super) fn scan(&self, op: &Op) -> Result<Vec<Operand>> {
+        let (b, combiner, [source, initial]) = (&self.b, Combiner::of(op)?, self.vectors(op)?);
+        let rank = source.shape.axes.len();
+        let axis = op.axis("reduction_dim", rank)?;
+        let inclusive = op.require("inclusive", Attribute::as_int)? != 0;
+        if source.shape.row.scalable && axis + 1 == rank {
+            return Err(moves_scalable_axis());
+        }
+        let order = iter::once(axis).chain((0..rank).filter(|&it| it != axis)).collect_vec();
+        let moved = self.transposed(&source, &order)?;
+        let steps = moved.shape.axes[0];
+        let shape = moved.shape.with_axes(vec![steps, initial.rows.len(), initial.shape.lanes()]);
+        let mut rows = self.reshaped(&moved, &shape)?.rows;
+        // An exclusive scan is the inclusive one of the initial value and all but the last slice.
+        let width = initial.rows.len();
+        if !inclusive {
+            rows = [&initial.rows[..], &rows[..rows.len() - width]].concat();
+        }
+        let sweep = Sweep::costing(rows.len() * registers(shape.row));
+        let mut table = sweep.table(b, &rows);
+        sweep.run(b, &[rows.len() - width], |at| {
+            let next = b.plus(at[0], index(width));
+            let row = self.combine(combiner, table.row(b, at[0]), table.row(b, next));
+            table.set_row(b, next, row);
+        });
+        let rows = table.into_rows(b);
+        let total = rows[rows.len() - width..].to_vec();
+        let scanned = self.reshaped(&Vector { shape, rows }, &moved.shape)?;
+        let back = (0..rank).sorted_by_key(|&axis| order[axis]).collect_vec();
+        Ok([self.transposed(&scanned, &back)?.rows, total].concat())
     }
 }

@@ -1,7 +1,8 @@
 //! `arith` and `math` ops on scalars and, lane by lane, on vectors: the dispatch, and floats.
 
 use super::math::Math;
-use super::{Lowering, cast, half, integer, malformed};
+use super::rows::Spill;
+use super::{Lowering, cast, half, integer, malformed, unsupported};
 use crate::Result;
 use crate::ir::{ElementType, FpMode, Op, Plain, ScalarOp};
 use crate::llvm::text::{Lane, Operand, Ty};
@@ -9,15 +10,68 @@ use crate::llvm::text::{Lane, Operand, Ty};
 /// The largest constant exponent that becomes multiplications. Their error grows with it.
 const MAX_EXPANDED_POWER: u64 = 64;
 
+/// A longer vector calls the C library in a loop.
+const MAX_UNROLLED_CALLS: u32 = 16;
+
 impl Lowering<'_> {
-    pub(super) fn elementwise(&self, op: &Op, scalar: ScalarOp) -> Result<Operand> {
+    pub(super) fn elementwise(&self, op: &Op, scalar: ScalarOp) -> Result<Vec<Operand>> {
         let elements: Vec<_> = op.operands.iter().filter_map(|it| it.ty().element()).collect();
-        let operands = self.pieces(&op.operands)?;
-        let alike = |it: &Operand| it.ty.lanes == operands[0].ty.lanes && it.ty.lane != Lane::Ptr;
-        if scalar.result(&elements).is_none() || !operands.iter().all(alike) {
+        if scalar.result(&elements).is_none() {
             return Err(malformed(op));
         }
-        Ok(self.apply(scalar, &elements, &operands))
+        self.row_by_row(op, |operands| {
+            if scalar.can_trap() {
+                self.check(op, (operands[1], "ne", operands[1].ty.zero()), "divides by zero");
+            }
+            Ok([self.apply(scalar, &elements, operands)])
+        })
+    }
+
+    /// The ops that have two results.
+    pub(super) fn paired(&self, op: &Op) -> Result<Vec<Operand>> {
+        let b = &self.b;
+        let element = op.operands.first().and_then(|it| it.ty().element());
+        let element = element.ok_or_else(|| malformed(op))?;
+        self.row_by_row(op, |operands| match (&*op.name, operands, element.is_float()) {
+            ("math.sincos", [_], true) => {
+                Ok([Plain::Sin, Plain::Cos].map(|op| self.apply(op.into(), &[element], operands)))
+            }
+            ("arith.addui_extended", &[x, y], false) => {
+                let sum = b.add(x, y);
+                Ok([sum, b.icmp("ult", sum, x)])
+            }
+            (name, &[x, y], false) => {
+                let wide = Lane::Int(16 * x.ty.lane.bytes());
+                if x.ty.scalable && wide.bits() > u64::BITS {
+                    return Err(unsupported(op, " on scalable vectors of 64-bit lanes"));
+                }
+                let extension = if name == "arith.mulsi_extended" { "sext" } else { "zext" };
+                let product = b.mul(b.cast(extension, x, wide), b.cast(extension, y, wide));
+                let high = b.lshr(product, product.ty.int(element.bits().into()));
+                Ok([product, high].map(|part| b.cast("trunc", part, x.ty.lane)))
+            }
+            _ => Err(malformed(op)),
+        })
+    }
+
+    /// The pieces of the `N` results of `op`, whose operands and results all have one shape.
+    fn row_by_row<const N: usize>(
+        &self,
+        op: &Op,
+        compute: impl Fn(&[Operand]) -> Result<[Operand; N]>,
+    ) -> Result<Vec<Operand>> {
+        let operands: Vec<_> = op.operands.iter().map(|it| self.vector(it)).collect::<Result<_>>()?;
+        let first = operands.first().ok_or_else(|| malformed(op))?;
+        if operands.iter().any(|it| it.shape.axes != first.shape.axes) {
+            return Err(malformed(op));
+        }
+        let mut results = [const { Vec::new() }; N];
+        for at in 0..first.rows.len() {
+            let rows = compute(&operands.iter().map(|it| it.rows[at]).collect::<Vec<_>>())?;
+            results.iter_mut().zip(rows).for_each(|(result, row)| result.push(row));
+            self.b.release_scratch();
+        }
+        Ok(results.concat())
     }
 
     /// `op` on `operands`, which hold `elements` of types that it takes. Not for `arith.select`.
@@ -156,10 +210,18 @@ impl Lowering<'_> {
     /// Calls the C function `name`, in its variant for the lanes' type, on each lane.
     fn libm(&self, op: Plain, name: &str, operands: &[Operand]) -> Operand {
         let (b, ty) = (&self.b, operands[0].ty);
-        self.fallbacks.borrow_mut().insert(op.name());
+        self.fallbacks.borrow_mut().insert(format!("`{}` calls the C library for each element", op.name()));
         let name = if ty.lane == Lane::Float { format!("{name}f") } else { name.to_owned() };
         let call = |arguments: &[Operand]| b.call(Ty::scalar(ty.lane), &name, arguments);
         let Some(lanes) = ty.lanes else { return call(operands) };
+        if ty.scalable || lanes > MAX_UNROLLED_CALLS {
+            let spills: Vec<_> = operands.iter().map(|&row| Spill::of(b, &[row])).collect();
+            b.each(b.lane_count(ty), |at| {
+                let arguments: Vec<_> = spills.iter().map(|spill| spill.lane(b, at)).collect();
+                spills[0].set_lane(b, at, call(&arguments));
+            });
+            return spills[0].row(b, Ty::I64.zero());
+        }
         let results = (0..lanes).map(|at| {
             let lane = |&vector| b.extract(vector, Ty::I64.int(at.into()));
             call(&operands.iter().map(lane).collect::<Vec<_>>())

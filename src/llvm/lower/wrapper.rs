@@ -3,15 +3,15 @@
 use std::iter;
 
 use super::function::call;
-use super::memref::Descriptor;
-use super::types::{piece_count, piece_types, register_type};
-use crate::Result;
-use crate::ir::{ElementType, Function, Type};
+use super::descriptor::Descriptor;
+use super::types::{Types, piece_count, unranked_element};
+use crate::{Error, Result};
+use crate::ir::{ElementType, Function, MemRefType, Type};
 use crate::llvm::symbols::entry_symbol;
 use crate::llvm::text::{Builder, Lane, Operand, Ty, Unit, struct_type};
 
 /// Defines `function`'s [`Entry`](crate::llvm::abi::Entry).
-pub(in crate::llvm) fn slot_interface(function: Function<'_>) -> Result<Unit> {
+pub(in crate::llvm) fn slot_interface(types: Types, function: Function<'_>) -> Result<Unit> {
     let b = Builder::new();
     let parameters @ [context, inputs, outputs] = [Ty::PTR; 3].map(|ty| b.register(ty));
     let slot = |slots, at| b.offset(slots, Lane::Int(64), Ty::I64.int(at));
@@ -21,16 +21,19 @@ pub(in crate::llvm) fn slot_interface(function: Function<'_>) -> Result<Unit> {
         }
         _ => b.load(ty, slot(inputs, at)),
     };
-    let arguments: Vec<_> = (0..).zip(piece_types(function.inputs)?).map(load).collect();
-    let (succeeded, results) = call(&b, function, context, &arguments)?;
+    let arguments: Vec<_> = (0..).zip(types.pieces(function.inputs)?).map(load).collect();
+    let (succeeded, results) = call(&b, types, function, context, &arguments)?;
     (0..).zip(results).for_each(|(at, piece)| b.store(piece, slot(outputs, at)));
     b.effect(format_args!("ret {succeeded}"));
     Ok(b.finish("zeroext i1", &entry_symbol(function.name), &parameters))
 }
 
-/// The type in which C passes a scalar or a vector.
-fn c_type(ty: &Type) -> Result<Ty> {
-    Ok(match (register_type(ty)?, ty.element()) {
+/// The type in which C passes a scalar, or each row of a vector.
+fn c_type(types: Types, ty: &Type) -> Result<Ty> {
+    if unranked_element(ty).is_some() {
+        return Err(Error::unsupported(format!("C cannot pass or receive a `{ty}`")));
+    }
+    Ok(match (types.shape(ty)?.row, ty.element()) {
         (bits, Some(ElementType::F16)) => bits.with(Lane::Half),
         (bits, Some(ElementType::BF16)) => bits.with(Lane::BFloat),
         (other, _) => other,
@@ -45,27 +48,37 @@ fn descriptor_fields(rank: usize) -> Vec<Ty> {
 
 /// Defines `_mlir_ciface_<name>`, which gets its context by calling the function `enter`.
 ///
-/// A memref is passed as the address of its descriptor. A lone scalar or vector is returned; any
-/// other results go into a struct whose address is the first parameter.
-pub(in crate::llvm) fn c_interface(function: Function<'_>, enter: &str) -> Result<Unit> {
+/// A memref is passed as the address of its descriptor. A vector is passed row by row. A lone scalar
+/// or row is returned; any other results go into a struct whose address is the first parameter.
+pub(in crate::llvm) fn c_interface(types: Types, function: Function<'_>, enter: &str) -> Result<Unit> {
     let b = Builder::new();
-    let direct =
-        function.results.len() < 2 && function.results.iter().all(|it| it.as_memref().is_none());
+    let returned = types.pieces(function.results)?;
+    let direct = returned.len() < 2 && returned.iter().all(|&piece| piece != Ty::PTR);
+    if !direct && returned.iter().any(|piece| piece.scalable) {
+        return Err(Error::unsupported("a C struct cannot hold a scalable vector"));
+    }
     let output = (!direct).then(|| b.register(Ty::PTR));
     let (mut parameters, mut arguments) = (Vec::from_iter(output), Vec::new());
     for ty in function.inputs {
-        let parameter = b.register(if ty.as_memref().is_some() { Ty::PTR } else { c_type(ty)? });
-        parameters.push(parameter);
-        arguments.extend(from_c(&b, ty, parameter)?);
+        if let Some(memref) = ty.as_memref() {
+            parameters.push(b.register(Ty::PTR));
+            arguments.extend(from_c(&b, memref, parameters[parameters.len() - 1]).to_pieces(ty)?);
+            continue;
+        }
+        let passed = c_type(types, ty)?;
+        for piece in types.pieces([ty])? {
+            parameters.push(b.register(passed));
+            arguments.push(b.cast("bitcast", parameters[parameters.len() - 1], piece.lane));
+        }
     }
 
     // The context of a standalone program aborts on a failure, so there is no status to look at.
-    let (_, pieces) = call(&b, function, b.call(Ty::PTR, enter, &[]), &arguments)?;
+    let (_, pieces) = call(&b, types, function, b.call(Ty::PTR, enter, &[]), &arguments)?;
     let (mut results, mut rest) = (Vec::new(), &pieces[..]);
     for ty in function.results {
         let own;
         (own, rest) = rest.split_at(piece_count(ty));
-        results.push(to_c(&b, ty, own)?);
+        results.push(to_c(&b, types, ty, own)?);
     }
 
     let head = match (output, results.first()) {
@@ -83,25 +96,22 @@ pub(in crate::llvm) fn c_interface(function: Function<'_>, enter: &str) -> Resul
     Ok(b.finish(&head, &format!("_mlir_ciface_{}", function.name), &parameters))
 }
 
-/// The pieces of the value of type `ty` that C passed as `parameter`.
-fn from_c(b: &Builder, ty: &Type, parameter: Operand) -> Result<Vec<Operand>> {
-    let Some(memref) = ty.as_memref() else {
-        return Ok(vec![b.cast("bitcast", parameter, register_type(ty)?.lane)]);
-    };
+/// The memref whose descriptor C passed at `address`.
+fn from_c(b: &Builder, memref: &MemRefType, address: Operand) -> Descriptor {
     let types = descriptor_fields(memref.shape.len());
     let layout = struct_type(&types);
-    let load = |(at, &ty)| b.load(ty, b.field(parameter, &layout, at));
+    let load = |(at, &ty)| b.load(ty, b.field(address, &layout, at));
     let fields: Vec<_> = types.iter().enumerate().map(load).collect();
     let (sizes, strides) = fields[3..].split_at(memref.shape.len());
-    let (element, sizes, strides) =
-        (register_type(&memref.element)?.lane, sizes.into(), strides.into());
-    Descriptor { element, base: fields[1], offset: fields[2], sizes, strides }.to_pieces(ty)
+    let (element, sizes, strides) = (memref.element.clone(), sizes.into(), strides.into());
+    Descriptor { element, base: fields[1], offset: fields[2], sizes, strides }
 }
 
 /// The fields in which C receives the value of type `ty` that has these `pieces`.
-fn to_c(b: &Builder, ty: &Type, pieces: &[Operand]) -> Result<Vec<Operand>> {
+fn to_c(b: &Builder, types: Types, ty: &Type, pieces: &[Operand]) -> Result<Vec<Operand>> {
     if ty.as_memref().is_none() {
-        return Ok(vec![b.cast("bitcast", pieces[0], c_type(ty)?.lane)]);
+        let lane = c_type(types, ty)?.lane;
+        return Ok(pieces.iter().map(|&piece| b.cast("bitcast", piece, lane)).collect());
     }
     let Descriptor { base, offset, sizes, strides, .. } = Descriptor::from_pieces(b, ty, pieces)?;
     Ok([vec![base, base, offset], sizes, strides].concat())

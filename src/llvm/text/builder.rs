@@ -25,6 +25,8 @@ pub(crate) struct Builder {
     current: Cell<Label>,
     /// They open the entry block, where they cost nothing however often their op runs.
     allocas: RefCell<String>,
+    /// Stack memory that ops take turns to use, each with its type and whether it is taken.
+    scratch: RefCell<Vec<(String, Operand, bool)>>,
     unit: RefCell<Unit>,
 }
 
@@ -35,6 +37,7 @@ impl Builder {
             blocks: RefCell::new(vec![Block::default()]),
             current: Cell::default(),
             allocas: RefCell::default(),
+            scratch: RefCell::default(),
             unit: RefCell::default(),
         }
     }
@@ -70,6 +73,32 @@ impl Builder {
         let result = self.register(Ty::PTR);
         *self.allocas.borrow_mut() += &format!("  {result:#} = alloca {ty}, align {alignment}\n");
         result
+    }
+
+    /// The address of a pointer on the stack, which is null when the function starts.
+    pub(crate) fn pointer_cell(&self) -> Operand {
+        let cell = self.alloca(Ty::PTR, size_of::<u64>());
+        *self.allocas.borrow_mut() += &format!("  store ptr null, {cell}\n");
+        cell
+    }
+
+    /// Room for `count` values of type `ty`, until [`release_scratch`](Self::release_scratch).
+    pub(crate) fn scratch(&self, ty: Ty, count: usize) -> Operand {
+        /// The most that AArch64 grants to a scalable vector on the stack.
+        const ALIGNMENT: usize = 16;
+        let wanted = format!("{ty}, i64 {count}");
+        let mut all = self.scratch.borrow_mut();
+        let free = all.iter().position(|(held, _, taken)| *held == wanted && !taken);
+        let at = free.unwrap_or_else(|| {
+            all.push((wanted.clone(), self.alloca(&wanted, ALIGNMENT), false));
+            all.len() - 1
+        });
+        all[at].2 = true;
+        all[at].1
+    }
+
+    pub(crate) fn release_scratch(&self) {
+        self.scratch.borrow_mut().iter_mut().for_each(|(.., taken)| *taken = false);
     }
 
     /// A new block, which takes one value of each of `types`.

@@ -1,8 +1,9 @@
 //! One method for each instruction that the lowering uses often.
 
 use std::fmt::Display;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::{Builder, Lane, Operand, Ty, list, symbol};
+use super::{Builder, Lane, Operand, Ty, list, quoted, symbol};
 
 /// Declares methods that are named after the binary instructions that they append.
 macro_rules! binary_instructions {
@@ -74,13 +75,32 @@ impl Builder {
         self.value(Ty::PTR, format_args!("bitcast ptr {} to ptr", symbol(name)))
     }
 
-    /// Loads from an address that is aligned for one lane.
+    /// The address of a constant that holds `bytes`, and then a zero.
+    pub(crate) fn data(&self, bytes: &[u8]) -> Operand {
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes);
+        let name = format!("data.{hash:016x}");
+        self.unit().declare(&name, || {
+            let (length, text) = (bytes.len() + 1, quoted(&[bytes, &[0]].concat()));
+            format!("{} = private constant [{length} x i8] c{text}, align 8", symbol(&name))
+        });
+        self.address_of(&name)
+    }
+
+    /// Loads from an address that is aligned for one lane. Each lane takes whole bytes.
     pub(crate) fn load(&self, ty: Ty, address: Operand) -> Operand {
+        self.cast("trunc", self.load_packed(ty.stored(), address), ty.lane)
+    }
+
+    pub(crate) fn store(&self, value: Operand, address: Operand) {
+        self.store_packed(self.cast("zext", value, value.ty.stored().lane), address);
+    }
+
+    /// Loads lanes that lie bit to bit.
+    pub(crate) fn load_packed(&self, ty: Ty, address: Operand) -> Operand {
         self.value(ty, format_args!("load {ty}, {address}, align {}", ty.lane.bytes()))
     }
 
-    /// Stores to an address that is aligned for one lane.
-    pub(crate) fn store(&self, value: Operand, address: Operand) {
+    pub(crate) fn store_packed(&self, value: Operand, address: Operand) {
         self.effect(format_args!("store {value}, {address}, align {}", value.ty.lane.bytes()));
     }
 
@@ -106,14 +126,37 @@ impl Builder {
         self.value(ty, format_args!("shufflevector {left}, {right}, <{lanes} x i32> <{mask}>"))
     }
 
-    /// A vector with `scalar` in each of its lanes.
-    pub(crate) fn broadcast(&self, scalar: Operand, lanes: u32) -> Operand {
-        let ty = Ty::vector(lanes, scalar.ty.lane);
-        if let Some(bits) = scalar.as_splat() {
-            return ty.splat(bits);
+    /// A value of the shape of `like` with `scalar` in each of its lanes.
+    pub(crate) fn broadcast(&self, scalar: Operand, like: Ty) -> Operand {
+        let ty = like.with(scalar.ty.lane);
+        match scalar.as_splat() {
+            Some(bits) => ty.splat(bits),
+            None if ty.lanes.is_none() => scalar,
+            None => {
+                let (first, zeros) = (Ty::I64.zero(), ty.with(Lane::Int(32)).zero());
+                let first = self.insert(ty.poison(), scalar, first);
+                self.value(ty, format_args!("shufflevector {first}, {}, {zeros}", ty.poison()))
+            }
         }
-        let first = self.insert(ty.poison(), scalar, Ty::I64.zero());
-        self.shuffle(first, ty.poison(), (0..lanes).map(|_| 0))
+    }
+
+    /// The vector 0, 1, 2, ...
+    pub(crate) fn step(&self, ty: Ty) -> Operand {
+        if ty.scalable {
+            return self.call(ty, &format!("llvm.stepvector.{}", ty.mangled()), &[]);
+        }
+        let lanes: Vec<_> = (0..ty.count()).map(|at| Ty::scalar(ty.lane).int(at.into())).collect();
+        self.vector(ty, &lanes)
+    }
+
+    pub(crate) fn vscale(&self) -> Operand {
+        self.call(Ty::I64, "llvm.vscale.i64", &[])
+    }
+
+    /// How many lanes a `ty` has when the program runs.
+    pub(crate) fn lane_count(&self, ty: Ty) -> Operand {
+        let least = Ty::I64.int(ty.count().into());
+        if ty.scalable { self.mul(self.vscale(), least) } else { least }
     }
 
     /// The vector whose lanes are `scalars`.

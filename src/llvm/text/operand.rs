@@ -37,6 +37,8 @@ pub(crate) struct Ty {
     pub(crate) lane: Lane,
     /// `None` for a scalar.
     pub(crate) lanes: Option<u32>,
+    /// Whether there are `vscale` times that many.
+    pub(crate) scalable: bool,
 }
 
 impl Ty {
@@ -46,16 +48,24 @@ impl Ty {
     pub(crate) const PTR: Self = Self::scalar(Lane::Ptr);
 
     pub(crate) const fn scalar(lane: Lane) -> Self {
-        Self { lane, lanes: None }
+        Self { lane, lanes: None, scalable: false }
     }
 
     pub(crate) fn vector(lanes: u32, lane: Lane) -> Self {
-        Self { lane, lanes: Some(lanes) }
+        Self { lane, lanes: Some(lanes), scalable: false }
     }
 
     /// The same shape with other lanes.
     pub(crate) fn with(self, lane: Lane) -> Self {
         Self { lane, ..self }
+    }
+
+    /// The type that memory holds for it. LLVM would pack lanes that are not whole bytes.
+    pub(crate) fn stored(self) -> Self {
+        match self.lane {
+            Lane::Int(_) => self.with(Lane::Int(8 * self.lane.bytes())),
+            _ => self,
+        }
     }
 
     /// The lanes of a vector, and 1 for a scalar.
@@ -71,12 +81,14 @@ impl Ty {
             Lane::Ptr => "p0".to_owned(),
             float => format!("f{}", float.bits()),
         };
-        self.lanes.map_or_else(String::new, |lanes| format!("v{lanes}")) + &lane
+        let prefix = if self.scalable { "nxv" } else { "v" };
+        self.lanes.map_or_else(String::new, |lanes| format!("{prefix}{lanes}")) + &lane
     }
 
     /// The constant with these bits in each lane.
     pub(crate) fn splat(self, bits: u64) -> Operand {
-        Operand { ty: self, value: Value::Splat(bits & (u64::MAX >> (64 - self.lane.bits()))) }
+        let unused = u64::BITS.saturating_sub(self.lane.bits());
+        Operand { ty: self, value: Value::Splat(bits & (u64::MAX >> unused)) }
     }
 
     /// The constant with `value`, wrapped, in each integer lane.
@@ -124,7 +136,7 @@ impl Operand {
 
     /// As [`as_splat`](Self::as_splat), read as a signed integer.
     pub(crate) fn as_int(self) -> Option<i64> {
-        let unused = 64 - self.ty.lane.bits();
+        let unused = u64::BITS.saturating_sub(self.ty.lane.bits());
         self.as_splat().map(|bits| (bits << unused) as i64 >> unused)
     }
 
@@ -159,6 +171,7 @@ impl fmt::Display for Lane {
 impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.lanes {
+            Some(lanes) if self.scalable => write!(f, "<vscale x {lanes} x {}>", self.lane),
             Some(lanes) => write!(f, "<{lanes} x {}>", self.lane),
             None => self.lane.fmt(f),
         }
@@ -170,7 +183,7 @@ impl fmt::Display for Operand {
         if !f.alternate() {
             write!(f, "{} ", self.ty)?;
         }
-        let Ty { lane, lanes } = self.ty;
+        let Ty { lane, lanes, .. } = self.ty;
         match (self.value, lane) {
             (Value::Register(number), _) => write!(f, "%v{number}"),
             (Value::Poison, _) => f.write_str("poison"),

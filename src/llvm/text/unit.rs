@@ -10,7 +10,8 @@ use crate::llvm::Target;
 pub(crate) struct Unit {
     definitions: String,
     defined: BTreeSet<String>,
-    /// By symbol. One is dropped from a module that also holds its definition.
+    /// By symbol: declarations, and the private definitions that each module needs once. One is
+    /// dropped from a module that defines its symbol.
     declarations: BTreeMap<String, String>,
 }
 

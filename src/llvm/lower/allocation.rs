@@ -1,0 +1,166 @@
+//! Getting memory for memrefs, and copying between them.
+
+use std::iter;
+
+use super::descriptor::{Descriptor, element_bytes};
+use super::failure::site;
+use super::types::unsupported_type;
+use super::{Lowering, malformed, unsupported};
+use crate::Result;
+use crate::ir::{Attribute, MemRefType, Op, Value};
+use crate::llvm::abi::{ALIGNMENT, Service};
+use crate::llvm::symbols::global_symbol;
+use crate::llvm::text::{Operand, Ty, index, symbol};
+
+/// The memory of a function's `memref.alloca`s. Those that do not fit the stack are on the heap.
+pub(super) struct Frame {
+    stack_bytes_left: u64,
+    /// Each holds the block that one op allocated last, or null.
+    cells: Vec<Operand>,
+}
+
+impl Frame {
+    /// Room for a kernel's scratch, and a small part of any thread's stack.
+    pub(super) fn new() -> Self {
+        Self { stack_bytes_left: 256 << 10, cells: Vec::new() }
+    }
+
+    /// For a function that may be on the stack thousands of times.
+    pub(super) fn recursive() -> Self {
+        Self { stack_bytes_left: 128, cells: Vec::new() }
+    }
+}
+
+/// The type of an op's only result, which must be a memref with the identity layout.
+pub(super) fn contiguous_result(op: &Op) -> Result<&MemRefType> {
+    let ty = op.only_result()?.ty();
+    match ty.as_memref().ok_or_else(|| unsupported_type(ty))? {
+        ty if ty.layout.is_some() => Err(unsupported(op, " with a layout")),
+        ty => Ok(ty),
+    }
+}
+
+/// The bytes of a memref if each dynamic size is 1. Saturation keeps an overflow from wrapping
+/// around, and still lets an empty axis win.
+fn fixed_bytes(ty: &MemRefType) -> u64 {
+    let sizes = ty.shape.iter().flatten();
+    sizes.fold(element_bytes(&ty.element) as u64, |bytes, &size| bytes.saturating_mul(size))
+}
+
+impl Lowering<'_> {
+    /// The pieces of a fresh result for `op`, which has these `dynamic` sizes.
+    fn allocate(&self, op: &Op, dynamic: &[Value]) -> Result<Vec<Operand>> {
+        let (b, dynamic) = (&self.b, self.pieces(dynamic)?);
+        let (mut bytes, mut signs) = (Ty::I64.splat(fixed_bytes(contiguous_result(op)?)), index(0));
+        for &size in &dynamic {
+            bytes = b.intrinsic("umul.fix.sat", &[bytes, size, Ty::I32.zero()]);
+            signs = b.or(signs, b.ashr(size, Ty::I64.int(63)));
+        }
+        let arguments = [b.or(bytes, signs), site(op)];
+        let base = b.value(Ty::PTR, self.service("noalias ptr", Service::Allocate, &arguments));
+        self.leave_unless(b.icmp("ne", base, Ty::PTR.zero()), || {});
+        Ok([vec![base], dynamic].concat())
+    }
+
+    fn free(&self, base: Operand) {
+        self.b.effect(self.service("void", Service::Free, &[base]));
+    }
+
+    pub(super) fn alloc(&self, op: &Op) -> Result<Vec<Operand>> {
+        self.allocate(op, &op.operands)
+    }
+
+    pub(super) fn dealloc(&self, op: &Op) -> Result<Vec<Operand>> {
+        let [memref] = op.fixed_operands()?;
+        self.free(self.descriptor(memref)?.base);
+        Ok(Vec::new())
+    }
+
+    pub(super) fn realloc(&self, op: &Op) -> Result<Vec<Operand>> {
+        let ([source], size) = op.leading_operands()?;
+        let (mut from, pieces) = (self.descriptor(source)?, self.allocate(op, size)?);
+        let to = Descriptor::from_pieces(&self.b, op.only_result()?.ty(), &pieces)?;
+        for (kept, &new) in iter::zip(&mut from.sizes, &to.sizes) {
+            *kept = self.b.intrinsic("umin", &[*kept, new]);
+        }
+        self.copy_bytes(&from, &to);
+        self.free(from.base);
+        Ok(pieces)
+    }
+
+    /// An op that runs again gives up the memory that it had.
+    pub(super) fn alloca(&mut self, op: &Op) -> Result<Vec<Operand>> {
+        let bytes = fixed_bytes(contiguous_result(op)?);
+        let taken = bytes.saturating_add(ALIGNMENT as u64);
+        if op.operands.is_empty() && taken <= self.frame.stack_bytes_left {
+            self.frame.stack_bytes_left -= taken;
+            return Ok(vec![self.b.alloca(format_args!("[{bytes} x i8]"), ALIGNMENT)]);
+        }
+        let cell = self.b.pointer_cell();
+        self.frame.cells.push(cell);
+        self.free_cell(cell);
+        let pieces = self.alloc(op)?;
+        self.b.store(pieces[0], cell);
+        Ok(pieces)
+    }
+
+    fn free_cell(&self, cell: Operand) {
+        let block = self.b.load(Ty::PTR, cell);
+        self.b.when(self.b.icmp("ne", block, Ty::PTR.zero()), || self.free(block));
+    }
+
+    pub(super) fn free_frame(&self) {
+        self.frame.cells.iter().for_each(|&cell| self.free_cell(cell));
+    }
+
+    pub(super) fn get_global(&self, op: &Op) -> Result<Vec<Operand>> {
+        let globals = &self.environment.symbols.globals;
+        let global = op.require("name", |name| globals.get(Attribute::as_str(name)?))?;
+        let name = global_symbol(global.name);
+        self.b.unit().declare(&name, || {
+            let kind = if global.is_constant() { "constant" } else { "global" };
+            let (bytes, alignment) = (global.bytes, global.element.bytes());
+            format!("{} = external {kind} [{bytes} x i8], align {alignment}", symbol(&name))
+        });
+        Ok(vec![self.b.address_of(&name)])
+    }
+
+    pub(super) fn copy(&self, op: &Op) -> Result<Vec<Operand>> {
+        let (b, [source, target]) = (&self.b, op.fixed_operands()?);
+        let (mut from, mut to) = (self.descriptor(source)?, self.descriptor(target)?);
+        // An unranked memref has as many axes as the other one.
+        if let Some(ranked) = source.ty().as_memref().or(target.ty().as_memref()) {
+            [&mut from, &mut to].into_iter().for_each(|it| it.sizes.truncate(ranked.shape.len()));
+        }
+        if from.element != to.element {
+            return Err(malformed(op));
+        }
+        for (&from, &to) in iter::zip(&from.sizes, &to.sizes) {
+            self.check(op, (from, "eq", to), "has operands of different sizes");
+        }
+        let contiguous = |it: &Value| it.ty().as_memref().is_some_and(|it| it.layout.is_none());
+        if contiguous(source) && contiguous(target) {
+            self.copy_bytes(&from, &to);
+            return Ok(Vec::new());
+        }
+        let (from, to) = (from.unpacked(b), to.unpacked(b));
+        let unit = |it: &Descriptor| it.strides.get(from.sizes.len().wrapping_sub(1)) == Some(&index(1));
+        let in_rows = unit(&from) && unit(&to);
+        let (outer, row) = from.sizes.split_at(from.sizes.len() - usize::from(in_rows));
+        b.nest(outer, &mut |at| {
+            let part = |it: &Descriptor| {
+                Descriptor { offset: it.position(b, at), sizes: row.to_vec(), ..it.clone() }
+            };
+            self.copy_bytes(&part(&from), &part(&to));
+        });
+        Ok(Vec::new())
+    }
+
+    /// Copies as many adjacent elements as `from` has.
+    fn copy_bytes(&self, from: &Descriptor, to: &Descriptor) {
+        let (b, element) = (&self.b, index(element_bytes(&from.element)));
+        let bytes = from.sizes.iter().fold(element, |bytes, &size| b.times(bytes, size));
+        let arguments = [to.address(b, &[]), from.address(b, &[]), bytes, Ty::BOOL.zero()];
+        b.call_void("llvm.memmove.p0.p0.i64", &arguments);
+    }
+}
