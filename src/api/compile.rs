@@ -4,12 +4,13 @@ use std::time::Instant;
 use std::{fmt, iter};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::optimize::{Pass, only_block};
 use super::{Options, Program, Progress, Report, Signature};
-use crate::codegen::{self, Generated};
+use crate::codegen::{self, Code, Definition, Generated, Restater};
 use crate::fuse::Setting;
-use crate::ir::{Attribute, Function, Module, Type};
+use crate::ir::{Attribute, Function, Module, Op, Type};
 use crate::llvm::{self, Target};
 use crate::mlir::{self, Source};
 use crate::runtime::Executable;
@@ -27,7 +28,7 @@ pub enum Emit {
     Asm,
     /// An object file that exports the entry as `_mlir_ciface_NAME`.
     Object,
-    /// The same as a shared library, linked by `$CC` or else `cc`.
+    /// The same as a shared library, linked by `$CC` or else by the C compiler for the target.
     Shared,
 }
 
@@ -62,11 +63,11 @@ impl Program {
     pub fn compile(&self, options: &Options) -> Result<Compiled> {
         let start = Instant::now();
         let signature = self.signature(options)?;
-        let (module, target, mut report) = self.lower(options)?;
-        let executable = Executable::load(&module, &target, options.fp, options.threads);
+        let (mut module, target, mut report) = self.lower(options)?;
+        let executable = codegen::adapt_entry(&mut module, self.entry(options)?)
+            .and_then(|()| Executable::load(&module, &target, options.fp, options.threads));
         let executable = executable.map_err(|error| self.source.explain(error))?;
-        let scalar = |op| format!("`{op}` calls the C library for each element");
-        report.fallbacks.extend(executable.fallbacks().iter().map(scalar));
+        report.fallbacks.extend(executable.fallbacks().iter().cloned());
         report.seconds = start.elapsed().as_secs_f64();
         let mut compiled = Compiled { executable, signature, source: self.source.clone(), report };
         if options.verify {
@@ -82,16 +83,17 @@ impl Program {
     /// As for [`compile`](Self::compile).
     pub fn emit(&self, form: Emit, options: &Options) -> Result<(Vec<u8>, Report)> {
         let start = Instant::now();
-        let (module, target, report) = self.lower(options)?;
+        let (module, target, mut report) = self.lower(options)?;
         let through_llvm = |form| llvm::emit(&module, &target, options.fp, form);
-        let bytes = match form {
-            Emit::Vector => Ok(mlir::print_to_string(&module).into_bytes()),
+        let emitted = match form {
+            Emit::Vector => Ok((mlir::print_to_string(&module).into_bytes(), Vec::new())),
             Emit::Llvm => through_llvm(llvm::Emit::Llvm),
             Emit::Asm => through_llvm(llvm::Emit::Asm),
             Emit::Object => through_llvm(llvm::Emit::Object),
             Emit::Shared => through_llvm(llvm::Emit::Shared),
         };
-        let bytes = bytes.map_err(|error| self.source.explain(error))?;
+        let (bytes, fallbacks) = emitted.map_err(|error| self.source.explain(error))?;
+        report.fallbacks.extend(fallbacks);
         Ok((bytes, Report { seconds: start.elapsed().as_secs_f64(), ..report }))
     }
 
@@ -101,34 +103,56 @@ impl Program {
         let mut pass = Pass::new(self, options)?;
         let entry = self.entry(options)?;
         let setting = Setting { cpu: pass.cpu, fp: options.fp, threads: options.threads };
-        let mut generate = || {
-            let (mut callees, mut pending) = (IndexMap::new(), called_by(entry));
-            let mut terms = |function| {
-                let mut block = only_block(function)?.clone();
-                codegen::legalize(&mut block)?;
-                pass.terms(&block)
-            };
-            while let Some(name) = pending.pop() {
-                if !callees.contains_key(name) {
-                    let function = self.function(name)?;
-                    pending.extend(called_by(function));
-                    callees.insert(name, terms(function)?);
-                }
-            }
-            codegen::generate(entry.name, &terms(entry)?, &callees, setting)
-        };
         let Generated { module, kernels, fallbacks } =
-            generate().map_err(|e| self.source.explain(e))?;
+            self.generate(entry, &mut pass, setting).map_err(|e| self.source.explain(e))?;
         pass.report.fallbacks.extend(fallbacks);
         (options.progress)(Progress::Compiling { kernels });
         Ok((module, target, pass.report))
     }
-}
 
-fn called_by(function: Function<'_>) -> Vec<&str> {
-    let mut names = Vec::new();
-    function.op.walk(&mut |op| names.extend(op.property("callee").and_then(Attribute::as_str)));
-    names
+    fn generate(
+        &self,
+        entry: Function<'_>,
+        pass: &mut Pass<'_>,
+        setting: Setting,
+    ) -> Result<Generated> {
+        let mut restater = Restater::default();
+        let (mut callees, mut global_names) = (IndexMap::new(), FxHashSet::default());
+        let mut pending = Vec::new();
+        let mut define =
+            |mut op: Op, restater: &mut Restater, pending: &mut Vec<String>| -> Result<_> {
+                restater.function(&mut op)?;
+                op.walk(&mut |op| {
+                    let symbol =
+                        |name| op.property(name).and_then(Attribute::as_str).map(str::to_owned);
+                    pending.extend(symbol("callee"));
+                    global_names.extend(symbol("name").filter(|_| op.name == "memref.get_global"));
+                });
+                let function = Function::of(&op).ok_or_else(|| op.invalid("is not a function"))?;
+                let is_unchecked = codegen::is_low_level(function);
+                let code = match codegen::stays_as_written(function) {
+                    true => Code::Written(op),
+                    false => Code::Terms(pass.terms(only_block(function)?)?),
+                };
+                Ok(Definition { code, is_unchecked })
+            };
+        let definition = define(entry.op.clone(), &mut restater, &mut pending)?;
+        while let Some(name) = pending.pop() {
+            if !callees.contains_key(&name) {
+                let outlined = restater.outlined.iter().filter_map(Function::of);
+                let known = outlined.chain(self.module.functions()).find(|it| it.name == name);
+                let op = known.map_or_else(|| self.function(&name), Ok)?.op.clone();
+                callees.insert(name, define(op, &mut restater, &mut pending)?);
+            }
+        }
+        pass.report.fallbacks.extend(restater.fallbacks);
+        let is_used = |op: &&Op| {
+            let name = op.property("sym_name").and_then(Attribute::as_str);
+            op.name == "memref.global" && name.is_some_and(|name| global_names.contains(name))
+        };
+        let globals = self.module.ops.iter().filter(is_used).cloned().collect();
+        codegen::generate(entry.name, &definition, &callees, globals, setting)
+    }
 }
 
 impl Compiled {
@@ -142,7 +166,8 @@ impl Compiled {
         };
         let Signature { name, inputs, results } = &self.signature;
         let arguments = iter::zip(self.signature.conform_all(arguments)?, inputs);
-        let arguments = arguments.map(|(value, ty)| retyped(&value, &codegen::lowered(ty)));
+        let arguments =
+            arguments.map(|(value, ty)| retyped(&value, &codegen::lowered(&codegen::carrier(ty))));
         let values = self.executable.call(name, &arguments.collect::<Result<Vec<_>>>()?);
         let values = values.map_err(|error| self.source.explain(error))?;
         iter::zip(&values, results).map(|(value, ty)| retyped(value, ty)).collect()

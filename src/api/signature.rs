@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use crate::codegen::carrier;
 use crate::ir::{ElementType, Function, Scalar, Type};
 use crate::{Error, Result, Tensor, npy};
 
@@ -36,13 +37,14 @@ impl Signature {
     }
 
     /// `value` in the type of an argument, from the type that stands for that in NumPy: `int64` for
-    /// `index`, `float32` for `bf16`, and the next wider integer for one like `i4`.
+    /// `index`, `float32` for `bf16`, and the next wider integer for one like `i4`. A memref or a
+    /// vector is given as a tensor of its shape.
     ///
     /// # Errors
     /// If there is no such argument, or `value` has another type or shape.
     pub fn conform(&self, argument: usize, value: Tensor) -> Result<Tensor> {
         let ty = self.inputs.get(argument).ok_or_else(|| self.wrong_count(argument + 1))?;
-        npy::conform(value, ty).map_err(|error| {
+        npy::conform(value, &carrier(ty)).map_err(|error| {
             Error::new(error.kind(), format!("argument {argument} of `@{}`: {error}", self.name))
         })
     }
@@ -69,11 +71,11 @@ impl Signature {
     /// tensor holds 1 to 7.
     ///
     /// # Errors
-    /// If an argument is neither a scalar nor a tensor, or is too large.
+    /// If an argument cannot be given as a tensor, or is too large.
     pub fn sample(&self, seed: u64, size: usize) -> Result<Vec<Tensor>> {
         let mut random = fastrand::Rng::with_seed(seed);
         let sample = |ty: &Type| {
-            let (element, shape) = match ty {
+            let (element, shape) = match &carrier(ty) {
                 Type::Scalar(element) => (*element, Vec::new()),
                 Type::Tensor(tensor) => (
                     tensor.element,

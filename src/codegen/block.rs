@@ -10,12 +10,14 @@ use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use super::buffers::Buffers;
+use super::copies::as_memref;
 use super::emitter::Emitter;
 use super::loops;
 use super::memory::{signless, storage};
 use super::program::Program;
+use super::written::holds_tensors;
 use crate::fuse::{self, BufferId, Entry, Item, Source};
-use crate::ir::{Attribute, IntPredicate, Op, Plain, Region, ScalarOp, Structured, Type, Value};
+use crate::ir::{Builder, Op, Region, Structured, Type, Value, rename};
 use crate::term::{self, Body, Port, Step};
 use crate::{Error, Result};
 
@@ -29,12 +31,14 @@ pub(super) struct Lowering<'a> {
     depth: Value,
 }
 
-/// As in the interpreter. Frames are small, since kernels have their own.
-const MAX_CALL_DEPTH: i64 = 4096;
-
 /// Whether `op` takes over the tensors that it is given.
 fn consumes(op: &Op) -> bool {
-    matches!(&*op.name, "func.return" | "scf.yield" | "scf.condition" | "scf.for" | "scf.while")
+    let updates = matches!(&*op.name, "vector.transfer_write" | "vector.scatter");
+    updates
+        || matches!(
+            &*op.name,
+            "func.return" | "scf.yield" | "scf.condition" | "scf.for" | "scf.while"
+        )
 }
 
 /// Passes on the dying tensors that an `scf.if` captures, which it may then update in place: just
@@ -61,7 +65,7 @@ pub(crate) fn lowered(ty: &Type) -> Type {
     match ty {
         Type::Tensor(tensor) => Type::memref(tensor.shape.clone(), storage(tensor.element)),
         Type::Scalar(element) => signless(*element).into(),
-        other => other.clone(),
+        other => as_memref(other),
     }
 }
 
@@ -248,12 +252,34 @@ impl<'a> Lowering<'a> {
         bodies: &[Body],
         given: &[Value],
     ) -> Result<()> {
-        let is_tensor = |value: &Value| value.ty().as_tensor().is_some();
-        let on_tensors = op.operands.iter().chain(&op.results).any(is_tensor);
-        let keeps_structure = ["scf.", "func."].iter().any(|dialect| op.name.starts_with(dialect));
-        if !op.regions.is_empty() || (on_tensors && !keeps_structure) {
-            return Err(Error::unsupported(format!("cannot compile `{}`", op.name)).at(op.position));
+        let mut b = Builder::at(op.position);
+        let is_control = ["scf.", "func."].iter().any(|dialect| op.name.starts_with(dialect));
+        if is_control && op.regions.is_empty() && !self.program.calls_out(op) {
+            let op = self.control(op, operands, bodies, given)?;
+            self.program.push_counted(&mut b, op, &self.depth)?;
+        } else {
+            let mut renamed = op.clone();
+            rename(&mut renamed, &self.values);
+            if !op.regions.is_empty() && holds_tensors(op) {
+                let message = format!("cannot compile `{}`", op.name);
+                return Err(Error::unsupported(message).at(op.position));
+            }
+            let op = &Op { operands: op.operands.clone(), ..renamed };
+            let results = self.program.written_op(&mut b, op, operands, &self.depth)?;
+            self.values.extend(op.results.iter().cloned().zip(results));
         }
+        b.finish(Vec::new()).ops.into_iter().for_each(|op| _ = self.emitter.push(op));
+        Ok(())
+    }
+
+    /// A loop, a choice, a call or a terminator, with its `bodies` as regions.
+    fn control(
+        &mut self,
+        op: &Op,
+        operands: Vec<Value>,
+        bodies: &[Body],
+        given: &[Value],
+    ) -> Result<Op> {
         let mut regions = Vec::new();
         for body in bodies {
             let outer = self.emitter.enter();
@@ -265,28 +291,7 @@ impl<'a> Lowering<'a> {
             regions.resize_with(2, Region::default);
         }
         let results = self.define(&op.results);
-        let mut op = Op { operands, results, regions, ..op.clone() };
-        if op.name == "func.call" {
-            self.count_call(&mut op)?;
-        }
-        self.emitter.push(op);
-        Ok(())
-    }
-
-    /// Makes `call` fail, rather than overflow the stack, if it would nest too deeply.
-    fn count_call(&mut self, call: &mut Op) -> Result<()> {
-        let [one, limit] = [1, MAX_CALL_DEPTH].map(|number| self.emitter.index(&number.into()));
-        let within =
-            self.emitter.apply(ScalarOp::CmpI(IntPredicate::Ult), &[self.depth.clone(), limit]);
-        self.emitter.assert(
-            within,
-            &format!("calls nest more than {MAX_CALL_DEPTH} deep"),
-            call.position,
-        );
-        call.operands.push(self.emitter.apply(Plain::AddI, &[self.depth.clone(), one]));
-        let callee = self.program.callee_name(call.require("callee", Attribute::as_str)?);
-        call.properties.insert("callee".to_owned(), Attribute::Symbol(callee.into()));
-        Ok(())
+        Ok(Op { operands, results, regions, ..op.clone() })
     }
 
     /// Runs a structured op that has no terms as plain loops over its elements.

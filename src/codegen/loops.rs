@@ -14,7 +14,7 @@ use crate::ir::{
 ///
 /// An `scf.forall` runs in order, with its kernels on all threads. A pad loses `nofold`, which is
 /// only about what is printed.
-pub(crate) fn legalize(block: &mut Block) -> Result<()> {
+pub(super) fn legalize(block: &mut Block) -> Result<()> {
     let mut builder = Builder::default();
     for mut op in mem::take(&mut block.ops) {
         op.regions.iter_mut().flat_map(|region| &mut region.blocks).try_for_each(legalize)?;
@@ -35,7 +35,12 @@ type Bounds = [Value; 3];
 
 /// Loops that carry `inits` through `body`, whose arguments are the counters and then the carried
 /// values. There is always a loop, if only one that runs once.
-fn nest(builder: &mut Builder, mut bounds: Vec<Bounds>, inits: &[Value], mut body: Block) -> Op {
+pub(super) fn nest(
+    builder: &mut Builder,
+    mut bounds: Vec<Bounds>,
+    inits: &[Value],
+    mut body: Block,
+) -> Op {
     if bounds.is_empty() {
         bounds.push([0, 1, 1].map(|number| builder.constant(Scalar::index(number))));
         body.arguments.insert(0, Value::new(Type::INDEX));
@@ -153,7 +158,7 @@ pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) 
 }
 
 /// Turns each `linalg.index` in `op` into a copy of its loop's counter.
-fn read_counters(op: &mut Op, counters: &[Value]) -> Result<()> {
+pub(super) fn read_counters(op: &mut Op, counters: &[Value]) -> Result<()> {
     if op.name == "linalg.index" {
         let counter =
             op.require("dim", |dim| counters.get(usize::try_from(dim.as_int()?).ok()?))?;

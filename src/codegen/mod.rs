@@ -1,12 +1,14 @@
 //! From plans to functions in the vector, memref, scf and arith dialects.
 //!
-//! In: the [`Body`] of each function. Out: a module with one public entry, its kernels as private
+//! In: the [`Code`] of each function. Out: a module with one public entry, its kernels as private
 //! functions, weights as globals, and an initializer that folds and packs them. A tensor becomes a
 //! row-major memref of its storage type. The entry borrows its arguments and returns fresh
 //! allocations. Whatever could read or write out of bounds is checked first.
 
 mod block;
 mod buffers;
+mod copies;
+mod destination;
 mod emitter;
 mod evaluate;
 mod kernel;
@@ -15,8 +17,12 @@ mod memory;
 mod nest;
 mod product;
 mod program;
+mod restate;
 mod transpose;
+mod written;
 
 pub(crate) use block::lowered;
-pub(crate) use loops::legalize;
-pub(crate) use program::{Generated, generate};
+pub(crate) use copies::{adapt_entry, carrier};
+pub(crate) use program::{Code, Definition, Generated, generate};
+pub(crate) use restate::Restater;
+pub(crate) use written::{is_low_level, stays_as_written};

@@ -11,7 +11,10 @@ use super::emitter::Emitter;
 use super::kernel;
 use super::memory::{Global, storage};
 use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source};
-use crate::ir::{Attribute, ElementType, Elements, ElementsData, Module, Op, Scalar, Type, Value};
+use crate::ir::{
+    Attribute, ElementType, Elements, ElementsData, Function, Module, Op, Scalar, Type, Value,
+};
+use crate::llvm::UNCHECKED;
 use crate::term::{Body, Dim, Operator};
 use crate::{Error, Result};
 
@@ -25,8 +28,10 @@ pub(crate) struct Generated {
 /// What the functions of a module share.
 pub(super) struct Program {
     pub(super) setting: Setting,
-    /// Starts each generated name, and not the entry's.
+    /// Starts each generated name, and none that is kept from the source.
     prefix: &'static str,
+    /// The functions that are declared but not defined.
+    externals: FxHashSet<String>,
     kernels: IndexSet<Kernel>,
     /// The global that holds each constant.
     constants: FxHashMap<Elements, Global>,
@@ -35,34 +40,53 @@ pub(super) struct Program {
     pub(super) fallbacks: IndexSet<String>,
 }
 
-/// Generates the function `name` from `entry`, and the functions that calls can reach.
+/// The body of a function, in the form in which it is compiled.
+pub(crate) enum Code {
+    Terms(Body),
+    /// A `func.func` that holds no tensors, or has no body.
+    Written(Op),
+}
+
+/// A function of the source.
+pub(crate) struct Definition {
+    pub(crate) code: Code,
+    /// Whether it has ops whose indices and divisors no encoding has checked.
+    pub(crate) is_unchecked: bool,
+}
+
+/// Generates the function `name` from `entry`, beside the functions that calls can reach and the
+/// `globals` of the source that they use.
 pub(crate) fn generate(
     name: &str,
-    entry: &Body,
-    callees: &IndexMap<&str, Body>,
+    entry: &Definition,
+    callees: &IndexMap<String, Definition>,
+    globals: Vec<Op>,
     setting: Setting,
 ) -> Result<Generated> {
-    let prefix = if name.starts_with("linsat_") { "generated_" } else { "linsat_" };
+    let is_declaration = |definition: &Definition| match &definition.code {
+        Code::Written(op) => op.regions.iter().all(|region| region.blocks.is_empty()),
+        Code::Terms(_) => false,
+    };
+    let externals =
+        callees.iter().filter(|(_, it)| is_declaration(it)).map(|(name, _)| name.clone());
+    let kept_names = globals.iter().filter_map(|op| op.property("sym_name")?.as_str());
+    let is_taken = kept_names.chain([name]).any(|it| it.starts_with("linsat_"));
+    let prefix = if is_taken { "generated_" } else { "linsat_" };
     let mut program = Program {
         setting,
         prefix,
+        externals: externals.collect(),
         kernels: IndexSet::new(),
         constants: FxHashMap::default(),
-        globals: Vec::new(),
+        globals,
         initializer: Emitter::default(),
         fallbacks: IndexSet::new(),
     };
-    let mut emitter = Emitter::default();
-    let depth = emitter.index(&Dim::ONE);
-    let arguments = Lowering::new(&mut program, &mut emitter, depth)
-        .body(entry, Entry { always_runs: true, owned: &[] })?;
-    let mut ops = vec![emitter.finish(name, true, arguments)];
-    for (name, body) in callees {
-        let (mut emitter, depth) = (Emitter::default(), Value::new(Type::INDEX));
-        let mut arguments = Lowering::new(&mut program, &mut emitter, depth.clone())
-            .body(body, Entry::default())?;
-        arguments.push(depth);
-        ops.push(emitter.finish(&program.callee_name(name), false, arguments));
+    let mut ops = vec![program.function(name, entry, true)?];
+    for (name, definition) in callees {
+        let name =
+            if is_declaration(definition) { name.clone() } else { program.callee_name(name) };
+        ops.push(program.function(&name, definition, false)?);
     }
     let Program { prefix, kernels, globals, mut initializer, fallbacks, .. } = program;
     initializer.push(Op::new("func.return", [], []));
@@ -91,6 +115,35 @@ fn kernel_name(prefix: &str, number: usize, kernel: &Kernel) -> String {
 }
 
 impl Program {
+    fn function(&mut self, name: &str, definition: &Definition, is_entry: bool) -> Result<Op> {
+        let mut function = match &definition.code {
+            Code::Written(op) => {
+                let function = Function::of(op).ok_or_else(|| op.invalid("is not a function"))?;
+                self.written_function(function, name, is_entry)?
+            }
+            Code::Terms(body) => {
+                let mut emitter = Emitter::default();
+                let depth =
+                    if is_entry { emitter.index(&Dim::ONE) } else { Value::new(Type::INDEX) };
+                let mut arguments = Lowering::new(self, &mut emitter, depth.clone())
+                    .body(body, Entry { always_runs: is_entry, owned: &[] })?;
+                arguments.extend((!is_entry).then_some(depth));
+                emitter.finish(name, is_entry, arguments)
+            }
+        };
+        if definition.is_unchecked {
+            function.discardable.insert(UNCHECKED.to_owned(), Attribute::Unit);
+        }
+        Ok(function)
+    }
+
+    /// Whether `op` calls a function that has no body.
+    pub(super) fn calls_out(&self, op: &Op) -> bool {
+        op.property("callee")
+            .and_then(Attribute::as_str)
+            .is_some_and(|it| self.externals.contains(it))
+    }
+
     /// The name of a function of the source, which takes the depth of calls as its last argument.
     pub(super) fn callee_name(&self, name: &str) -> String {
         format!("{}function_{name}", self.prefix)

@@ -25,6 +25,7 @@ mod target;
 mod text;
 
 pub(crate) use jit::Jit;
+pub(crate) use lower::neutral;
 pub(crate) use standalone::{Emit, emit};
 pub(crate) use symbols::{Global, Symbols, UNCHECKED};
 pub(crate) use target::Target;

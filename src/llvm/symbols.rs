@@ -111,7 +111,9 @@ impl<'a> Symbols<'a> {
     pub(crate) fn globals_of_entries(&self) -> FxHashSet<&'a str> {
         let called = self.reachable(self.entries()).into_iter();
         let mut globals = FxHashSet::default();
-        for function in called.filter_map(|name| self.functions.get(name).copied()).chain(self.entries()) {
+        for function in
+            called.filter_map(|name| self.functions.get(name).copied()).chain(self.entries())
+        {
             globals.extend(references(function, "memref.get_global", "name"));
         }
         globals

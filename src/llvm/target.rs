@@ -189,7 +189,9 @@ impl Target {
     pub(super) fn c_compiler(&self) -> String {
         let own = self.architecture().ok() == Architecture::of(std::env::consts::ARCH).ok();
         match self.triple.split('-').collect_vec()[..] {
-            [architecture, _, "linux", library] if !own => format!("{architecture}-linux-{library}-gcc"),
+            [architecture, _, "linux", library] if !own => {
+                format!("{architecture}-linux-{library}-gcc")
+            }
             _ => "cc".to_owned(),
         }
     }

@@ -38,7 +38,13 @@ pub(super) struct Access {
 
 impl Lowering<'_> {
     /// The access to a `shape` along the last axes of `memref`, from `indices` on.
-    pub(super) fn access(&self, op: &Op, memref: &Value, indices: &[Value], shape: &Shape) -> Result<Access> {
+    pub(super) fn access(
+        &self,
+        op: &Op,
+        memref: &Value,
+        indices: &[Value],
+        shape: &Shape,
+    ) -> Result<Access> {
         let (memref, mut start) = (self.descriptor(memref)?, self.pieces(indices)?);
         if start.len() != memref.sizes.len() || memref.lane() != shape.row.lane {
             return Err(malformed(op));
@@ -56,7 +62,11 @@ impl Lowering<'_> {
         let axes = iter::zip(&access.start, &access.memref.sizes).enumerate();
         for (along, (&at, &size)) in axes.filter(|_| access.mask.is_none()) {
             let clipped = access.axes.iter().any(|axis| axis.along == along && axis.clipped);
-            self.check(op, if clipped { (at, "sge", index(0)) } else { (at, "ult", size) }, OUT_OF_BOUNDS);
+            self.check(
+                op,
+                if clipped { (at, "sge", index(0)) } else { (at, "ult", size) },
+                OUT_OF_BOUNDS,
+            );
         }
     }
 
@@ -68,9 +78,13 @@ impl Lowering<'_> {
         data: &Vector,
         mut body: impl FnMut(&mut Table, Operand, Lanes),
     ) -> Result<Table> {
-        let (b, shape, Access { memref, start, axes, mask, offsets, .. }) = (&self.b, &data.shape, access);
-        let differs = |it: &Vector| (it.rows.len(), it.shape.lanes()) != (data.rows.len(), shape.lanes());
-        let has_axes = axes.len() == shape.axes.len() || offsets.is_some() || shape.lanes() * data.rows.len() == 1;
+        let (b, shape, Access { memref, start, axes, mask, offsets, .. }) =
+            (&self.b, &data.shape, access);
+        let differs =
+            |it: &Vector| (it.rows.len(), it.shape.lanes()) != (data.rows.len(), shape.lanes());
+        let has_axes = axes.len() == shape.axes.len()
+            || offsets.is_some()
+            || shape.lanes() * data.rows.len() == 1;
         if mask.iter().chain(offsets).any(differs) || !has_axes {
             return Err(malformed(op));
         }
@@ -87,12 +101,17 @@ impl Lowering<'_> {
             }
         };
         let room = |axis: &Axis| b.sub(memref.sizes[axis.along], start[axis.along]);
-        let within = along_lanes.filter(|it| it.clipped).map(|it| self.lanes_below(shape.row, room(it)));
+        let within =
+            along_lanes.filter(|it| it.clipped).map(|it| self.lanes_below(shape.row, room(it)));
 
-        let is_plain = mask.is_none() && axes.iter().all(|it| !it.clipped) && matches!(spacing, Spacing::Adjacent);
-        let cost = if is_plain { 0 } else { data.rows.len() * shape.lanes().max(registers(shape.row)) };
+        let is_plain = mask.is_none()
+            && axes.iter().all(|it| !it.clipped)
+            && matches!(spacing, Spacing::Adjacent);
+        let cost =
+            if is_plain { 0 } else { data.rows.len() * shape.lanes().max(registers(shape.row)) };
         let sweep = if data.rows.len() == 1 { Sweep::Unrolled } else { Sweep::costing(cost) };
-        let [mask, offsets] = [mask, offsets].map(|it| it.as_ref().map(|it| sweep.table(b, &it.rows)));
+        let [mask, offsets] =
+            [mask, offsets].map(|it| it.as_ref().map(|it| sweep.table(b, &it.rows)));
         let mut table = sweep.table(b, &data.rows);
         sweep.run(b, shape.outer(), |position| {
             let row = b.flatten(iter::zip(position.iter().copied(), shape.outer().iter().copied()));
@@ -133,8 +152,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load(&self, op: &Op) -> Result<Vec<Operand>> {
-        let (b, ([memref], indices), shape) = (&self.b, op.leading_operands()?, self.types.result(op)?);
-        let (access, blank) = (self.access(op, memref, indices, &shape)?, shape.repeat(shape.row.zero()));
+        let (b, ([memref], indices), shape) =
+            (&self.b, op.leading_operands()?, self.types.result(op)?);
+        let (access, blank) =
+            (self.access(op, memref, indices, &shape)?, shape.repeat(shape.row.zero()));
         if !Self::is_packed(op, memref, shape.row) {
             return Ok(self.read(op, &access, &blank)?.rows);
         }
@@ -153,7 +174,8 @@ impl Lowering<'_> {
             return self.write(op, &access, &data);
         }
         self.refuse_scalable_bits(op, data.shape.row)?;
-        let store = |table: &mut Table, row, at: Lanes| b.store_packed(table.row(b, row), at.address);
+        let store =
+            |table: &mut Table, row, at: Lanes| b.store_packed(table.row(b, row), at.address);
         self.each_row(op, &access, &data, store).map(|_| Vec::new())
     }
 
@@ -177,7 +199,9 @@ impl Lowering<'_> {
         // Offsets count along the last axis.
         let stride = access.memref.strides.last().copied().filter(|&it| it != index(1));
         access.offsets = self.optional(offsets.first())?.map(|offsets| match stride {
-            Some(by) => offsets.map(|it| b.mul(b.cast("sext", it, by.ty.lane), b.broadcast(by, it.ty))),
+            Some(by) => {
+                offsets.map(|it| b.mul(b.cast("sext", it, by.ty.lane), b.broadcast(by, it.ty)))
+            }
             None => offsets,
         });
         match op.results[..] {
@@ -193,7 +217,8 @@ impl Lowering<'_> {
         let element = value.ty().as_scalar().ok_or_else(|| malformed(op))?;
         let access = self.access(op, memref, indices, &new.shape)?;
         let old = self.read(op, &access, &new)?.rows;
-        let combine = |row| kind.op().map_or(row, |op| self.apply(op.into(), &[element; 2], &[old[0], row]));
+        let combine =
+            |row| kind.op().map_or(row, |op| self.apply(op.into(), &[element; 2], &[old[0], row]));
         self.write(op, &access, &new.map(combine))?;
         Ok(old)
     }

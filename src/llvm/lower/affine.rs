@@ -12,8 +12,11 @@ impl Lowering<'_> {
         if inputs.len() != map.dims + map.symbols {
             return Err(malformed(op));
         }
-        let results = map.results.iter().map(|it| self.expression(op, it, inputs.split_at(map.dims)));
-        results.reduce(|x, y| integer::apply(&self.b, combine, &[x, y])).ok_or_else(|| malformed(op))
+        let results =
+            map.results.iter().map(|it| self.expression(op, it, inputs.split_at(map.dims)));
+        results
+            .reduce(|x, y| integer::apply(&self.b, combine, &[x, y]))
+            .ok_or_else(|| malformed(op))
     }
 
     fn expression(&self, op: &Op, expr: &AffineExpr, inputs: (&[Operand], &[Operand])) -> Operand {
@@ -22,7 +25,9 @@ impl Lowering<'_> {
             AffineExpr::Dim(at) => return inputs.0[*at],
             AffineExpr::Symbol(at) => return inputs.1[*at],
             AffineExpr::Constant(number) => return Ty::I64.int(*number),
-            AffineExpr::Binary(operator, x, y) => (operator, [x, y].map(|it| self.expression(op, it, inputs))),
+            AffineExpr::Binary(operator, x, y) => {
+                (operator, [x, y].map(|it| self.expression(op, it, inputs)))
+            }
         };
         let divide = |rounding| {
             self.require(op, b.icmp("ne", y, y.ty.zero()), "an affine expression divides by zero");

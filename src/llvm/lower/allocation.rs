@@ -144,12 +144,15 @@ impl Lowering<'_> {
             return Ok(Vec::new());
         }
         let (from, to) = (from.unpacked(b), to.unpacked(b));
-        let unit = |it: &Descriptor| it.strides.get(from.sizes.len().wrapping_sub(1)) == Some(&index(1));
+        let unit =
+            |it: &Descriptor| it.strides.get(from.sizes.len().wrapping_sub(1)) == Some(&index(1));
         let in_rows = unit(&from) && unit(&to);
         let (outer, row) = from.sizes.split_at(from.sizes.len() - usize::from(in_rows));
         b.nest(outer, &mut |at| {
-            let part = |it: &Descriptor| {
-                Descriptor { offset: it.position(b, at), sizes: row.to_vec(), ..it.clone() }
+            let part = |it: &Descriptor| Descriptor {
+                offset: it.position(b, at),
+                sizes: row.to_vec(),
+                ..it.clone()
             };
             self.copy_bytes(&part(&from), &part(&to));
         });

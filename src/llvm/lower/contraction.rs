@@ -45,7 +45,11 @@ impl Reader {
 
     fn read(&self, b: &Builder, point: &[Operand], row: Ty) -> Operand {
         let at = self.position(b, point);
-        if self.has_lanes { self.table.row(b, at) } else { b.broadcast(self.table.lane(b, at), row) }
+        if self.has_lanes {
+            self.table.row(b, at)
+        } else {
+            b.broadcast(self.table.lane(b, at), row)
+        }
     }
 }
 
@@ -137,7 +141,8 @@ impl Lowering<'_> {
             return Err(moves_scalable_axis());
         }
         let Nest { factors, result, mask, combiner, fused } = &nest;
-        let row = Ty::vector(lanes.map_or(1, |at| extents[at] as u32), result.vector.shape.row.lane);
+        let row =
+            Ty::vector(lanes.map_or(1, |at| extents[at] as u32), result.vector.shape.row.lane);
         let row = Ty { scalable: !scalable.is_empty(), ..row };
         let is_parallel = lanes.is_some_and(|at| result.loops.contains(&at));
         // Reducing loops go outside, so that steps which follow each other are independent.
@@ -152,7 +157,11 @@ impl Lowering<'_> {
             let rows = self.transposed(&it.vector, &order.collect_vec())?.rows;
             let others = it.loops.iter().filter(|&&at| Some(at) != lanes);
             let loops = others.map(|&at| (at, extents[at])).collect_vec();
-            Ok(Reader { table: sweep.table(b, &rows), has_lanes: loops.len() < it.loops.len(), loops })
+            Ok(Reader {
+                table: sweep.table(b, &rows),
+                has_lanes: loops.len() < it.loops.len(),
+                loops,
+            })
         };
         let factors: Vec<_> = factors.iter().map(reader).try_collect()?;
         let mask = mask.as_ref().map(reader).transpose()?;
@@ -173,7 +182,8 @@ impl Lowering<'_> {
             let mask = mask.as_ref().map(|mask| mask.read(b, &point, row));
             let at = sums.position(b, &point);
             let old = sums.table.row(b, at);
-            let product = || terms[1..].iter().fold(terms[0], |x, &y| self.combine(multiplier, x, y));
+            let product =
+                || terms[1..].iter().fold(terms[0], |x, &y| self.combine(multiplier, x, y));
             let new = match terms[..] {
                 _ if !is_parallel => self.reduce(*combiner, Some(old), product(), mask),
                 [x, y] if fuses => self.apply(Plain::Fma.into(), &[element; 3], &[x, y, old]),
@@ -183,7 +193,11 @@ impl Lowering<'_> {
             sums.table.set_row(b, at, new);
         });
         let held = sums.table.into_rows(b);
-        Ok(if is_parallel { held } else { Vector::assemble(b, result.vector.shape.clone(), &held).rows })
+        Ok(if is_parallel {
+            held
+        } else {
+            Vector::assemble(b, result.vector.shape.clone(), &held).rows
+        })
     }
 }
 

@@ -70,7 +70,9 @@ impl Descriptor {
                 Error::unsupported(format!("an unranked memref may have {MAX_UNRANKED_AXES} axes"))
             })?;
             let ones = &vec![index(1); unused][..];
-            return Ok([&[*base, *offset, index(sizes.len())], &sizes[..], ones, strides, ones].concat());
+            return Ok(
+                [&[*base, *offset, index(sizes.len())], &sizes[..], ones, strides, ones].concat()
+            );
         }
         let ty = ty.as_memref().ok_or_else(|| unsupported_type(ty))?;
         if [sizes.len(), strides.len()] != [ty.shape.len(); 2] {
@@ -92,7 +94,8 @@ impl Descriptor {
     /// The same memory as a memref of numbers, in which the axes of a vector come last.
     pub(super) fn unpacked(mut self, b: &Builder) -> Self {
         let Type::Vector(vector) = self.element.clone() else { return self };
-        let indices = |sizes: &[u64]| sizes.iter().map(|&it| index(it as usize)).collect::<Vec<_>>();
+        let indices =
+            |sizes: &[u64]| sizes.iter().map(|&it| index(it as usize)).collect::<Vec<_>>();
         let span = index(span(&self.element));
         for extent in self.strides.iter_mut().chain([&mut self.offset]) {
             *extent = b.times(*extent, span);

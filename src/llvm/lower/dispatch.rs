@@ -14,7 +14,6 @@ pub(super) const TERMINATORS: &[&str] = &[
     "cf.cond_br",
     "cf.switch",
     "func.return",
-    "memref.alloca_scope.return",
     "scf.condition",
     "scf.reduce",
     "scf.yield",
@@ -28,7 +27,9 @@ impl<'a> Lowering<'a> {
         match &*op.name {
             "arith.constant" => self.constant(op),
             "arith.select" => self.select(op),
-            "arith.addui_extended" | "arith.mulsi_extended" | "arith.mului_extended" => self.paired(op),
+            "arith.addui_extended" | "arith.mulsi_extended" | "arith.mului_extended" => {
+                self.paired(op)
+            }
             "math.sincos" => self.paired(op),
             "ub.poison" => self.poison(op),
             "affine.apply" | "affine.min" => self.affine(op, Plain::MinSI).map(one),
@@ -42,7 +43,7 @@ impl<'a> Lowering<'a> {
             "scf.if" => self.conditional(op),
             "scf.while" => self.while_loop(op),
             "scf.parallel" => self.parallel(op),
-            "scf.execute_region" | "memref.alloca_scope" => self.region(op),
+            "scf.execute_region" => self.region(op),
 
             "memref.alloc" => self.alloc(op),
             "memref.alloca" => self.alloca(op),
@@ -108,8 +109,12 @@ impl<'a> Lowering<'a> {
             "vector.outerproduct" => self.outer_product(op, mask),
             "vector.transfer_read" => self.transfer_read(op, mask),
             "vector.transfer_write" => self.transfer_write(op, mask),
-            "vector.maskedload" | "vector.expandload" | "vector.gather" => self.masked_access(op, mask),
-            "vector.maskedstore" | "vector.compressstore" | "vector.scatter" => self.masked_access(op, mask),
+            "vector.maskedload" | "vector.expandload" | "vector.gather" => {
+                self.masked_access(op, mask)
+            }
+            "vector.maskedstore" | "vector.compressstore" | "vector.scatter" => {
+                self.masked_access(op, mask)
+            }
             _ => return None,
         })
     }

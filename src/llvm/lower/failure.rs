@@ -40,7 +40,12 @@ impl Lowering<'_> {
     }
 
     /// In a function that a user wrote, fails unless `left` and `right` compare so in every lane.
-    pub(super) fn check(&self, op: &Op, (left, predicate, right): (Operand, &str, Operand), message: &str) {
+    pub(super) fn check(
+        &self,
+        op: &Op,
+        (left, predicate, right): (Operand, &str, Operand),
+        message: &str,
+    ) {
         if self.checks {
             let holds = self.b.icmp(predicate, left, right);
             let holds = if holds.ty.lanes.is_some() { self.b.reduce("and", holds) } else { holds };

@@ -5,10 +5,10 @@ use std::iter;
 use super::allocation::Frame;
 use super::types::Types;
 use super::{Environment, Fallbacks, Linkage, Lowering, check_types};
-use crate::{Error, Result};
 use crate::ir::{Attribute, Function, Op};
 use crate::llvm::symbols::{UNCHECKED, function_symbol};
 use crate::llvm::text::{Builder, Operand, Ty, Unit, struct_type};
+use crate::{Error, Result};
 
 /// What a function returns: whether it succeeded, and then the pieces of its results.
 pub(super) fn return_type(results: &[Ty]) -> String {

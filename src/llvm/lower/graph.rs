@@ -16,21 +16,29 @@ fn reachable(blocks: &[Block]) -> Vec<usize> {
     seen[0] = true;
     for next in 0.. {
         let Some(&at) = order.get(next) else { break };
-        order.extend(successors(&blocks[at]).iter().filter(|&&to| !std::mem::replace(&mut seen[to], true)));
+        order.extend(
+            successors(&blocks[at]).iter().filter(|&&to| !std::mem::replace(&mut seen[to], true)),
+        );
     }
     order
 }
 
 impl<'a> Lowering<'a> {
     /// Lowers `blocks` on the pieces of their arguments, and returns those that they leave with.
-    pub(super) fn graph(&mut self, blocks: &'a [Block], arguments: &[Operand], results: &[Ty]) -> Result<Vec<Operand>> {
+    pub(super) fn graph(
+        &mut self,
+        blocks: &'a [Block],
+        arguments: &[Operand],
+        results: &[Ty],
+    ) -> Result<Vec<Operand>> {
         if blocks.is_empty() || blocks.iter().flat_map(successors).any(|&to| to >= blocks.len()) {
             return Err(Error::invalid("a region lacks a block"));
         }
         let order = reachable(blocks);
         let (exit, mut labels) = (self.b.block(results.iter().copied()), vec![None; blocks.len()]);
         for &at in &order {
-            labels[at] = Some(self.b.block(self.types.pieces(blocks[at].arguments.iter().map(Value::ty))?));
+            labels[at] =
+                Some(self.b.block(self.types.pieces(blocks[at].arguments.iter().map(Value::ty))?));
         }
         let label = |at: usize| labels[at].expect("only reachable blocks are branched to");
         self.b.jump(label(0), arguments);
@@ -45,7 +53,8 @@ impl<'a> Lowering<'a> {
             }
             let (b, passed) = (&self.b, last.successor_operands()?);
             let jump = |edge: usize| {
-                self.pieces(passed[edge]).map(|pieces| b.jump(label(last.successors[edge]), &pieces))
+                self.pieces(passed[edge])
+                    .map(|pieces| b.jump(label(last.successors[edge]), &pieces))
             };
             let (tests, otherwise) = self.edges(last)?;
             // Each edge gets a block of its own, since two may pass different values to one place.
@@ -72,7 +81,15 @@ impl<'a> Lowering<'a> {
                 let cases = cases.map_or(Some(Vec::new()), Attribute::as_ints);
                 let cases = cases.filter(|cases| cases.len() + 1 == branch.successors.len());
                 let test = |case| self.b.icmp("eq", flag, flag.ty.int(case));
-                Ok((cases.ok_or_else(|| malformed(branch))?.into_iter().map(test).zip(1..).collect(), 0))
+                Ok((
+                    cases
+                        .ok_or_else(|| malformed(branch))?
+                        .into_iter()
+                        .map(test)
+                        .zip(1..)
+                        .collect(),
+                    0,
+                ))
             }
         }
     }

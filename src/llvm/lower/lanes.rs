@@ -59,7 +59,8 @@ impl Lowering<'_> {
         if lanes.is_plain() {
             return b.store(row, lanes.address);
         }
-        let Some((name, mut arguments)) = self.masked(lanes, ty, ["store", "scatter", "compressstore"])
+        let Some((name, mut arguments)) =
+            self.masked(lanes, ty, ["store", "scatter", "compressstore"])
         else {
             let spill = Spill::of(b, &[row]);
             return self.each_active_lane(lanes, ty, |at, to| b.store(spill.lane(b, at), to));

@@ -94,7 +94,8 @@ impl Lowering<'_> {
         let kept = axes.filter(|(size, ..)| declared.next_if_eq(&size.as_static()).is_some());
         let kept = kept.map(|(_, size, step, &stride)| (size, b.times(step, stride))).collect_vec();
         let (sizes, strides) = kept.into_iter().rev().unzip();
-        Descriptor { offset: source.position(b, &offsets), sizes, strides, ..source }.to_pieces(result)
+        Descriptor { offset: source.position(b, &offsets), sizes, strides, ..source }
+            .to_pieces(result)
     }
 
     pub(super) fn expand_shape(&self, op: &Op) -> Result<Vec<Operand>> {
@@ -102,7 +103,11 @@ impl Lowering<'_> {
         let sizes = self.mixed(op, "static_output_shape", &op.operands[1..])?;
         let mut strides = Vec::new();
         for (group, &stride) in iter::zip(groups(op, sizes.len())?, &source.strides) {
-            strides.extend(row_major(&self.b, &group.iter().map(|&it| sizes[it]).collect_vec(), stride));
+            strides.extend(row_major(
+                &self.b,
+                &group.iter().map(|&it| sizes[it]).collect_vec(),
+                stride,
+            ));
         }
         strides.resize(sizes.len(), index(1));
         Descriptor { sizes, strides, ..source }.to_pieces(op.only_result()?.ty())

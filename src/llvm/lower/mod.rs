@@ -53,6 +53,7 @@ use super::{Symbols, Target};
 use crate::ir::{Block, FpMode, Function, Op, Value};
 use crate::{Error, Result};
 
+pub(crate) use reduction::neutral;
 pub(super) use wrapper::{c_interface, slot_interface};
 
 /// Whether functions can be called from other LLVM modules.
@@ -89,8 +90,10 @@ pub(super) fn lower(
         let types = Types { scalable };
         let environment = Environment { symbols, target, fp, linkage, types };
         let functions: Vec<_> = symbols.functions.values().collect();
-        let lowered: Vec<_> = functions.into_par_iter().map(|&it| environment.function(it)).collect();
-        let (mut units, fallbacks): (Vec<_>, Vec<_>) = lowered.into_iter().collect::<Result<_>>()?;
+        let lowered: Vec<_> =
+            functions.into_par_iter().map(|&it| environment.function(it)).collect();
+        let (mut units, fallbacks): (Vec<_>, Vec<_>) =
+            lowered.into_iter().collect::<Result<_>>()?;
         for &function in exposed {
             units.push(interface(types, function).map_err(|error| error.at(function.op.position))?);
         }
@@ -162,7 +165,11 @@ impl<'a> Lowering<'a> {
         for op in ops {
             self.op(op).map_err(|error| error.at(op.position))?;
         }
-        if dispatch::TERMINATORS.contains(&&*last.name) { Ok(last) } else { Err(unsupported(last, "")) }
+        if dispatch::TERMINATORS.contains(&&*last.name) {
+            Ok(last)
+        } else {
+            Err(unsupported(last, ""))
+        }
     }
 
     fn op(&mut self, op: &'a Op) -> Result<()> {

@@ -31,22 +31,6 @@ impl Combiner {
         Ok(Self { op: kind.op(element).ok_or_else(wrong)?, element })
     }
 
-    /// The number that leaves any other as it is.
-    fn neutral(self) -> Scalar {
-        let (element, sign) = (self.element, 1 << (self.element.bits() - 1));
-        match self.op {
-            Plain::AddF => Scalar::float(element, -0.0),
-            Plain::MulF | Plain::MulI => Scalar::int(element, 1),
-            Plain::MinNumF | Plain::MaxNumF => Scalar::float(element, f64::NAN),
-            Plain::MinimumF => Scalar::float(element, f64::INFINITY),
-            Plain::MaximumF => Scalar::float(element, f64::NEG_INFINITY),
-            Plain::AndI | Plain::MinUI => Scalar::int(element, -1),
-            Plain::MinSI => Scalar::from_bits(element, sign - 1),
-            Plain::MaxSI => Scalar::from_bits(element, sign),
-            _ => Scalar::zero(element),
-        }
-    }
-
     /// The name of an `llvm.vector.reduce` that does the same to a `row`, in some order.
     fn intrinsic(self, row: Operand) -> Option<&'static str> {
         let (scalable, wide) = (row.ty.scalable, self.element.bits() > 16);
@@ -81,7 +65,7 @@ impl Lowering<'_> {
         mask: Option<Operand>,
     ) -> Operand {
         let (b, ty) = (&self.b, row.ty);
-        let neutral = combiner.neutral().bits();
+        let neutral = neutral(combiner.op, combiner.element).bits();
         if let Some(mask) = mask {
             row = b.select(mask, row, ty.splat(neutral));
         }
@@ -157,5 +141,21 @@ impl Lowering<'_> {
         let scanned = self.reshaped(&Vector { shape, rows }, &moved.shape)?;
         let back = (0..rank).sorted_by_key(|&axis| order[axis]).collect_vec();
         Ok([self.transposed(&scanned, &back)?.rows, total].concat())
+    }
+}
+
+/// The number that leaves any other as it is, when a reduction combines them by `op`.
+pub(crate) fn neutral(op: Plain, element: ElementType) -> Scalar {
+    let sign = 1 << (element.bits() - 1);
+    match op {
+        Plain::AddF => Scalar::float(element, -0.0),
+        Plain::MulF | Plain::MulI => Scalar::int(element, 1),
+        Plain::MinNumF | Plain::MaxNumF => Scalar::float(element, f64::NAN),
+        Plain::MinimumF => Scalar::float(element, f64::INFINITY),
+        Plain::MaximumF => Scalar::float(element, f64::NEG_INFINITY),
+        Plain::AndI | Plain::MinUI => Scalar::int(element, -1),
+        Plain::MinSI => Scalar::from_bits(element, sign - 1),
+        Plain::MaxSI => Scalar::from_bits(element, sign),
+        _ => Scalar::zero(element),
     }
 }

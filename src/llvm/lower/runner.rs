@@ -29,7 +29,9 @@ impl Lowering<'_> {
     pub(super) fn runner_call(&self, op: &Op, name: &str) -> Result<Vec<Operand>> {
         let (b, arguments) = (&self.b, self.pieces(&op.operands)?);
         let unknown = || {
-            let form = format!(" of `@{name}`, which has no body and is not a function of MLIR's runner with these types,");
+            let form = format!(
+                " of `@{name}`, which has no body and is not a function of MLIR's runner with these types,"
+            );
             unsupported(op, &form)
         };
         let name = name.strip_prefix("_mlir_ciface_").unwrap_or(name);
@@ -43,7 +45,10 @@ impl Lowering<'_> {
             ("printFlops", &[flops], []) if flops.ty == Ty::scalar(Lane::Double) => {
                 b.unit().declare("dprintf", || "declare i32 @dprintf(i32, ptr, ...)".to_owned());
                 let (format, rate) = (b.data(b"%lf GFLOPS\n"), b.fdiv(flops, flops.ty.float(1e9)));
-                b.value(Ty::I32, format_args!("call i32 (i32, ptr, ...) @dprintf(i32 2, {format}, {rate})"));
+                b.value(
+                    Ty::I32,
+                    format_args!("call i32 (i32, ptr, ...) @dprintf(i32 2, {format}, {rate})"),
+                );
             }
             ("printNewline", [], []) => self.printf("\n", &[]),
             ("printComma", [], []) => self.printf(", ", &[]),
@@ -82,20 +87,26 @@ impl Lowering<'_> {
             _ => return Ok(None),
         };
         let (memref, rank) = (self.descriptor(value)?, self.rank(value)?);
-        let fits = |&it: &ElementType| memref.element.as_scalar().is_some_and(|own| own.bytes() == it.bytes());
+        let fits = |&it: &ElementType| {
+            memref.element.as_scalar().is_some_and(|own| own.bytes() == it.bytes())
+        };
         let Some(element) = suffix.and_then(named_type).filter(fits) else { return Ok(None) };
-        self.printf(&format!("{title} base@ = %p rank = %lld offset = %lld"), &[memref.base, rank, memref.offset]);
-        let [sizes, strides] = [("sizes", &memref.sizes), ("strides", &memref.strides)].map(|(name, list)| {
-            // One more, so that there is something to spill for a memref with no axes.
-            let list = Spill::of(&self.b, &[&list[..], &[index(1)]].concat());
-            self.printf(&format!(" {name} = ["), &[]);
-            self.b.each(rank, |axis| {
-                self.b.when(self.b.icmp("ne", axis, index(0)), || self.printf(", ", &[]));
-                self.printf("%lld", &[list.lane(&self.b, axis)]);
+        self.printf(
+            &format!("{title} base@ = %p rank = %lld offset = %lld"),
+            &[memref.base, rank, memref.offset],
+        );
+        let [sizes, strides] =
+            [("sizes", &memref.sizes), ("strides", &memref.strides)].map(|(name, list)| {
+                // One more, so that there is something to spill for a memref with no axes.
+                let list = Spill::of(&self.b, &[&list[..], &[index(1)]].concat());
+                self.printf(&format!(" {name} = ["), &[]);
+                self.b.each(rank, |axis| {
+                    self.b.when(self.b.icmp("ne", axis, index(0)), || self.printf(", ", &[]));
+                    self.printf("%lld", &[list.lane(&self.b, axis)]);
+                });
+                self.printf("]", &[]);
+                list
             });
-            self.printf("]", &[]);
-            list
-        });
         if !shape_only {
             self.printf(" data = \n", &[]);
             self.print_elements(&memref, element, rank, [sizes, strides]);
@@ -106,7 +117,13 @@ impl Lowering<'_> {
 
     /// One loop over all elements, since the rank is known only at run time. Before each, as many
     /// brackets close and open as there are last axes on which it comes first.
-    fn print_elements(&self, memref: &Descriptor, element: ElementType, rank: Operand, [sizes, strides]: [Spill; 2]) {
+    fn print_elements(
+        &self,
+        memref: &Descriptor,
+        element: ElementType,
+        rank: Operand,
+        [sizes, strides]: [Spill; 2],
+    ) {
         let b = &self.b;
         let repeat = |mark: &str, count: Operand| {
             let marks = b.data(mark.repeat(MAX_UNRANKED_AXES + 1).as_bytes());

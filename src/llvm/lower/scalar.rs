@@ -60,7 +60,8 @@ impl Lowering<'_> {
         op: &Op,
         compute: impl Fn(&[Operand]) -> Result<[Operand; N]>,
     ) -> Result<Vec<Operand>> {
-        let operands: Vec<_> = op.operands.iter().map(|it| self.vector(it)).collect::<Result<_>>()?;
+        let operands: Vec<_> =
+            op.operands.iter().map(|it| self.vector(it)).collect::<Result<_>>()?;
         let first = operands.first().ok_or_else(|| malformed(op))?;
         if operands.iter().any(|it| it.shape.axes != first.shape.axes) {
             return Err(malformed(op));
@@ -210,7 +211,9 @@ impl Lowering<'_> {
     /// Calls the C function `name`, in its variant for the lanes' type, on each lane.
     fn libm(&self, op: Plain, name: &str, operands: &[Operand]) -> Operand {
         let (b, ty) = (&self.b, operands[0].ty);
-        self.fallbacks.borrow_mut().insert(format!("`{}` calls the C library for each element", op.name()));
+        self.fallbacks
+            .borrow_mut()
+            .insert(format!("`{}` calls the C library for each element", op.name()));
         let name = if ty.lane == Lane::Float { format!("{name}f") } else { name.to_owned() };
         let call = |arguments: &[Operand]| b.call(Ty::scalar(ty.lane), &name, arguments);
         let Some(lanes) = ty.lanes else { return call(operands) };

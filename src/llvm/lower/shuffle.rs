@@ -28,7 +28,8 @@ impl Lowering<'_> {
             let Some((source, position)) = origin(&position) else { return Ok(None) };
             let Vector { shape: from, rows } = sources[source];
             let axes = position.iter().zip(&from.axes);
-            let fits = position.len() == from.axes.len() && axes.clone().all(|(at, size)| at < size);
+            let fits =
+                position.len() == from.axes.len() && axes.clone().all(|(at, size)| at < size);
             if !fits || from.row.lane != shape.row.lane {
                 return Err(Error::invalid("an op takes a lane that its operand does not have"));
             }
@@ -49,7 +50,9 @@ impl Lowering<'_> {
         }
         let shape = source.shape.with_axes(order.iter().map(|&it| source.shape.axes[it]).collect());
         let inverse = (0..order.len()).sorted_by_key(|&axis| order[axis]).collect_vec();
-        self.rearrange(&shape, &[source], |at| Some((0, inverse.iter().map(|&it| at[it]).collect())))
+        self.rearrange(&shape, &[source], |at| {
+            Some((0, inverse.iter().map(|&it| at[it]).collect()))
+        })
     }
 
     /// The numbers of `source`, in their order, as a vector of another `shape`.
@@ -87,7 +90,8 @@ impl Lowering<'_> {
 fn gather(b: &Builder, shape: &Shape, picks: &[Pick]) -> Result<Vec<Operand>> {
     let rows = || picks.chunks(shape.lanes());
     let shuffles: usize = rows().unique().map(|row| sources(row).len().saturating_sub(1)).sum();
-    if Sweep::costing(shuffles) == Sweep::Looped && picks.iter().flatten().all(|it| !it.0.ty.scalable)
+    if Sweep::costing(shuffles) == Sweep::Looped
+        && picks.iter().flatten().all(|it| !it.0.ty.scalable)
     {
         return Ok(through_memory(b, shape, picks));
     }

@@ -139,7 +139,9 @@ impl Lowering<'_> {
         let (b, [left, right], ty) = (&self.b, self.vectors(op)?, self.types.result(op)?.row);
         let lanes = i64::from(ty.count());
         let row = |(left, right)| match ty.scalable {
-            true => b.call(ty, &format!("llvm.vector.interleave2.{}", ty.mangled()), &[left, right]),
+            true => {
+                b.call(ty, &format!("llvm.vector.interleave2.{}", ty.mangled()), &[left, right])
+            }
             false => b.shuffle(left, right, (0..lanes).map(|at| at / 2 + at % 2 * (lanes / 2))),
         };
         Ok(left.rows.into_iter().zip(right.rows).map(row).collect())

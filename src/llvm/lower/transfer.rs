@@ -67,7 +67,8 @@ impl Lowering<'_> {
         else {
             return Err(malformed(op));
         };
-        let Transfer { access, order, shape } = self.transfer(op, [memref, indices, mask], &result, outer)?;
+        let Transfer { access, order, shape } =
+            self.transfer(op, [memref, indices, mask], &result, outer)?;
         let read = self.read(op, &access, &self.stretched(&self.vector(padding)?, &shape)?)?;
         let origin = |at: &[usize]| Some((0, order.iter().map(|&axis| at[axis]).collect()));
         Ok(self.rearrange(&result, &[&read], origin)?.rows)
@@ -76,7 +77,8 @@ impl Lowering<'_> {
     pub(super) fn transfer_write(&self, op: &Op, outer: Option<&Vector>) -> Result<Vec<Operand>> {
         let [[value], memref, indices, mask] = op.segments()? else { return Err(malformed(op)) };
         let data = self.vector(value)?;
-        let Transfer { access, order, shape } = self.transfer(op, [memref, indices, mask], &data.shape, outer)?;
+        let Transfer { access, order, shape } =
+            self.transfer(op, [memref, indices, mask], &data.shape, outer)?;
         // Only an axis of size 1 can be left out, as when one lane goes to a memref with no axes.
         let origin = |at: &[usize]| {
             let coordinate = |axis| order.iter().position(|&it| it == axis).map_or(0, |it| at[it]);

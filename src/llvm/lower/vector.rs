@@ -44,7 +44,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn constant_mask(&self, op: &Op) -> Result<Vec<Operand>> {
-        let (shape, sizes) = (self.types.result(op)?, op.require("mask_dim_sizes", Attribute::as_ints)?);
+        let (shape, sizes) =
+            (self.types.result(op)?, op.require("mask_dim_sizes", Attribute::as_ints)?);
         let mut bounds = sizes.into_iter().map(|size| Ty::I64.int(size)).collect_vec();
         // A scalable axis is all on or all off.
         if let Some(last) = bounds.last_mut().filter(|_| shape.row.scalable) {

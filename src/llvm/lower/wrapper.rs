@@ -2,13 +2,13 @@
 
 use std::iter;
 
-use super::function::call;
 use super::descriptor::Descriptor;
+use super::function::call;
 use super::types::{Types, piece_count, unranked_element};
-use crate::{Error, Result};
 use crate::ir::{ElementType, Function, MemRefType, Type};
 use crate::llvm::symbols::entry_symbol;
 use crate::llvm::text::{Builder, Lane, Operand, Ty, Unit, struct_type};
+use crate::{Error, Result};
 
 /// Defines `function`'s [`Entry`](crate::llvm::abi::Entry).
 pub(in crate::llvm) fn slot_interface(types: Types, function: Function<'_>) -> Result<Unit> {
@@ -50,7 +50,11 @@ fn descriptor_fields(rank: usize) -> Vec<Ty> {
 ///
 /// A memref is passed as the address of its descriptor. A vector is passed row by row. A lone scalar
 /// or row is returned; any other results go into a struct whose address is the first parameter.
-pub(in crate::llvm) fn c_interface(types: Types, function: Function<'_>, enter: &str) -> Result<Unit> {
+pub(in crate::llvm) fn c_interface(
+    types: Types,
+    function: Function<'_>,
+    enter: &str,
+) -> Result<Unit> {
     let b = Builder::new();
     let returned = types.pieces(function.results)?;
     let direct = returned.len() < 2 && returned.iter().all(|&piece| piece != Ty::PTR);

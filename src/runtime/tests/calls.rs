@@ -77,9 +77,8 @@ fn what_cannot_be_lowered_is_an_error_at_its_line() {
     let cases = [
         (r#""some.op"() : () -> ()"#, "`some.op` cannot be lowered"),
         ("%t = arith.constant dense<1> : tensor<2xi8>", "the type `tensor<2xi8>`"),
-        ("%v = arith.constant dense<1> : vector<2x2xi8>", "the type `vector<2x2xi8>`"),
-        ("%a = memref.alloca(%n) : memref<?xi8>", "with a dynamic size"),
-        ("%v = vector.load %m[%n] : memref<?xi1>, vector<8xi1>", "of i1 lanes"),
+        ("%v = arith.constant dense<1> : vector<999x999xi8>", "may have 1 to 16384 lanes"),
+        ("%a = memref.alloc() : memref<4xi8, strided<[2]>>", "with a layout"),
         ("func.call @outside() : () -> ()", "which has no body"),
     ];
     for (op, expected) in cases {

@@ -61,7 +61,7 @@ fn fixtures_give_what_they_say() {
 fn fixtures_compile_for_each_architecture() {
     for (text, triple) in fixtures().cartesian_product(["x86_64-linux-gnu", "aarch64-linux-gnu"]) {
         let target = Target::new(Some(triple), None).unwrap();
-        let object = emit(&parse(&text).1, &target, FpMode::Relaxed, Emit::Object).unwrap();
+        let object = emit(&parse(&text).1, &target, FpMode::Relaxed, Emit::Object).unwrap().0;
         assert!(object.starts_with(b"\x7fELF"));
     }
 }

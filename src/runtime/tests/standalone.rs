@@ -17,7 +17,7 @@ fn c_programs_link_with_objects_and_libraries() {
     let folder = tempfile::tempdir().unwrap();
     for (what, name) in [(Emit::Object, "scale.o"), (Emit::Shared, "scale.so")] {
         let (file, program) = (folder.path().join(name), folder.path().join("program"));
-        let bytes = emit(&scale(), &Target::host().unwrap(), FpMode::Relaxed, what).unwrap();
+        let bytes = emit(&scale(), &Target::host().unwrap(), FpMode::Relaxed, what).unwrap().0;
         std::fs::write(&file, bytes).unwrap();
         let mut cc = Command::new("cc");
         cc.arg(format!("{FOLDER}/standalone/scale.c")).arg(&file).args(["-lm", "-o"]).arg(&program);
@@ -30,17 +30,17 @@ fn c_programs_link_with_objects_and_libraries() {
 }
 
 #[test]
-fn text_leaves_large_constants_out() {
-    let text = emit(&scale(), &Target::host().unwrap(), FpMode::Relaxed, Emit::Llvm).unwrap();
+fn text_holds_its_constants() {
+    let text = emit(&scale(), &Target::host().unwrap(), FpMode::Relaxed, Emit::Llvm).unwrap().0;
     let text = String::from_utf8(text).unwrap();
-    assert!(text.contains("@global.weights = external constant [80000 x i8]"), "{text}");
+    assert!(text.contains("@global.weights = internal constant [80000 x i8] c"));
 }
 
 /// The instructions of the loop around the first fused multiply-add.
 fn inner_loop(module: &Module, cpu: &str) -> Vec<String> {
     let target = Target::new(Some("x86_64-linux-gnu"), Some(cpu)).unwrap();
     let text =
-        String::from_utf8(emit(module, &target, FpMode::Relaxed, Emit::Asm).unwrap()).unwrap();
+        String::from_utf8(emit(module, &target, FpMode::Relaxed, Emit::Asm).unwrap().0).unwrap();
     let block = text.split("\n.LBB").find(|block| block.contains("vfmadd")).unwrap();
     let lines = block.lines().skip(1).map(|line| line.trim().to_owned());
     lines.take_while_inclusive(|line| !line.starts_with('j')).collect()
