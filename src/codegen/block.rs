@@ -256,7 +256,11 @@ impl<'a> Lowering<'a> {
         let is_control = ["scf.", "func."].iter().any(|dialect| op.name.starts_with(dialect));
         if is_control && op.regions.is_empty() && !self.program.calls_out(op) {
             let op = self.control(op, operands, bodies, given)?;
-            self.program.push_counted(&mut b, op, &self.depth)?;
+            // The calls inside its regions are counted already.
+            match &*op.name {
+                "func.call" => self.program.push_counted(&mut b, op, &self.depth)?,
+                _ => _ = b.push(op),
+            }
         } else {
             let mut renamed = op.clone();
             rename(&mut renamed, &self.values);
