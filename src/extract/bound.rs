@@ -13,6 +13,9 @@ use super::budget::Budget;
 use super::graph::{ClassId, Classes, Cost, Graph, NodeId};
 use super::greedy::Greedy;
 
+/// Cuts, each with the amount that was taken off its nodes.
+pub(super) type Charges = Vec<(Vec<NodeId>, Cost)>;
+
 /// Every plan costs at least `cost` plus the `slack` of its nodes.
 pub(super) struct Bound {
     pub(super) cost: Cost,
@@ -22,15 +25,26 @@ pub(super) struct Bound {
 impl Bound {
     /// Bounds a graph in which every class can be computed. Ending early only weakens the bound.
     pub(super) fn new(graph: &Graph, budget: &mut Budget) -> Self {
+        Self::ascend(graph, graph.per_node(|node| graph.cost(node)), None, budget)
+    }
+
+    /// As [`Self::new`] for other `costs`. Adds each cut, and what it was charged, to `cuts`.
+    pub(super) fn ascend(
+        graph: &Graph,
+        costs: Vec<Cost>,
+        cuts: Option<&mut Charges>,
+        budget: &mut Budget,
+    ) -> Self {
         let mut ascent = Ascent {
             graph,
-            depths: Greedy::paths(graph, |node| graph.cost(node), budget).prices,
-            bound: Self { cost: Cost::ZERO, slack: graph.per_node(|node| graph.cost(node)) },
+            depths: Greedy::paths(graph, |node| costs[node], budget).prices,
+            bound: Self { cost: Cost::ZERO, slack: costs },
             places: graph.per_class(Place::Outside),
             pulled: graph.per_class(Classes::new()),
             blockers: graph.per_node(|_| 1),
             due: graph.per_node(|_| None),
             cut: BinaryHeap::new(),
+            charges: cuts,
             budget,
         };
         // Shallow roots first: their cuts are small, and once free they stay out of later zones.
@@ -92,6 +106,7 @@ struct Ascent<'a> {
     due: Vec<Option<Cost>>,
     /// The cut by `due`, along with outdated entries.
     cut: BinaryHeap<Reverse<(Cost, NodeId)>>,
+    charges: Option<&'a mut Charges>,
 }
 
 impl Ascent<'_> {
@@ -105,6 +120,9 @@ impl Ascent<'_> {
         {
             if self.due[node] != Some(due) {
                 continue;
+            }
+            if due > self.bound.cost {
+                self.record(node, due - self.bound.cost);
             }
             self.bound.cost = due;
             // The node has no slack left, so it must leave the cut: either its class is now free,
@@ -121,6 +139,17 @@ impl Ascent<'_> {
             }
         }
         self.leave(root);
+    }
+
+    /// Notes the present cut, of which `popped` has already left the heap.
+    fn record(&mut self, popped: NodeId, amount: Cost) {
+        let Some(charges) = &mut self.charges else { return };
+        self.budget.spend(2 * self.cut.len());
+        self.cut.retain(|&Reverse((due, node))| self.due[node] == Some(due));
+        let mut nodes: Vec<_> = self.cut.iter().map(|it| it.0.1).chain([popped]).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        charges.push((nodes, amount));
     }
 
     fn enter(&mut self, class: ClassId) {

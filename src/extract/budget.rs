@@ -1,22 +1,50 @@
-//! A limit on the search that counts work, so that results do not depend on the machine.
+//! Limits on a search: work, which gives the same result on every machine, and time.
 
-/// Units of work still allowed. A unit is about one visit to an edge of the graph.
+use std::time::Instant;
+
+/// The clock is read once in this many units of work: about every 50 µs.
+const UNITS_PER_TICK: u64 = 1 << 12;
+
+/// What a search may still spend. A unit of work is about one visit to an edge of the graph.
 #[derive(Debug)]
 pub(super) struct Budget {
-    left: u64,
+    /// `None` if work is not limited.
+    left: Option<u64>,
+    deadline: Option<Instant>,
+    is_late: bool,
+    spent: u64,
+    next_tick: u64,
 }
 
 impl Budget {
-    pub(super) fn new(units: u64) -> Self {
-        Self { left: units }
+    pub(super) fn new(work: Option<u64>, deadline: Option<Instant>) -> Self {
+        Self { left: work, deadline, is_late: false, spent: 0, next_tick: 0 }
+    }
+
+    /// For a pass that runs to its end whatever it costs.
+    pub(super) fn unlimited() -> Self {
+        Self::new(None, None)
     }
 
     pub(super) fn spend(&mut self, units: usize) {
-        self.left = self.left.saturating_sub(units as u64);
+        self.spent += units as u64;
+        self.left = self.left.map(|left| left.saturating_sub(units as u64));
+        if self.spent >= self.next_tick {
+            self.read_clock();
+        }
+    }
+
+    /// All the work done so far.
+    pub(super) fn spent(&self) -> u64 {
+        self.spent
     }
 
     pub(super) fn is_spent(&self) -> bool {
-        self.left == 0
+        self.left == Some(0) || self.is_late
+    }
+
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        self.deadline
     }
 
     /// Runs `task` on `part / whole` of what is left, and takes back what it does not use.
@@ -27,11 +55,37 @@ impl Budget {
         task: impl FnOnce(&mut Self) -> T,
     ) -> T {
         debug_assert!(part <= whole);
-        let granted = (u128::from(self.left) * part as u128 / whole as u128) as u64;
-        let withheld = self.left - granted;
-        self.left = granted;
-        let result = task(self);
-        self.left += withheld;
+        let work = self.left.map(|left| (u128::from(left) * part as u128 / whole as u128) as u64);
+        let deadline = self.deadline.map(|deadline| {
+            let now = Instant::now();
+            now + deadline.saturating_duration_since(now).mul_f64(part as f64 / whole as f64)
+        });
+        self.lend(work, deadline, task)
+    }
+
+    /// Runs `task` on at most `units` of what is left.
+    pub(super) fn cap<T>(&mut self, units: u64, task: impl FnOnce(&mut Self) -> T) -> T {
+        self.lend(Some(self.left.map_or(units, |left| left.min(units))), self.deadline, task)
+    }
+
+    fn lend<T>(
+        &mut self,
+        work: Option<u64>,
+        deadline: Option<Instant>,
+        task: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mut loan = Self { left: work, deadline, ..*self };
+        let result = task(&mut loan);
+        // A pass that overruns its loan does not take from what was withheld for others.
+        let used = (loan.spent - self.spent).min(work.unwrap_or(u64::MAX));
+        self.left = self.left.map(|left| left - used);
+        self.spent = loan.spent;
+        self.read_clock();
         result
+    }
+
+    fn read_clock(&mut self) {
+        self.next_tick = self.spent + UNITS_PER_TICK;
+        self.is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
     }
 }

@@ -55,14 +55,15 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(u32);
+        pub struct $name(u32);
 
         impl $name {
             pub(super) fn new(index: usize) -> Self {
                 Self(u32::try_from(index).expect("a graph has fewer than 2^32 nodes and classes"))
             }
 
-            pub(crate) fn index(self) -> usize {
+            /// The place in the order of addition, counted from 0.
+            pub fn index(self) -> usize {
                 self.0 as usize
             }
         }
@@ -84,12 +85,12 @@ macro_rules! id {
 }
 
 id! {
-    /// A value. Classes are numbered in order of addition.
+    /// An e-class: a value. Classes are numbered in order of addition.
     ClassId
 }
 
 id! {
-    /// One way to compute a value. Nodes are numbered in order of addition.
+    /// An e-node: one way to compute a value. Nodes are numbered in order of addition.
     NodeId
 }
 
@@ -156,6 +157,27 @@ impl Graph {
     /// Changes the cost of `node`, to extract from the same graph again.
     pub(crate) fn set_cost(&mut self, node: NodeId, cost: Cost) {
         self.nodes[node].cost = cost;
+    }
+
+    /// A graph with the same classes and roots, and with only `nodes`, numbered in that order.
+    pub(super) fn with_nodes(&self, nodes: &[NodeId]) -> Self {
+        let classes = self.per_class(Class::default());
+        let mut graph = Self { classes, roots: self.roots.clone(), ..Self::default() };
+        for &node in nodes {
+            graph.add_node(self.class(node), self.cost(node), self.children(node).iter().copied());
+        }
+        graph
+    }
+
+    /// The greatest number that divides every cost, and so the cost of every plan. At least 1.
+    pub(super) fn grain(&self) -> u64 {
+        let gcd = |mut a: u64, mut b: u64| {
+            while a != 0 {
+                (a, b) = (b % a, a);
+            }
+            b
+        };
+        self.nodes.iter().map(|node| node.cost.0).fold(0, gcd).max(1)
     }
 
     /// The number of nodes and edges: the work of one pass over the graph.

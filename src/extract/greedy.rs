@@ -22,6 +22,20 @@ impl Greedy {
         Self::new(graph, budget, |node, below| cost(node) + below.of_children(graph, node).sum())
     }
 
+    /// As [`Self::trees`] in floating point, which does not saturate. The prices are its bits.
+    pub(super) fn unbounded_trees(graph: &Graph, budget: &mut Budget) -> Self {
+        Self::new(graph, budget, |node, below| {
+            let children = below.of_children(graph, node).map(|it| f64::from_bits(it.get()));
+            Cost::new(children.fold(graph.cost(node).get() as f64, |sum, it| sum + it).to_bits())
+        })
+    }
+
+    /// Minimizes the cost of the dearest node that each class needs.
+    pub(super) fn bottlenecks(graph: &Graph, cost: impl Fn(NodeId) -> Cost) -> Self {
+        let price = |node, below: &Self| cost(node).max(below.dearest_child(graph, node));
+        Self::new(graph, &mut Budget::unlimited(), price)
+    }
+
     /// Minimizes the cost of each class's dearest path, which is a lower bound on its cost.
     pub(super) fn paths(graph: &Graph, cost: impl Fn(NodeId) -> Cost, budget: &mut Budget) -> Self {
         Self::new(graph, budget, |node, below| cost(node) + below.dearest_child(graph, node))

@@ -1,18 +1,35 @@
 //! A complete, acyclic choice of nodes.
 
-use super::graph::{Cost, Graph, NodeId};
+use super::graph::{ClassId, Cost, Graph, NodeId};
 
 /// One node for each class that the roots need, children first.
 #[derive(Clone, Debug)]
-pub(super) struct Plan {
-    pub(super) nodes: Vec<NodeId>,
-    pub(super) cost: Cost,
+pub(crate) struct Plan {
+    pub(crate) nodes: Vec<NodeId>,
+    pub(crate) cost: Cost,
+}
+
+/// Why some choices are not a plan.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Flaw {
+    /// The class is needed, and has no node.
+    Missing(ClassId),
+    /// The class needs itself.
+    Cycle(ClassId),
 }
 
 impl Plan {
     /// Gives each class the first of its nodes in `choices`, and keeps what the roots need.
     /// Returns `None` if that leaves a needed class without a node, or closes a cycle.
-    pub(super) fn new(graph: &Graph, choices: impl IntoIterator<Item = NodeId>) -> Option<Self> {
+    pub(crate) fn new(graph: &Graph, choices: impl IntoIterator<Item = NodeId>) -> Option<Self> {
+        Self::checked(graph, choices).ok()
+    }
+
+    /// As [`Self::new`], with the reason for a failure.
+    pub(crate) fn checked(
+        graph: &Graph,
+        choices: impl IntoIterator<Item = NodeId>,
+    ) -> Result<Self, Flaw> {
         let mut unvisited = graph.per_class(None);
         for node in choices {
             unvisited[graph.class(node)].get_or_insert(node);
@@ -23,7 +40,11 @@ impl Plan {
         while let Some((parent, children)) = path.last_mut() {
             if let Some(&child) = children.find(|&&child| !done[child]) {
                 // A class on the path has given up its node, so a cycle fails here too.
-                let node = unvisited[child].take()?;
+                let Some(node) = unvisited[child].take() else {
+                    let mut above = path.iter().filter_map(|&(node, _)| node);
+                    let is_cycle = above.any(|node| graph.class(node) == child);
+                    return Err(if is_cycle { Flaw::Cycle(child) } else { Flaw::Missing(child) });
+                };
                 path.push((Some(node), graph.children(node).iter()));
             } else {
                 if let Some(node) = *parent {
@@ -34,6 +55,6 @@ impl Plan {
             }
         }
         let cost = nodes.iter().map(|&node| graph.cost(node)).sum();
-        Some(Self { nodes, cost })
+        Ok(Self { nodes, cost })
     }
 }

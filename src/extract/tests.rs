@@ -1,9 +1,14 @@
 //! Tests against brute force, a textbook algorithm and programs whose optimum is known.
 
-use super::graph::ClassId;
 use fastrand::Rng;
 
+use super::budget::Budget;
+use super::search::{Outcome, Problem, Step, Tactics};
 use super::*;
+
+fn extract(graph: &Graph, incumbent: Option<&[NodeId]>, work: u64) -> Option<Extraction> {
+    Method::default().with_work(work).run(graph, incumbent).unwrap()
+}
 
 /// Adds a class with a single node.
 fn op(graph: &mut Graph, cost: u64, children: &[ClassId]) -> ClassId {
@@ -124,7 +129,7 @@ fn any_budget_gives_true_bounds_and_no_loss() {
 #[test]
 fn a_sweep_that_claims_to_be_exact_is() {
     for_random_graphs(|graph, optimum, rng| {
-        let budget = &mut Budget::new(DEFAULT_BUDGET);
+        let budget = &mut Budget::unlimited();
         let nodes: Vec<_> = graph.nodes().collect();
         let simplified = simplify::simplify(graph, &nodes, graph.roots(), budget).unwrap();
         let mut total = simplified.cost;
@@ -149,21 +154,37 @@ fn a_sweep_that_claims_to_be_exact_is() {
     });
 }
 
-/// Sweeps solve every small graph, so branching happens only without them.
+/// Sweeps solve every small graph, so the later steps and branching happen only without them.
 #[test]
-fn branching_alone_is_exact() {
-    for_random_graphs(|graph, optimum, _| {
+fn branching_without_sweeps_is_exact() {
+    for_random_graphs(|graph, optimum, rng| {
+        let steps = rng.choice([&[][..], &[Step::Relax], &[Step::Repair(3)]]).unwrap();
         let problem = Problem {
             graph,
             nodes: &graph.nodes().collect::<Vec<_>>(),
             roots: graph.roots(),
             hints: &[],
             limit: Cost::MAX,
-            tactics: Tactics { widths: &[], ..Tactics::ALL },
+            tactics: Tactics::new(steps),
         };
-        let Outcome { plan, lower_bound } =
-            problem.solve(&mut Budget::new(DEFAULT_BUDGET)).unwrap();
+        let Outcome { plan, lower_bound } = problem.solve(&mut Budget::unlimited()).unwrap();
         assert_eq!((plan.cost, lower_bound), (optimum, optimum));
+    });
+}
+
+/// Every plan must cost at least the bound plus its slack, or good nodes would be ruled out.
+#[test]
+fn relaxed_bounds_hold_for_every_plan() {
+    for_random_graphs(|graph, optimum, rng| {
+        let budget = &mut Budget::unlimited();
+        let graph = &graph.with_nodes(&prizes::usable(graph));
+        let mut relaxation = relax::Relaxation::new(graph, budget);
+        let bounds = (0..3).filter_map(|_| relaxation.round(optimum + optimum, budget));
+        for bound in bounds {
+            let plan = Plan::new(graph, random_program(graph, rng)).unwrap();
+            assert!(bound.cost <= optimum);
+            assert!(bound.cost + plan.nodes.iter().map(|&it| bound.slack[it]).sum() <= plan.cost);
+        }
     });
 }
 
@@ -212,7 +233,8 @@ fn matrix_chains_get_the_textbook_order() {
         }
         let (root, least) = products[0][length - 1];
         graph.add_root(root);
-        assert_eq!(checked(&graph, None, 1_000_000).unwrap().cost.get(), least);
+        let result = checked(&graph, None, 0).unwrap();
+        assert_eq!((result.cost.get(), result.is_optimal()), (least, true));
     }
 }
 

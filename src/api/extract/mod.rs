@@ -1,1 +1,20 @@
 //! Extractors, and e-graphs in the format that other tools read and write.
+//!
+//! In: an [`EGraph`], from a builder, from JSON or from a program, and any [`Extractor`]. Out: an
+//! [`Extraction`] that has been checked to be complete and acyclic, and that came in time.
+
+mod builder;
+mod egraph;
+mod export;
+mod extraction;
+mod extractor;
+mod options;
+mod read;
+mod write;
+
+pub use builder::EGraphBuilder;
+pub use egraph::EGraph;
+pub use extraction::Extraction;
+pub use extractor::{ExtractionLimits, Extractor, ExtractorError, Selection};
+
+pub use crate::extract::{BuiltInExtractor, ClassId, NodeId};

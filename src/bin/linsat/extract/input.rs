@@ -1,0 +1,63 @@
+//! An e-graph from JSON, or from saturating a program.
+
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use linsat::EGraph;
+
+use crate::args::Search;
+use crate::console::Console;
+use crate::{costs, files};
+
+/// What makes an e-graph of a program.
+#[derive(Args)]
+pub(super) struct Saturation {
+    /// The function to saturate [default: the only public one, else main]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+
+    #[command(flatten)]
+    search: Search,
+
+    #[command(flatten)]
+    cost: costs::Choice,
+}
+
+impl Saturation {
+    pub(super) fn egraph(&self, path: &Path, console: &Console) -> Result<EGraph> {
+        let program = files::read_program(path, console)?;
+        let mut options = self.cost.apply(self.search.options(console)?)?;
+        if let Some(entry) = &self.entry {
+            options = options.entry(entry);
+        }
+        Ok(program.egraph(&options)?)
+    }
+}
+
+pub(super) fn read(
+    path: &Path,
+    roots: &[String],
+    saturation: &Saturation,
+    console: &Console,
+) -> Result<EGraph> {
+    if path.extension().is_some_and(|end| end == "mlir") {
+        if !roots.is_empty() {
+            bail!(
+                "--root is for JSON; write the e-graph of {} with `linsat egraph`",
+                path.display()
+            );
+        }
+        return saturation.egraph(path, console);
+    }
+    console.busy("reading");
+    let (name, text) = if path == "-" {
+        ("<stdin>".to_owned(), io::read_to_string(io::stdin()).map(String::into_bytes))
+    } else {
+        (path.display().to_string(), fs::read(path))
+    };
+    let text = text.with_context(|| format!("cannot read {name}"))?;
+    let roots: Vec<_> = roots.iter().map(String::as_str).collect();
+    Ok(EGraph::from_json(&name, &text, &roots)?)
+}
