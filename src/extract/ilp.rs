@@ -15,7 +15,8 @@ use super::budget::Budget;
 use super::graph::{ClassId, Cost, Graph, NodeId};
 use super::greedy::Greedy;
 use super::plan::Plan;
-use super::prizes::{Prizes, usable};
+use super::prizes::Prizes;
+use super::reach::usable;
 use super::simplify::simplify;
 
 /// The plan to beat costs this much in the objective, which keeps the solver's absolute tolerances
@@ -36,12 +37,11 @@ pub(super) fn solve(graph: &Graph, prizes: &Prizes, budget: &mut Budget) -> Opti
     let nodes: Vec<_> = graph.nodes().collect();
     let mut simplified = simplify(graph, &nodes, graph.roots(), budget)?;
     simplified.parts.sort_by_key(|part| part.graph.size());
-    let mut size_left = simplified.parts.iter().map(|part| part.graph.size()).sum();
     let (mut nodes, mut lower_bound, mut warning) = (simplified.settled, simplified.cost, None);
-    for part in &simplified.parts {
-        let size = part.graph.size();
-        let found = budget.share(size, size_left, |it| solve_part(&part.graph, prizes, it))?;
-        size_left -= size;
+    for (done, part) in simplified.parts.iter().enumerate() {
+        // Most parts take no time, so each may have more than an even share.
+        let shares = (simplified.parts.len() - done).min(4);
+        let found = budget.share(1, shares, |budget| solve_part(&part.graph, prizes, budget))?;
         nodes.extend(found.order.iter().map(|&node| part.origins[node]));
         lower_bound += found.lower_bound;
         warning = warning.or(found.warning);
@@ -56,7 +56,9 @@ fn solve_part(graph: &Graph, prizes: &Prizes, budget: &mut Budget) -> Option<Ext
     while lower_bound < best.cost {
         let mut options = SolveOptions::default();
         options.warm_start = Some(model.assignment(&best));
-        options.time_limit = budget.deadline().map(|it| it.duration_since(Instant::now()));
+        // The solver reads the clock seldom, so it is told to stop a little early.
+        let left = |deadline: Instant| deadline.duration_since(Instant::now()) / 10 * 9;
+        options.time_limit = budget.deadline().map(left);
         if options.time_limit.is_some_and(|left| left.is_zero()) {
             break;
         }

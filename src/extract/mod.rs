@@ -12,16 +12,17 @@
 //! 2. [`greedy`] gives each part a first [`plan`], which is optimal in a [`forest`].
 //! 3. [`bound`] proves a lower bound, and rules out the nodes that cannot close the gap to it.
 //! 4. [`sweep`] improves the plan by dynamic programming, exactly where the cuts are narrow.
-//! 5. [`relax`] raises the bound, and [`repair`] solves small pieces of the plan anew.
+//! 5. [`relax`] raises the bound, and [`repair`] and [`anneal`] search near the plan.
 //! 6. Branch and bound takes what is left, and begins again at step 1 in each branch.
 //!
 //! All of that works on whole numbers that are not negative. [`scale`] turns real costs into such
-//! numbers and [`prizes`], which have a search of their own that uses [`anneal`]. [`strategy`]
-//! chooses between these searches, the greedy baselines and [`ilp`].
+//! numbers and [`prizes`], for which [`collect`] searches. [`strategy`] chooses between these
+//! searches, the greedy baselines and [`ilp`].
 
 mod anneal;
 mod bound;
 mod budget;
+mod collect;
 mod forest;
 mod graph;
 mod greedy;
@@ -30,6 +31,7 @@ mod layers;
 mod needs;
 mod plan;
 mod prizes;
+mod reach;
 mod relax;
 mod repair;
 mod scale;
@@ -49,7 +51,8 @@ pub use graph::{ClassId, NodeId};
 pub(crate) use graph::{Cost, Graph};
 pub(crate) use plan::{Flaw, Plan};
 pub(crate) use prizes::Prizes;
-pub(crate) use scale::{Scale, computable};
+pub(crate) use reach::computable;
+pub(crate) use scale::Scale;
 pub use strategy::BuiltInExtractor;
 pub(crate) use strategy::Task;
 

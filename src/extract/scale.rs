@@ -4,11 +4,11 @@
 //! holds for the real one. The unit comes from a plan whose dearest node is as cheap as can be: a
 //! huge cost that can be avoided does not coarsen it.
 
-use super::budget::Budget;
 use super::graph::{Cost, Graph};
 use super::greedy::Greedy;
 use super::plan::Plan;
-use super::prizes::{Prizes, usable};
+use super::prizes::Prizes;
+use super::reach::usable;
 
 /// That plan and all prizes come to about 2^this units, which leaves room for the costs of trees.
 const PLAN_BITS: i32 = 48;
@@ -68,12 +68,6 @@ impl Scale {
         let units = i128::from(cost.get()) - i128::from(self.prizes.total().get());
         libm::scalbn(units as f64, -self.exponent)
     }
-}
-
-/// For each class, whether some acyclic choice computes it.
-pub(crate) fn computable(graph: &Graph) -> Vec<bool> {
-    let paths = Greedy::paths(graph, |_| Cost::ZERO, &mut Budget::unlimited());
-    paths.prices.iter().map(|&price| price == Cost::ZERO).collect()
 }
 
 /// The exponent of the greatest power of two that divides `value`, which is not zero.

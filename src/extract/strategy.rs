@@ -6,9 +6,9 @@ use super::budget::Budget;
 use super::graph::{Cost, Graph, NodeId};
 use super::greedy::Greedy;
 use super::plan::Plan;
-use super::prizes::{self, Prizes};
+use super::prizes::Prizes;
 use super::search::{Outcome, Problem, Tactics};
-use super::{Extraction, ilp};
+use super::{Extraction, collect, ilp};
 
 /// The extractors that come with linsat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -62,7 +62,7 @@ impl Task<'_> {
         let Outcome { plan, lower_bound } = if prizes.is_empty() {
             without_prizes(graph, incumbent.as_ref(), tactics, budget)?
         } else {
-            prizes::search(graph, prizes, tactics, budget)?
+            collect::search(graph, prizes, tactics, budget)?
         };
         Some(Extraction::new(plan, lower_bound).or_incumbent(incumbent))
     }

@@ -177,7 +177,7 @@ fn branching_without_sweeps_is_exact() {
 fn relaxed_bounds_hold_for_every_plan() {
     for_random_graphs(|graph, optimum, rng| {
         let budget = &mut Budget::unlimited();
-        let graph = &graph.with_nodes(&prizes::usable(graph));
+        let graph = &graph.with_nodes(&reach::usable(graph));
         let mut relaxation = relax::Relaxation::new(graph, budget);
         let bounds = (0..3).filter_map(|_| relaxation.round(optimum + optimum, budget));
         for bound in bounds {
