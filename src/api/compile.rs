@@ -1,7 +1,7 @@
 //! From `ir` through the e-graph to native code.
 
 use std::time::Instant;
-use std::{fmt, iter};
+use std::{fmt, iter, mem};
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -64,15 +64,30 @@ impl Program {
         let start = Instant::now();
         let signature = self.signature(options)?;
         let (mut module, target, mut report) = self.lower(options)?;
-        let executable = codegen::adapt_entry(&mut module, self.entry(options)?)
-            .and_then(|()| Executable::load(&module, &target, options.fp, options.threads));
-        let executable = executable.map_err(|error| self.source.explain(error))?;
+        let explain = |error| self.source.explain(error);
+        codegen::adapt_entry(&mut module, self.entry(options)?).map_err(explain)?;
+        let load = |module: &Module| {
+            Executable::load(module, &target, options.fp, options.threads).map_err(explain)
+        };
+        let executable = load(&module)?;
         report.fallbacks.extend(executable.fallbacks().iter().cloned());
         report.seconds = start.elapsed().as_secs_f64();
         let mut compiled = Compiled { executable, signature, source: self.source.clone(), report };
-        if options.verify {
+        let is_variable = |op: &Op| op.name == "memref.global" && op.property("constant").is_none();
+        if options.verify && self.module.ops.iter().any(is_variable) {
+            let reason = "a trial run would change its globals";
+            compiled
+                .report
+                .warnings
+                .push(format!("`@{}` is not verified: {reason}", compiled.signature.name));
+        } else if options.verify {
+            // Trial runs must print nothing.
+            let silent =
+                codegen::remove_printing(&mut module).then(|| load(&module)).transpose()?;
+            let real = silent.map(|silent| mem::replace(&mut compiled.executable, silent));
             let warning = self.verify_compiled(&compiled, options)?;
             compiled.report.warnings.extend(warning);
+            compiled.executable = real.unwrap_or(compiled.executable);
         }
         Ok(compiled)
     }
@@ -129,12 +144,12 @@ impl Program {
                     global_names.extend(symbol("name").filter(|_| op.name == "memref.get_global"));
                 });
                 let function = Function::of(&op).ok_or_else(|| op.invalid("is not a function"))?;
-                let is_unchecked = codegen::is_low_level(function);
+                let by_user = codegen::is_low_level(function);
                 let code = match codegen::stays_as_written(function) {
                     true => Code::Written(op),
                     false => Code::Terms(pass.terms(only_block(function)?)?),
                 };
-                Ok(Definition { code, is_unchecked })
+                Ok(Definition { code, by_user })
             };
         let definition = define(entry.op.clone(), &mut restater, &mut pending)?;
         while let Some(name) = pending.pop() {

@@ -25,4 +25,4 @@ pub(crate) use block::lowered;
 pub(crate) use copies::{adapt_entry, carrier};
 pub(crate) use program::{Code, Definition, Generated, generate};
 pub(crate) use restate::Restater;
-pub(crate) use written::{is_low_level, stays_as_written};
+pub(crate) use written::{is_low_level, remove_printing, stays_as_written};

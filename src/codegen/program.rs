@@ -14,7 +14,7 @@ use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source};
 use crate::ir::{
     Attribute, ElementType, Elements, ElementsData, Function, Module, Op, Scalar, Type, Value,
 };
-use crate::llvm::UNCHECKED;
+use crate::llvm::BY_USER;
 use crate::term::{Body, Dim, Operator};
 use crate::{Error, Result};
 
@@ -51,7 +51,7 @@ pub(crate) enum Code {
 pub(crate) struct Definition {
     pub(crate) code: Code,
     /// Whether it has ops whose indices and divisors no encoding has checked.
-    pub(crate) is_unchecked: bool,
+    pub(crate) by_user: bool,
 }
 
 /// Generates the function `name` from `entry`, beside the functions that calls can reach and the
@@ -131,8 +131,8 @@ impl Program {
                 emitter.finish(name, is_entry, arguments)
             }
         };
-        if definition.is_unchecked {
-            function.discardable.insert(UNCHECKED.to_owned(), Attribute::Unit);
+        if definition.by_user {
+            function.discardable.insert(BY_USER.to_owned(), Attribute::Unit);
         }
         Ok(function)
     }

@@ -13,9 +13,10 @@ use super::loops::{legalize, nest};
 use super::written::holds_tensors;
 use crate::Result;
 use crate::ir::{
-    AffineExpr, AffineMap, AtomicKind, Attribute, Block, Builder, ElementType, IntPredicate, Op,
-    Plain, Region, Scalar, ScalarOp, Type, Value, rename,
+    AffineExpr, AffineMap, AtomicKind, Attribute, Block, Builder, IntPredicate, Op, Plain, Region,
+    Scalar, ScalarOp, Type, Value, rename,
 };
+use crate::llvm::identity;
 
 /// What restating the functions of a module leaves beside them.
 #[derive(Default)]
@@ -232,11 +233,6 @@ fn affine_parallel(op: Op, b: &mut Builder) -> Result<Op> {
     }
     body.ops.push(Op::new("scf.yield", sums, []));
     Ok(defining(&op, nest(b, bounds, &inits, body)))
-}
-
-/// What an `affine.parallel` starts a reduction from. Its sums start from a positive zero.
-fn identity(kind: Plain, element: ElementType) -> Scalar {
-    if kind == Plain::AddF { Scalar::zero(element) } else { crate::llvm::neutral(kind, element) }
 }
 
 /// A chain of `scf.if`s, with the default innermost.

@@ -10,7 +10,7 @@ use super::block::lowered;
 use super::copies::{as_memref, copy_as, retyped};
 use super::program::Program;
 use crate::ir::{
-    Attribute, Builder, Function, IntPredicate, Op, Plain, Scalar, ScalarOp, Type, Value,
+    Attribute, Builder, Function, IntPredicate, Module, Op, Plain, Scalar, ScalarOp, Type, Value,
 };
 use crate::{Error, Result};
 
@@ -45,6 +45,22 @@ pub(crate) fn is_low_level(function: Function<'_>) -> bool {
 /// Whether `function` has nothing for the e-graph.
 pub(crate) fn stays_as_written(function: Function<'_>) -> bool {
     function.blocks().is_empty() || (is_low_level(function) && !holds_tensors(function.op))
+}
+
+/// Drops the ops of a generated `module` that print, and returns whether there were any.
+pub(crate) fn remove_printing(module: &mut Module) -> bool {
+    let declared = module.functions().filter(|it| it.blocks().is_empty() && it.results.is_empty());
+    let printers = declared.map(|it| Attribute::Symbol(it.name.into())).collect_vec();
+    let prints = |op: &Op| {
+        op.name == "vector.print" || op.property("callee").is_some_and(|it| printers.contains(it))
+    };
+    let (mut pending, mut found) = (vec![&mut module.ops], false);
+    while let Some(ops) = pending.pop() {
+        found |= ops.extract_if(.., |op| prints(op)).count() > 0;
+        let blocks = ops.iter_mut().flat_map(|op| &mut op.regions).flat_map(|it| &mut it.blocks);
+        pending.extend(blocks.map(|block| &mut block.ops));
+    }
+    found
 }
 
 impl Program {

@@ -25,7 +25,7 @@ mod target;
 mod text;
 
 pub(crate) use jit::Jit;
-pub(crate) use lower::neutral;
+pub(crate) use lower::identity;
 pub(crate) use standalone::{Emit, emit};
-pub(crate) use symbols::{Global, Symbols, UNCHECKED};
+pub(crate) use symbols::{BY_USER, Global, Symbols};
 pub(crate) use target::Target;

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const INITIALIZER: &str = "linsat.initializer";
 
 /// Marks a function that a user wrote, whose divisors, steps and indices nothing has checked yet.
-pub(crate) const UNCHECKED: &str = "linsat.unchecked";
+pub(crate) const BY_USER: &str = "linsat.by_user";
 
 /// A view of a `memref.global`.
 #[derive(Clone, Copy)]

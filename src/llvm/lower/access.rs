@@ -6,8 +6,8 @@ use itertools::{Itertools, izip};
 
 use super::descriptor::Descriptor;
 use super::lanes::{Lanes, Spacing};
-use super::rows::{Shape, Sweep, Table, Vector, registers};
-use super::{Lowering, malformed};
+use super::rows::{Shape, Sweep, Table, Vector};
+use super::{Lowering, malformed, unsupported};
 use crate::Result;
 use crate::ir::{AtomicKind, Attribute, Op, Value};
 use crate::llvm::text::{Operand, Ty, index};
@@ -33,7 +33,8 @@ pub(super) struct Access {
     pub(super) mask: Option<Vector>,
     /// Where each lane is instead, in elements from the start.
     pub(super) offsets: Option<Vector>,
-    pub(super) compressed: bool,
+    /// How the lanes of a row lie where the stride is 1.
+    pub(super) spacing: Spacing,
 }
 
 impl Lowering<'_> {
@@ -49,11 +50,13 @@ impl Lowering<'_> {
         if start.len() != memref.sizes.len() || memref.lane() != shape.row.lane {
             return Err(malformed(op));
         }
+        let holds_bits = memref.element.as_vector().is_some() && shape.row.stored() != shape.row;
+        let spacing = if holds_bits { Spacing::Packed } else { Spacing::Adjacent };
         let memref = memref.unpacked(&self.b);
         start.resize(memref.sizes.len(), index(0));
         let first = start.len().saturating_sub(shape.axes.len());
         let axes = (first..start.len()).map(|along| Axis { along, clipped: false }).collect();
-        Ok(Access { memref, start, axes, mask: None, offsets: None, compressed: false })
+        Ok(Access { memref, start, axes, mask: None, offsets: None, spacing })
     }
 
     /// Checks the first lane of an access that has no mask, along the axes that are not clipped.
@@ -92,9 +95,10 @@ impl Lowering<'_> {
         let along_lanes = axes.last().filter(|_| offsets.is_none());
         let stride = along_lanes.map_or(index(1), |axis| memref.strides[axis.along]);
         let spacing = match stride.as_int() {
-            _ if access.compressed => Spacing::Compressed,
-            Some(1) => Spacing::Adjacent,
-            _ if shape.lanes() == 1 => Spacing::Adjacent,
+            Some(1) => access.spacing,
+            _ if shape.lanes() == 1 || matches!(access.spacing, Spacing::Compressed) => {
+                access.spacing
+            }
             _ => {
                 let stride = b.broadcast(stride, shape.row);
                 Spacing::Indexed(b.mul(b.step(stride.ty), stride))
@@ -106,9 +110,9 @@ impl Lowering<'_> {
 
         let is_plain = mask.is_none()
             && axes.iter().all(|it| !it.clipped)
-            && matches!(spacing, Spacing::Adjacent);
-        let cost =
-            if is_plain { 0 } else { data.rows.len() * shape.lanes().max(registers(shape.row)) };
+            && matches!(spacing, Spacing::Adjacent | Spacing::Packed);
+        // A CPU that lacks a masked instruction takes the lanes one at a time.
+        let cost = if is_plain { 0 } else { data.rows.len() * shape.lanes() };
         let sweep = if data.rows.len() == 1 { Sweep::Unrolled } else { Sweep::costing(cost) };
         let [mask, offsets] =
             [mask, offsets].map(|it| it.as_ref().map(|it| sweep.table(b, &it.rows)));
@@ -144,43 +148,29 @@ impl Lowering<'_> {
         self.each_row(op, access, data, store).map(|_| Vec::new())
     }
 
-    /// Whether `op` moves lanes that lie bit to bit. As upstream has it, those of a plain load or
-    /// store do, though the elements of a memref take whole bytes.
-    fn is_packed(op: &Op, memref: &Value, row: Ty) -> bool {
-        let of_scalars = memref.ty().as_memref().is_some_and(|it| it.element.as_scalar().is_some());
-        op.name.starts_with("vector.") && of_scalars && row.stored() != row
+    /// The access of a plain load or store. As upstream has it, the lanes of its rows lie bit to
+    /// bit, though the elements of a memref take whole bytes.
+    fn whole(&self, op: &Op, memref: &Value, indices: &[Value], shape: &Shape) -> Result<Access> {
+        let access = self.access(op, memref, indices, shape)?;
+        if shape.row.lanes.is_none() || shape.row.stored() == shape.row {
+            return Ok(access);
+        }
+        if shape.row.scalable {
+            return Err(unsupported(op, " of scalable bits"));
+        }
+        Ok(Access { spacing: Spacing::Packed, ..access })
     }
 
     pub(super) fn load(&self, op: &Op) -> Result<Vec<Operand>> {
-        let (b, ([memref], indices), shape) =
-            (&self.b, op.leading_operands()?, self.types.result(op)?);
-        let (access, blank) =
-            (self.access(op, memref, indices, &shape)?, shape.repeat(shape.row.zero()));
-        if !Self::is_packed(op, memref, shape.row) {
-            return Ok(self.read(op, &access, &blank)?.rows);
-        }
-        self.refuse_scalable_bits(op, shape.row)?;
-        let load = |table: &mut Table, row, lanes: Lanes| {
-            table.set_row(b, row, b.load_packed(shape.row, lanes.address));
-        };
-        Ok(self.each_row(op, &access, &blank, load)?.into_rows(b))
+        let (([memref], indices), shape) = (op.leading_operands()?, self.types.result(op)?);
+        let access = self.whole(op, memref, indices, &shape)?;
+        Ok(self.read(op, &access, &shape.repeat(shape.row.zero()))?.rows)
     }
 
     pub(super) fn store(&self, op: &Op) -> Result<Vec<Operand>> {
-        let (b, ([value, memref], indices)) = (&self.b, op.leading_operands()?);
+        let ([value, memref], indices) = op.leading_operands()?;
         let data = self.vector(value)?;
-        let access = self.access(op, memref, indices, &data.shape)?;
-        if !Self::is_packed(op, memref, data.shape.row) {
-            return self.write(op, &access, &data);
-        }
-        self.refuse_scalable_bits(op, data.shape.row)?;
-        let store =
-            |table: &mut Table, row, at: Lanes| b.store_packed(table.row(b, row), at.address);
-        self.each_row(op, &access, &data, store).map(|_| Vec::new())
-    }
-
-    fn refuse_scalable_bits(&self, op: &Op, row: Ty) -> Result<()> {
-        if row.scalable { Err(super::unsupported(op, " of scalable bits")) } else { Ok(()) }
+        self.write(op, &self.whole(op, memref, indices, &data.shape)?, &data)
     }
 
     /// The ops whose last operands are a mask and a vector: the data, or the lanes to keep.
@@ -195,7 +185,9 @@ impl Lowering<'_> {
         }
         let mut access = self.access(op, memref, indices, &data.shape)?;
         access.mask = Some(mask);
-        access.compressed = matches!(&*op.name, "vector.expandload" | "vector.compressstore");
+        if matches!(&*op.name, "vector.expandload" | "vector.compressstore") {
+            access.spacing = Spacing::Compressed;
+        }
         // Offsets count along the last axis.
         let stride = access.memref.strides.last().copied().filter(|&it| it != index(1));
         access.offsets = self.optional(offsets.first())?.map(|offsets| match stride {

@@ -11,7 +11,7 @@ use super::rows::{Sweep, Table, Vector, registers};
 use super::shuffle::moves_scalable_axis;
 use super::{Lowering, malformed};
 use crate::Result;
-use crate::ir::{AffineExpr, Cast, ElementType, FpMode, Op, Plain, ScalarOp, Value};
+use crate::ir::{Cast, ElementType, FpMode, Op, Plain, ScalarOp, Value};
 use crate::llvm::text::{Builder, Operand, Ty};
 
 /// A vector or a scalar, and for each of its axes the loop that runs along it.
@@ -81,12 +81,7 @@ impl Nest {
 impl Lowering<'_> {
     pub(super) fn contract(&self, op: &Op, mask: Option<&Vector>) -> Result<Vec<Operand>> {
         let ([lhs, rhs, acc], combiner) = (op.fixed_operands()?, Combiner::of(op)?);
-        let [left, right, result] = op.require("indexing_maps", |maps| {
-            let loops = |map: &crate::ir::Attribute| -> Option<Vec<_>> {
-                map.as_map()?.results.iter().map(AffineExpr::as_dim).collect()
-            };
-            maps.as_array()?.iter().map(loops).collect::<Option<Vec<_>>>()?.try_into().ok()
-        })?;
+        let ([left, right, result], _) = op.contraction_loops()?;
         let factor = |value, loops| -> Result<_> {
             Ok(Indexed { vector: self.promoted(op, value, combiner.element)?, loops })
         };

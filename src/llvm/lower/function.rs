@@ -6,7 +6,7 @@ use super::allocation::Frame;
 use super::types::Types;
 use super::{Environment, Fallbacks, Linkage, Lowering, check_types};
 use crate::ir::{Attribute, Function, Op};
-use crate::llvm::symbols::{UNCHECKED, function_symbol};
+use crate::llvm::symbols::{BY_USER, function_symbol};
 use crate::llvm::text::{Builder, Operand, Ty, Unit, struct_type};
 use crate::{Error, Result};
 
@@ -55,7 +55,7 @@ impl<'a> Environment<'a> {
             }
             let symbol = function_symbol(function.name);
             let mut lowering = Lowering::new(self, symbol, results.clone());
-            lowering.checks = function.op.discardable.contains_key(UNCHECKED);
+            lowering.by_user = function.op.discardable.contains_key(BY_USER);
             if self.symbols.is_recursive(function) {
                 lowering.frame = Frame::recursive();
             }

@@ -16,6 +16,8 @@ pub(super) enum Spacing {
     Indexed(Operand),
     /// Adjacent, but a lane that is off takes no room.
     Compressed,
+    /// Bit to bit, so that a mask must have all lanes on or all off.
+    Packed,
 }
 
 /// The memory of a row. A lane that the mask has off touches none.
@@ -43,6 +45,12 @@ impl Lowering<'_> {
         if lanes.is_plain() {
             return b.load(ty, lanes.address);
         }
+        if let Spacing::Packed = lanes.spacing {
+            let spill = Spill::of(b, &[otherwise]);
+            let load = || spill.set_row(b, index(0), b.load_packed(ty, lanes.address));
+            b.when(b.extract(lanes.mask(ty), index(0)), load);
+            return spill.row(b, index(0));
+        }
         let Some((name, mut arguments)) = self.masked(lanes, ty, ["load", "gather", "expandload"])
         else {
             let spill = Spill::of(b, &[otherwise]);
@@ -58,6 +66,10 @@ impl Lowering<'_> {
         let (b, ty) = (&self.b, row.ty);
         if lanes.is_plain() {
             return b.store(row, lanes.address);
+        }
+        if let Spacing::Packed = lanes.spacing {
+            return b
+                .when(b.extract(lanes.mask(ty), index(0)), || b.store_packed(row, lanes.address));
         }
         let Some((name, mut arguments)) =
             self.masked(lanes, ty, ["store", "scatter", "compressstore"])
@@ -77,7 +89,7 @@ impl Lowering<'_> {
         let (ty, mask) = (ty.stored(), lanes.mask(ty));
         let (name, address) = match lanes.spacing {
             _ if ty.count() > MAX_MASKED_LANES => return None,
-            Spacing::Adjacent => (names[0], lanes.address),
+            Spacing::Adjacent | Spacing::Packed => (names[0], lanes.address),
             Spacing::Indexed(offsets) => (names[1], self.b.offset(lanes.address, ty.lane, offsets)),
             Spacing::Compressed => {
                 let native = self.environment.target.has_feature("avx512vl")

@@ -53,7 +53,7 @@ use super::{Symbols, Target};
 use crate::ir::{Block, FpMode, Function, Op, Value};
 use crate::{Error, Result};
 
-pub(crate) use reduction::neutral;
+pub(crate) use reduction::identity;
 pub(super) use wrapper::{c_interface, slot_interface};
 
 /// Whether functions can be called from other LLVM modules.
@@ -122,8 +122,9 @@ struct Lowering<'a> {
     context: Operand,
     /// The pieces that the function returns after its status.
     results: Vec<Ty>,
-    /// Whether divisors, steps and indices are checked as the function runs.
-    checks: bool,
+    /// Whether a user wrote the function. Its divisors, steps and indices are then checked as it
+    /// runs, and it keeps the sign of each zero, which printing would show.
+    by_user: bool,
     frame: Frame,
     values: FxHashMap<Value, Pieces>,
     /// The `arith.constant` behind each value that has one.
@@ -142,7 +143,7 @@ impl<'a> Lowering<'a> {
             name,
             companions: 0,
             results,
-            checks: false,
+            by_user: false,
             frame: Frame::new(),
             values: FxHashMap::default(),
             constants: FxHashMap::default(),

@@ -9,7 +9,7 @@ use super::shuffle::moves_scalable_axis;
 use super::{Lowering, malformed};
 use crate::Result;
 use crate::ir::{Attribute, CombiningKind, ElementType, FpMode, Op, Plain, Scalar};
-use crate::llvm::text::{Operand, index};
+use crate::llvm::text::{Operand, Ty, index};
 
 /// A longer row is combined in order by a loop.
 const MAX_UNROLLED_LANES: u32 = 64;
@@ -107,7 +107,15 @@ impl Lowering<'_> {
     pub(super) fn reduction(&self, op: &Op, mask: Option<&Vector>) -> Result<Vec<Operand>> {
         let (combiner, operands) = (Combiner::of(op)?, self.pieces(&op.operands)?);
         let (&row, start) = operands.split_first().ok_or_else(|| malformed(op))?;
-        Ok(vec![self.reduce(combiner, start.first().copied(), row, mask.map(|mask| mask.rows[0]))])
+        // Only the sign of a zero can tell that a sum has started from its identity.
+        let zero =
+            (combiner.op == Plain::AddF && self.by_user).then(|| Ty::scalar(row.ty.lane).zero());
+        Ok(vec![self.reduce(
+            combiner,
+            start.first().copied().or(zero),
+            row,
+            mask.map(|mask| mask.rows[0]),
+        )])
     }
 
     /// With the scanned axis first, each step combines whole rows.
@@ -145,7 +153,7 @@ impl Lowering<'_> {
 }
 
 /// The number that leaves any other as it is, when a reduction combines them by `op`.
-pub(crate) fn neutral(op: Plain, element: ElementType) -> Scalar {
+fn neutral(op: Plain, element: ElementType) -> Scalar {
     let sign = 1 << (element.bits() - 1);
     match op {
         Plain::AddF => Scalar::float(element, -0.0),
@@ -158,4 +166,9 @@ pub(crate) fn neutral(op: Plain, element: ElementType) -> Scalar {
         Plain::MaxSI => Scalar::from_bits(element, sign),
         _ => Scalar::zero(element),
     }
+}
+
+/// What a reduction by `op` starts from if it is given nothing. As upstream, a sum starts from `+0`.
+pub(crate) fn identity(op: Plain, element: ElementType) -> Scalar {
+    if op == Plain::AddF { Scalar::zero(element) } else { neutral(op, element) }
 }

@@ -110,8 +110,8 @@ impl Lowering<'_> {
         if !shape_only {
             self.printf(" data = \n", &[]);
             self.print_elements(&memref, element, rank, [sizes, strides]);
-            self.printf("\n", &[]);
         }
+        self.printf("\n", &[]);
         Ok(Some(()))
     }
 

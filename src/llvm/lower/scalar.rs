@@ -131,9 +131,15 @@ impl Lowering<'_> {
     fn float(&self, op: Plain, fp: FpMode, operands: &[Operand]) -> Operand {
         use Plain::*;
         let (b, x) = (&self.b, operands[0]);
-        let flags = if fp == FpMode::Strict { "" } else { " contract nsz" };
+        let flags = match fp {
+            FpMode::Strict => "",
+            _ if self.by_user => " contract",
+            _ => " contract nsz",
+        };
         let arithmetic = |name| b.binary(&format!("{name}{flags}"), x, operands[1]);
-        let math = (x.ty.lane == Lane::Float).then(|| Math::new(b, self.environment.target, x.ty));
+        // On one number the C library is as fast, and gives the digits that MLIR's runner prints.
+        let inline = x.ty.lane == Lane::Float && (x.ty.lanes.is_some() || !self.by_user);
+        let math = inline.then(|| Math::new(b, self.environment.target, x.ty));
         match (op, math) {
             (AddF, _) => arithmetic("fadd"),
             // Never fused: softmax needs `x * scale - max` to be zero for the greatest `x`, and not
@@ -171,7 +177,7 @@ impl Lowering<'_> {
         let greatest = matches!(op, Plain::MaximumF | Plain::MaxNumF);
         let skips_nan = matches!(op, Plain::MaxNumF | Plain::MinNumF);
         // Exact about zeros, which takes NEON one instruction and x86 half a dozen.
-        if fp == FpMode::Strict || self.environment.target.has_feature("neon") {
+        if fp == FpMode::Strict || self.by_user || self.environment.target.has_feature("neon") {
             let or = |value, other| match skips_nan {
                 true => b.select(b.is_nan(value), other, value),
                 false => value,
@@ -211,9 +217,11 @@ impl Lowering<'_> {
     /// Calls the C function `name`, in its variant for the lanes' type, on each lane.
     fn libm(&self, op: Plain, name: &str, operands: &[Operand]) -> Operand {
         let (b, ty) = (&self.b, operands[0].ty);
-        self.fallbacks
-            .borrow_mut()
-            .insert(format!("`{}` calls the C library for each element", op.name()));
+        if ty.lanes.is_some() || !self.by_user {
+            self.fallbacks
+                .borrow_mut()
+                .insert(format!("`{}` calls the C library for each element", op.name()));
+        }
         let name = if ty.lane == Lane::Float { format!("{name}f") } else { name.to_owned() };
         let call = |arguments: &[Operand]| b.call(Ty::scalar(ty.lane), &name, arguments);
         let Some(lanes) = ty.lanes else { return call(operands) };

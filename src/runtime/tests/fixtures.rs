@@ -14,7 +14,9 @@ use crate::runtime::Executable;
 
 fn fixtures() -> impl Iterator<Item = String> {
     let paths = std::fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path()).sorted();
-    paths.filter(|path| path.is_file()).map(|path| std::fs::read_to_string(path).unwrap())
+    paths
+        .filter(|path| path.extension().is_some_and(|end| end == "mlir"))
+        .map(|path| std::fs::read_to_string(path).unwrap())
 }
 
 /// What a call comes to, in the words of a fixture.

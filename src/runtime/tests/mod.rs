@@ -5,6 +5,7 @@ mod elementwise;
 mod fixtures;
 mod math;
 mod standalone;
+mod table;
 
 use crate::ir::ElementType::{self, Int};
 use crate::ir::{Builder, Cast, Function, Module, Op, Scalar, ScalarOp, Type, Value};

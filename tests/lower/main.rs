@@ -1,0 +1,141 @@
+//! Programs on vectors and memrefs, compiled and run as a user would.
+//!
+//! Each file in `programs/` has a `.out` beside it, with what it prints under upstream's
+//! `mlir-runner`. Addresses and trailing blanks are left out.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use linsat::{Emit, ErrorKind, FpMode, Options, Program, Tensor};
+use support::{agree, cases, check_each, upstream_accepts};
+
+fn programs() -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lower/programs");
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|end| end == "mlir")).collect()
+}
+
+/// Checks that `command` prints what `program` should.
+fn check_output(command: &mut Command, program: &Path) {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let normal = |line: &str| match line.split_once("base@ = ") {
+        Some((head, tail)) => format!("{head}base@ = ADDRESS {}", tail.split_once(' ').unwrap().1),
+        None => line.to_owned(),
+    };
+    let printed = String::from_utf8(output.stdout).unwrap();
+    let printed: Vec<_> = printed.lines().map(|line| normal(line.trim_end())).collect();
+    let expected = fs::read_to_string(program.with_extension("out")).unwrap();
+    assert_eq!(printed, expected.lines().collect::<Vec<_>>(), "{command:?}");
+}
+
+#[test]
+fn programs_print_what_upstream_prints() {
+    for program in programs() {
+        let mut run = Command::new(env!("CARGO_BIN_EXE_linsat"));
+        check_output(run.arg("run").arg(&program), &program);
+        let (text, _) =
+            Program::open(&program).unwrap().emit(Emit::Vector, &Options::new()).unwrap();
+        upstream_accepts(&String::from_utf8(text).unwrap()).unwrap();
+    }
+}
+
+#[test]
+fn trial_runs_print_nothing() {
+    let program = programs().into_iter().find(|path| path.ends_with("tensors.mlir")).unwrap();
+    let mut run = Command::new(env!("CARGO_BIN_EXE_linsat"));
+    check_output(run.args(["run", "--verify"]).arg(&program), &program);
+}
+
+#[test]
+fn objects_print_with_the_c_library_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let [object, caller, executable] = ["a.o", "main.c", "a"].map(|name| folder.path().join(name));
+    fs::write(&caller, "void _mlir_ciface_main(void);\nint main(void) { _mlir_ciface_main(); }\n")
+        .unwrap();
+    for program in programs().iter().filter(|path| !path.ends_with("large.mlir")) {
+        let options = Options::new().fp(FpMode::Strict);
+        fs::write(&object, Program::open(program).unwrap().emit(Emit::Object, &options).unwrap().0)
+            .unwrap();
+        let mut cc = Command::new("cc");
+        assert!(
+            cc.args([&caller, &object])
+                .args(["-lm", "-o"])
+                .arg(&executable)
+                .status()
+                .unwrap()
+                .success()
+        );
+        check_output(&mut Command::new(&executable), program);
+    }
+}
+
+/// A case has `// FAILS: text`, and a line that ends in `// <- here`.
+#[test]
+fn errors_point_at_their_cause() {
+    check_each(&cases("lower/errors"), |case| {
+        let compiled = case.program().compile(&Options::new());
+        let error = compiled
+            .and_then(|it| it.call(&it.signature().sample(0, 3)?))
+            .err()
+            .ok_or("no error")?;
+        let line = error.line_and_column().and_then(|(line, _)| case.text.lines().nth(line - 1));
+        let fits = case.directives("FAILS").all(|text| error.message().contains(text))
+            && line.is_some_and(|line| line.ends_with("// <- here"))
+            && error.kind() != ErrorKind::Internal;
+        if fits { Ok(()) } else { Err(error.to_string()) }
+    });
+}
+
+#[test]
+fn an_entry_takes_memrefs_and_vectors_as_copies() {
+    let program: Program = "
+        !columns = memref<?x3xf32, strided<[1, ?], offset: 2>>
+        func.func @f(%m: !columns, %v: vector<1x3xf32>, %on: vector<3xi1>, %n: ui8)
+            -> (!columns, vector<3xi1>, vector<f32>, ui8) {
+          %c0 = arith.constant 0 : index
+          %row = vector.extract %v[0] : vector<3xf32> from vector<1x3xf32>
+          vector.transfer_write %row, %m[%c0, %c0], %on : vector<3xf32>, !columns
+          %x = vector.extract %v[0, 1] : f32 from vector<1x3xf32>
+          %lone = vector.broadcast %x : f32 to vector<f32>
+          return %m, %on, %lone, %n : !columns, vector<3xi1>, vector<f32>, ui8
+        }"
+    .parse()
+    .unwrap();
+    let compiled = program.compile(&Options::new()).unwrap();
+    let mut arguments = compiled.signature().sample(1, 2).unwrap();
+    arguments[0] = Tensor::from_f32(&[2, 3], &[1., 2., 3., 4., 5., 6.]).unwrap();
+    arguments[1] = Tensor::from_f32(&[1, 3], &[7., 8., 9.]).unwrap();
+    arguments[2] = Tensor::from_bytes(arguments[2].element_type(), &[3], &[1, 0, 1]).unwrap();
+    let expected = [
+        Tensor::from_f32(&[2, 3], &[7., 2., 9., 4., 5., 6.]).unwrap(),
+        arguments[2].clone(),
+        Tensor::from_f32(&[], &[8.]).unwrap(),
+        arguments[3].clone(),
+    ];
+    agree(&expected, &compiled.call(&arguments).unwrap(), FpMode::Strict).unwrap();
+    assert_eq!(arguments[0].to_f64(), [1., 2., 3., 4., 5., 6.]);
+}
+
+#[test]
+fn a_row_major_contraction_is_vector_fmas() {
+    let program: Program = r#"
+        func.func @f(%a: vector<4x2xf32>, %b: vector<2x8xf32>, %c: vector<4x8xf32>) -> vector<4x8xf32> {
+          %d = vector.contract {
+            indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>,
+                             affine_map<(i, j, k) -> (i, j)>],
+            iterator_types = ["parallel", "parallel", "reduction"]
+          } %a, %b, %c : vector<4x2xf32>, vector<2x8xf32> into vector<4x8xf32>
+          return %d : vector<4x8xf32>
+        }"#
+    .parse()
+    .unwrap();
+    let options = Options::new().target("x86_64-linux-gnu").cpu("haswell");
+    let text = String::from_utf8(program.emit(Emit::Asm, &options).unwrap().0).unwrap();
+    let fmas = text.lines().filter(|line| line.contains("vfmadd") && line.contains("%ymm"));
+    assert_eq!(fmas.count(), 4 * 2, "{text}");
+}
