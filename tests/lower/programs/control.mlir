@@ -62,7 +62,7 @@ func.func @main() {
     memref.store %x, %grid[%i, %j] : memref<3x4xindex>
     scf.reduce
   }
-  %all = vector.load %grid[%c0, %c0] : memref<3x4xindex>, vector<3x4xindex>
+  %all = vector.transfer_read %grid[%c0, %c0], %c0 : memref<3x4xindex>, vector<3x4xindex>
   vector.print %all : vector<3x4xindex>
   %total = scf.parallel (%i, %j) = (%c0, %c1) to (%c3, %c4) step (%c1, %c1) init (%c3) -> index {
     %x = memref.load %grid[%i, %j] : memref<3x4xindex>
@@ -89,15 +89,16 @@ func.func @main() {
   scf.forall (%i) in (2) {
     vector.print %i : index
   }
-  %scoped = memref.alloca_scope -> index {
-    %cell = memref.alloca(%c3) : memref<?xindex>
-    memref.store %total, %cell[%c1] : memref<?xindex>
-    %x = memref.load %cell[%c1] : memref<?xindex>
-    memref.alloca_scope.return %x : index
+  %scoped = memref.alloca_scope -> i64 {
+    %cell = memref.alloca(%c3) : memref<?xi64>
+    memref.store %all_added, %cell[%c1] : memref<?xi64>
+    %x = memref.load %cell[%c1] : memref<?xi64>
+    memref.alloca_scope.return %x : i64
   }
+  vector.print %scoped : i64
   %least = scf.execute_region -> index {
-    %less = arith.cmpi ult, %scoped, %c4 : index
-    cf.cond_br %less, ^out(%scoped : index), ^out(%c4 : index)
+    %less = arith.cmpi ult, %total, %c4 : index
+    cf.cond_br %less, ^out(%total : index), ^out(%c4 : index)
   ^out(%x: index):
     scf.yield %x : index
   }
