@@ -1,4 +1,5 @@
 // Vectors so large that ops loop over them on the stack. Each result is printed as a checksum.
+// Upstream takes minutes to compile this, so the expected text is the interpreter's.
 
 func.func @checksum(%v: vector<4096xi32>) {
   %step = vector.step : vector<4096xindex>
