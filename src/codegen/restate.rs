@@ -1,7 +1,7 @@
 //! Restating a user's function in the fewer ops that the rest of the back end takes.
 //!
 //! Every loop becomes an `scf.for`, but for the outer axis of an `scf.parallel` that threads can
-//! share. Every choice becomes an `scf.if`.
+//! share. An `affine.if` becomes an `scf.if`.
 
 use std::mem;
 
@@ -13,8 +13,8 @@ use super::loops::{legalize, nest};
 use super::written::holds_tensors;
 use crate::Result;
 use crate::ir::{
-    AffineExpr, AffineMap, AtomicKind, Attribute, Block, Builder, IntPredicate, Op, Plain, Region,
-    Scalar, ScalarOp, Type, Value, rename,
+    AffineExpr, AffineMap, AtomicKind, Attribute, Block, Builder, IntPredicate, Op, Plain, Scalar,
+    ScalarOp, Type, Value, rename,
 };
 use crate::llvm::identity;
 
@@ -63,7 +63,6 @@ impl Restater {
             "affine.if" => op = affine_if(op, b)?,
             "affine.parallel" => op = affine_parallel(op, b)?,
             "scf.parallel" => op = self.parallel(op, outermost, b)?,
-            "scf.index_switch" => op = index_switch(op, b)?,
             "vector.mask" if holds_tensors(&op) => op = masked_transfer(&op)?,
             "bufferization.dealloc_tensor" => return Ok(()),
             "bufferization.alloc_tensor" => {
@@ -233,32 +232,6 @@ fn affine_parallel(op: Op, b: &mut Builder) -> Result<Op> {
     }
     body.ops.push(Op::new("scf.yield", sums, []));
     Ok(defining(&op, nest(b, bounds, &inits, body)))
-}
-
-/// A chain of `scf.if`s, with the default innermost.
-fn index_switch(op: Op, b: &mut Builder) -> Result<Op> {
-    let ([selector], cases) = (op.fixed_operands()?, op.require("cases", Attribute::as_ints)?);
-    let (default, regions) =
-        op.regions.split_first().ok_or_else(|| op.invalid("needs a default"))?;
-    let mut test = |predicate, case| {
-        let case = b.constant(Scalar::index(case));
-        b.apply(ScalarOp::CmpI(predicate), &[selector.clone(), case])
-    };
-    let arms =
-        izip!(cases, regions).map(|(case, region)| (test(IntPredicate::Eq, case), region.clone()));
-    let arms = arms.collect_vec();
-    let choose = |otherwise: Region, (test, then): (Value, Region)| {
-        let types = op.results.iter().map(|result| result.ty().clone());
-        let choice = Op {
-            regions: vec![then, otherwise],
-            position: op.position,
-            ..Op::new("scf.if", [test], types)
-        };
-        let end = Op::new("scf.yield", choice.results.clone(), []);
-        Region { blocks: vec![Block { arguments: Vec::new(), ops: vec![choice, end] }] }
-    };
-    let regions = vec![arms.into_iter().fold(default.clone(), choose)];
-    Ok(Op { results: op.results.clone(), regions, ..Op::new("scf.execute_region", [], []) })
 }
 
 /// The op inside a `vector.mask` on tensors, with the mask as an operand of its own.

@@ -4,7 +4,7 @@ use itertools::izip;
 
 use super::{Lowering, check_types, malformed};
 use crate::Result;
-use crate::ir::{Op, Value};
+use crate::ir::{Attribute, Op, Value};
 use crate::llvm::text::{Operand, Ty};
 
 /// The iterations `start`, `start + step`, ... below `end`.
@@ -62,16 +62,40 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn conditional(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
         let [condition] = self.exactly(op, &op.operands)?;
+        self.choose(op, [(Some(condition), 0), (None, 1)])
+    }
+
+    /// The default is the first region.
+    pub(super) fn switch(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
+        let [selector] = self.exactly(op, &op.operands)?;
+        let cases = op.require("cases", Attribute::as_ints)?.into_iter();
+        let tests: Vec<_> =
+            cases.map(|case| Some(self.b.icmp("eq", selector, selector.ty.int(case)))).collect();
+        self.choose(op, tests.into_iter().zip(1..).chain([(None, 0)]))
+    }
+
+    /// Runs the region of the first of `arms` whose condition holds. The last alone has none.
+    fn choose(
+        &mut self,
+        op: &'a Op,
+        arms: impl IntoIterator<Item = (Option<Operand>, usize)>,
+    ) -> Result<Vec<Operand>> {
         let types = self.types.pieces(op.results.iter().map(Value::ty))?;
-        let arms = [self.b.block([]), self.b.block([])];
         let join = self.b.block(types.iter().copied());
-        self.b.branch(condition, (arms[0], &[]), (arms[1], &[]));
-        for (region, arm) in arms.into_iter().enumerate() {
-            self.b.enter(arm);
+        for (condition, region) in arms {
+            let next = condition.map(|condition| {
+                let (taken, next) = (self.b.block([]), self.b.block([]));
+                self.b.branch(condition, (taken, &[]), (next, &[]));
+                self.b.enter(taken);
+                next
+            });
             let absent = op.regions.get(region).is_none_or(|region| region.blocks.is_empty());
             let yielded = if absent { Vec::new() } else { self.block(op.body(region)?, &[])? };
             check_types(&yielded, &types)?;
             self.b.jump(join, &yielded);
+            if let Some(next) = next {
+                self.b.enter(next);
+            }
         }
         Ok(self.b.enter(join))
     }

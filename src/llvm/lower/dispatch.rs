@@ -41,6 +41,7 @@ impl<'a> Lowering<'a> {
             "func.call" => self.call(op),
             "scf.for" => self.for_loop(op),
             "scf.if" => self.conditional(op),
+            "scf.index_switch" => self.switch(op),
             "scf.while" => self.while_loop(op),
             "scf.parallel" => self.parallel(op),
             "scf.execute_region" => self.region(op),

@@ -10,11 +10,20 @@ use crate::llvm::symbols::{BY_USER, function_symbol};
 use crate::llvm::text::{Builder, Operand, Ty, Unit, struct_type};
 use crate::{Error, Result};
 
+/// The type in which a piece crosses a call. LLVM cannot pass every mask that it can compute.
+pub(super) fn passed(ty: Ty) -> Ty {
+    if ty.lanes.is_some() { ty.stored() } else { ty }
+}
+
+fn send(b: &Builder, piece: Operand) -> Operand {
+    b.cast("zext", piece, passed(piece.ty).lane)
+}
+
 /// What a function returns: whether it succeeded, and then the pieces of its results.
 pub(super) fn return_type(results: &[Ty]) -> String {
     match results {
         [] => "zeroext i1".to_owned(),
-        _ => struct_type(iter::once(&Ty::BOOL).chain(results)),
+        _ => struct_type(iter::once(Ty::BOOL).chain(results.iter().copied().map(passed))),
     }
 }
 
@@ -29,12 +38,17 @@ pub(super) fn call(
     check_types(arguments, &types.pieces(callee.inputs)?)?;
     let results = types.pieces(callee.results)?;
     let ty = return_type(&results);
-    let call = b.invocation(&ty, &function_symbol(callee.name), &[&[context], arguments].concat());
+    let arguments: Vec<_> =
+        iter::once(context).chain(arguments.iter().map(|&it| send(b, it))).collect();
+    let call = b.invocation(&ty, &function_symbol(callee.name), &arguments);
     if results.is_empty() {
         return Ok((b.value(Ty::BOOL, call), Vec::new()));
     }
     let returned = b.aggregate(call);
-    let field = |(at, field)| b.value(field, format_args!("extractvalue {ty} {returned}, {at}"));
+    let field = |(at, field): (usize, Ty)| {
+        let value = b.value(passed(field), format_args!("extractvalue {ty} {returned}, {at}"));
+        b.cast("trunc", value, field.lane)
+    };
     Ok((field((0, Ty::BOOL)), (1..).zip(results).map(field).collect()))
 }
 
@@ -60,8 +74,11 @@ impl<'a> Environment<'a> {
                 lowering.frame = Frame::recursive();
             }
             let inputs = self.types.pieces(function.inputs)?;
-            let parameters: Vec<_> = inputs.into_iter().map(|ty| lowering.b.register(ty)).collect();
-            let returned = lowering.graph(function.blocks(), &parameters, &results)?;
+            let parameters: Vec<_> =
+                inputs.iter().map(|&ty| lowering.b.register(passed(ty))).collect();
+            let receive = |(&value, ty): (&Operand, Ty)| lowering.b.cast("trunc", value, ty.lane);
+            let arguments: Vec<_> = parameters.iter().zip(inputs).map(receive).collect();
+            let returned = lowering.graph(function.blocks(), &arguments, &results)?;
             lowering.succeed(&returned);
             Ok(lowering.finish(self.linkage, &parameters))
         };
@@ -96,6 +113,7 @@ impl Lowering<'_> {
         let ty = return_type(&self.results);
         let mut returned = "poison".to_owned();
         for (at, field) in iter::once(&status).chain(results).enumerate() {
+            let field = send(&self.b, *field);
             returned = self.b.aggregate(format_args!("insertvalue {ty} {returned}, {field}, {at}"));
         }
         self.b.effect(format_args!("ret {ty} {returned}"));

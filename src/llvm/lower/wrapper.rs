@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::descriptor::Descriptor;
-use super::function::call;
+use super::function::{call, passed};
 use super::types::{Types, piece_count, unranked_element};
 use crate::ir::{ElementType, Function, MemRefType, Type};
 use crate::llvm::symbols::entry_symbol;
@@ -36,8 +36,17 @@ fn c_type(types: Types, ty: &Type) -> Result<Ty> {
     Ok(match (types.shape(ty)?.row, ty.element()) {
         (bits, Some(ElementType::F16)) => bits.with(Lane::Half),
         (bits, Some(ElementType::BF16)) => bits.with(Lane::BFloat),
-        (other, _) => other,
+        (other, _) => passed(other),
     })
+}
+
+/// Between a piece and its [`c_type`].
+fn convert(b: &Builder, value: Operand, to: Lane) -> Operand {
+    if value.ty.lane.bits() == to.bits() {
+        b.cast("bitcast", value, to)
+    } else {
+        b.resize("zext", value, to)
+    }
 }
 
 /// The fields of MLIR's descriptor: the address to free, the address of the data, the offset, the
@@ -69,10 +78,10 @@ pub(in crate::llvm) fn c_interface(
             arguments.extend(from_c(&b, memref, parameters[parameters.len() - 1]).to_pieces(ty)?);
             continue;
         }
-        let passed = c_type(types, ty)?;
+        let received = c_type(types, ty)?;
         for piece in types.pieces([ty])? {
-            parameters.push(b.register(passed));
-            arguments.push(b.cast("bitcast", parameters[parameters.len() - 1], piece.lane));
+            parameters.push(b.register(received));
+            arguments.push(convert(&b, parameters[parameters.len() - 1], piece.lane));
         }
     }
 
@@ -115,7 +124,7 @@ fn from_c(b: &Builder, memref: &MemRefType, address: Operand) -> Descriptor {
 fn to_c(b: &Builder, types: Types, ty: &Type, pieces: &[Operand]) -> Result<Vec<Operand>> {
     if ty.as_memref().is_none() {
         let lane = c_type(types, ty)?.lane;
-        return Ok(pieces.iter().map(|&piece| b.cast("bitcast", piece, lane)).collect());
+        return Ok(pieces.iter().map(|&piece| convert(b, piece, lane)).collect());
     }
     let Descriptor { base, offset, sizes, strides, .. } = Descriptor::from_pieces(b, ty, pieces)?;
     Ok([vec![base, base, offset], sizes, strides].concat())

@@ -29,6 +29,21 @@ func.func @pick(%n: i32, %v: vector<2x2xi8>) -> vector<2x2xi8> {
   return %result : vector<2x2xi8>
 }
 
+// LLVM cannot return a mask of one lane as it is. Upstream aborts on it with AVX-512, so the last
+// expected line is worked out: `%x`, flipped four times.
+func.func @parity(%x: vector<i1>, %n: index) -> vector<i1> {
+  %one = arith.constant 1 : index
+  %done = arith.cmpi slt, %n, %one : index
+  cf.cond_br %done, ^stop, ^again
+^stop:
+  return %x : vector<i1>
+^again:
+  %m = arith.subi %n, %one : index
+  %y = call @parity(%x, %m) : (vector<i1>, index) -> vector<i1>
+  %z = arith.xori %x, %y : vector<i1>
+  return %z : vector<i1>
+}
+
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -103,5 +118,8 @@ func.func @main() {
     scf.yield %x : index
   }
   vector.print %least : index
+  %on = arith.constant dense<true> : vector<i1>
+  %even = call @parity(%on, %least) : (vector<i1>, index) -> vector<i1>
+  vector.print %even : vector<i1>
   return
 }
