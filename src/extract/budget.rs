@@ -43,6 +43,10 @@ impl Budget {
         self.left == Some(0) || self.is_late
     }
 
+    pub(super) fn is_late(&self) -> bool {
+        self.is_late
+    }
+
     pub(super) fn deadline(&self) -> Option<Instant> {
         self.deadline
     }

@@ -45,7 +45,7 @@ pub(super) fn simplify(
         reducer.prune(budget)?;
         reducer.inline(budget);
         // Each round must shrink the graph by a fraction, so that all rounds take linear time.
-        if reducer.whole.graph.size() + size / 8 >= size {
+        if reducer.whole.graph.size() + size / 8 >= size || budget.is_late() {
             let Reducer { whole, settled, cost } = reducer;
             budget.spend(2 * whole.graph.size());
             return Some(Simplified { settled, cost, parts: split(&whole) });

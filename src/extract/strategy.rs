@@ -1,14 +1,23 @@
 //! The extractors that come with linsat, and what each one runs.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::budget::Budget;
+use super::forest::shares_nothing;
 use super::graph::{Cost, Graph, NodeId};
 use super::greedy::Greedy;
 use super::plan::Plan;
 use super::prizes::Prizes;
 use super::search::{Outcome, Problem, Tactics};
 use super::{Extraction, collect, ilp};
+
+/// Some passes cannot be interrupted. A search stops this much early for each node and edge, so
+/// that the last of them ends in time.
+const WIND_UP: Duration = Duration::from_micros(3);
+
+/// A forest of this many nodes and edges is not simplified, which would take most of the time and
+/// gain only that more ties go to the incumbent.
+const LARGE: usize = 200_000;
 
 /// The extractors that come with linsat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,7 +53,9 @@ impl Task<'_> {
     /// Returns `None` if the roots cannot be computed.
     pub(crate) fn solve(self, extractor: BuiltInExtractor) -> Option<Extraction> {
         let Self { graph, prizes, .. } = self;
-        let budget = &mut Budget::new(self.work, self.deadline);
+        let wind_up = WIND_UP.mul_f64(graph.size() as f64);
+        let early = |end: Instant| end - wind_up.min(end.duration_since(Instant::now()) / 3);
+        let budget = &mut Budget::new(self.work, self.deadline.map(early));
         let incumbent = self.incumbent.and_then(|nodes| prizes.plan(graph, nodes.iter().copied()));
         let baseline =
             |greedy: Greedy| Some(Extraction::new(prizes.plan(graph, greedy.nodes)?, Cost::ZERO));
@@ -74,6 +85,10 @@ fn without_prizes(
     tactics: Tactics,
     budget: &mut Budget,
 ) -> Option<Outcome> {
+    if graph.size() >= LARGE && shares_nothing(graph, budget) {
+        let plan = Plan::new(graph, Greedy::trees(graph, |node| graph.cost(node), budget).nodes)?;
+        return Some(Outcome { lower_bound: plan.cost, plan });
+    }
     let hints = incumbent.map_or(&[][..], |plan| &plan.nodes);
     let limit = incumbent.map_or(Cost::MAX, |plan| plan.cost);
     // Every stage breaks ties in favour of the earlier node, so the incumbent's go first.

@@ -189,6 +189,20 @@ fn relaxed_bounds_hold_for_every_plan() {
 }
 
 #[test]
+fn in_a_forest_the_cheapest_tree_is_optimal() {
+    let forests = std::cell::Cell::new(0);
+    for_random_graphs(|graph, optimum, _| {
+        let budget = &mut Budget::unlimited();
+        if forest::shares_nothing(graph, budget) {
+            let trees = greedy::Greedy::trees(graph, |node| graph.cost(node), budget);
+            assert_eq!(Plan::new(graph, trees.nodes).unwrap().cost, optimum);
+            forests.set(forests.get() + 1);
+        }
+    });
+    assert!(forests.get() > 50, "{forests:?}");
+}
+
+#[test]
 fn no_roots_need_nothing() {
     let result = checked(&Graph::new(), None, DEFAULT_BUDGET).unwrap();
     assert_eq!((result.order(), result.is_optimal()), (&[][..], true));
@@ -212,7 +226,7 @@ fn ties_keep_the_incumbent_beside_an_improvement() {
 
 #[test]
 fn matrix_chains_get_the_textbook_order() {
-    for length in [2, 7, 60] {
+    for length in [2, 7, 40, 75] {
         let mut rng = Rng::with_seed(length as u64);
         let sizes: Vec<_> = (0..=length).map(|_| rng.u64(8..512)).collect();
         let mut graph = Graph::new();
