@@ -150,5 +150,5 @@ fn rounding_that_matters_is_kept() {
     assert_eq!(relaxed.call("sum", &[]).unwrap(), [filled(&[], 2.0)]);
     let arguments = [1e30, 0.3, 1e30 * 0.3].map(|value| filled(&[], value));
     assert_eq!(relaxed.call("shifted", &arguments).unwrap(), [filled(&[], 1.0)]);
-    assert_eq!(relaxed.fallbacks(), ["math.cos"]);
+    assert_eq!(relaxed.fallbacks(), ["`math.cos` calls the C library for each element"]);
 }
