@@ -8,6 +8,8 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use fastrand::Rng;
 use linsat::{BuiltInExtractor, EGraph, EGraphBuilder, ExtractionLimits, Options, Program};
 
+const PATIENCE: Duration = Duration::from_secs(2);
+
 /// linsat's own e-graph: long and narrow, with cycles between layouts.
 fn saturated(path: &str) -> EGraph {
     let program = Program::open(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
@@ -85,6 +87,12 @@ fn extractors(criterion: &mut Criterion) {
         group.sample_size(10);
         group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
         for &extractor in BuiltInExtractor::ALL {
+            // The time of a search that never ends would only be that of its limit.
+            let trial = graph.extract(extractor, &ExtractionLimits::new().with_time(PATIENCE));
+            if trial.is_ok_and(|found| found.lower_bound.is_some() && !found.optimal) {
+                eprintln!("{name}/{extractor}: skipped, with no proof after {PATIENCE:?}");
+                continue;
+            }
             let run = || graph.extract(extractor, &ExtractionLimits::new()).unwrap();
             group.bench_function(extractor.to_string(), |bencher| bencher.iter(run));
         }

@@ -30,7 +30,8 @@ pub enum BuiltInExtractor {
     /// Simplification, dynamic programming on narrow cuts, and branch and bound. Given no limit,
     /// it takes as long as a proof takes.
     Exact,
-    /// Integer linear programming, with the `microlp` solver. It heeds only a limit on time.
+    /// Integer linear programming, with the `microlp` solver. It heeds only a limit on time, and
+    /// needs one on the e-graph of a whole model.
     Ilp,
     /// Bottom up, the node whose DAG is cheapest given the choices below it.
     DagGreedy,

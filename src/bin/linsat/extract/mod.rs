@@ -19,6 +19,9 @@ use crate::files::Outputs;
 use input::Saturation;
 use rows::{Comparison, Row};
 
+/// The solver may never finish on the e-graph of a whole model.
+const ILP_TIME: Duration = Duration::from_secs(10);
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Extract from e-graphs in egraph-serialize JSON, or compare extractors on them
@@ -144,7 +147,7 @@ pub(crate) struct Choice {
     extract: Option<BuiltInExtractor>,
 
     /// Wall-clock time for the extraction of each block, or inf [default: for anytime, a fixed
-    /// amount of work, so that output is reproducible; for exact and ilp, no limit]
+    /// amount of work, so that output is reproducible; for exact, no limit; for ilp, 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Extraction")]
     time_limit: Option<Duration>,
 }
@@ -152,7 +155,12 @@ pub(crate) struct Choice {
 impl Choice {
     pub(crate) fn apply(&self, options: Options) -> linsat::Result<Options> {
         let options = self.extract.into_iter().fold(options, Options::extractor);
-        Ok(self.time_limit.into_iter().fold(options, Options::extraction_time_limit))
+        let is_ilp = self.extract == Some(BuiltInExtractor::Ilp);
+        Ok(self
+            .time_limit
+            .or(is_ilp.then_some(ILP_TIME))
+            .into_iter()
+            .fold(options, Options::extraction_time_limit))
     }
 }
 

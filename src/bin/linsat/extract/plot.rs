@@ -28,11 +28,12 @@ pub(super) fn svg(comparison: &Comparison<'_>) -> Result<String> {
 
     let mut text = String::new();
     {
-        let area = SVGBackend::with_string(&mut text, (800, 500)).into_drawing_area();
+        let area = SVGBackend::with_string(&mut text, (900, 500)).into_drawing_area();
         area.fill(&WHITE)?;
         let mut chart = ChartBuilder::on(&area)
             .caption("Cost against time (filled: proven optimal)", ("sans-serif", 22))
             .margin(20)
+            .margin_right(150)
             .x_label_area_size(45)
             .y_label_area_size(65)
             .build_cartesian_2d((first..last).log_scale(), -0.05 * worst..1.05 * worst)?;
@@ -58,10 +59,9 @@ pub(super) fn svg(comparison: &Comparison<'_>) -> Result<String> {
         }
         chart
             .configure_series_labels()
-            .position(SeriesLabelPosition::UpperRight)
+            .position(SeriesLabelPosition::Coordinate(680, 0))
             .legend_area_size(12)
             .label_font(("sans-serif", 15))
-            .background_style(WHITE.mix(0.8))
             .border_style(BLACK.mix(0.3))
             .draw()?;
         area.present()?;
