@@ -89,8 +89,8 @@ func.func @f(%v: vector<4xf32>) {
 // -----
 
 func.func @f(%v: vector<4xf32>, %w: vector<2x3xf32>) {
-  // error: has a part of type vector<4xf32>, expected vector<3xf32>
-  vector.insert %v, %w [0] : vector<4xf32> into vector<2x3xf32>
+  // error: has a part of type vector<4xf32>, expected f32
+  vector.insert %v, %w [0, 0] : vector<4xf32> into vector<2x3xf32>
   return
 }
 
