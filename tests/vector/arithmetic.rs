@@ -15,8 +15,16 @@ pub(crate) const STEPS: &[Step] = &[
 
 const SEVERAL_ROWS: &str = "has no lowering for this `math` or extended op on several rows";
 
-/// Upstream leaves it to LLVM whether to fuse, which it does only where the CPU can.
+/// LLVM does not fuse in these types, or does so in `f32` and rounds again.
 pub(crate) const UNFUSED: &str = "rounds a fused multiply-add twice in 16 bits";
+
+/// For `f16`, LLVM can give `+0.0` as the minimum of the two zeros, against `minimumf`'s definition.
+pub(crate) fn exclude_extremes(g: &Generator, name: &str, element: Element) {
+    g.exclude(
+        name.ends_with("mumf") && element == F16,
+        "loses the sign of a zero in the `minimumf` and `maximumf` of `f16`",
+    );
+}
 
 fn any_rank(g: &Generator, element: Element) -> Type {
     if g.one_in(8) { Type::scalar(element) } else { g.ty(0..=3, element) }
@@ -31,7 +39,7 @@ fn on_integers(g: &Generator) {
     );
     // In one bit, the only divisor is -1, and dividing by that can overflow.
     let divides = op.contains("div") || op.contains("rem") || op == "math.ipowi";
-    let ty = &any_rank(g, g.element(|it| !it.is_float() && !(divides && it == BOOL)));
+    let ty = &any_rank(g, g.element(|it| !(it.is_float() || (divides && it == BOOL))));
     let a = g.value(ty);
     let b = match op {
         "math.ipowi" => {
@@ -61,7 +69,9 @@ fn on_floats(g: &Generator) {
         }
         7..=13 => {
             let op = "arith.addf arith.subf arith.mulf arith.divf arith.remf arith.minimumf arith.maximumf math.copysign";
-            g.apply(g.word(op), &[&a, &g.settled(&g.value(ty))])
+            let op = g.word(op);
+            exclude_extremes(g, op, ty.element);
+            g.apply(op, &[&a, &g.settled(&g.value(ty))])
         }
         14 | 15 => g.unsigned_zeros(&g.apply(g.word("arith.minnumf arith.maxnumf"), &[&a, &g.value(ty)])),
         16 => {
@@ -71,7 +81,7 @@ fn on_floats(g: &Generator) {
         }
         _ => {
             let op = if ty.is_vector && !g.one_in(4) { "vector.fma" } else { "math.fma" };
-            g.exclude(op == "vector.fma" && ty.element.bits() == 16, UNFUSED);
+            g.exclude(ty.element.bits() == 16, UNFUSED);
             g.apply(op, &[&a, &g.value(ty), &g.value(ty)])
         }
     });

@@ -117,8 +117,11 @@ fn extract_or_insert(g: &Generator) {
         true => g.op(&part, format!("vector.extract {whole}[{position}] : {part} from {ty}")),
         false => {
             g.exclude(
-                depth > 0 && part.rank() > 1 && part.shape[0] == 1,
-                "can crash as it folds the insert of a block of one row",
+                depth > 0
+                    && part.is_vector
+                    && ty.rank() > 2
+                    && ty.shape[..ty.rank() - 1].contains(&1),
+                "can crash as it folds an insert of rows beside a unit axis",
             );
             let value = g.value(&part);
             g.op(ty, format!("vector.insert {value}, {whole}[{position}] : {part} into {ty}"))

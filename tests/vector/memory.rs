@@ -152,7 +152,7 @@ fn transfer(g: &Generator) {
         Transfer::new(g, writes);
     let element = ty.element;
     let may_skip = ty.rank() > 0 || g.one_in(4);
-    g.exclude(may_skip && ty.rank() == 0, "has no lowering for a strided transfer without axes");
+    g.exclude(may_skip && steps.is_none(), "has no lowering for a strided transfer of one element");
     let memory = (!g.one_in(4)).then(|| Memory::new(g, element, &shape, may_skip));
     let (base, base_ty) = memory.as_ref().map_or_else(
         || {

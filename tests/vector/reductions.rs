@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::arithmetic::UNFUSED;
+use crate::arithmetic::{UNFUSED, exclude_extremes};
 use crate::generator::{Generator, Step};
 use crate::types::Element::{self, Index};
 use crate::types::{BOOL, Type, Value};
@@ -17,10 +17,12 @@ pub(crate) const STEPS: &[Step] = &[
 ];
 
 fn kind(g: &Generator, element: Element) -> &'static str {
-    match element.is_float() {
+    let kind = match element.is_float() {
         true => g.word("add mul minnumf maxnumf minimumf maximumf"),
         false => g.word("add mul minsi minui maxsi maxui and or xor"),
-    }
+    };
+    exclude_extremes(g, kind, element);
+    kind
 }
 
 /// Adds the op in `text`, within a `vector.mask` over the lanes of `steps` if there are any.
