@@ -16,6 +16,7 @@ pub(super) struct Stages {
     pub(super) buffers: Buffers,
     pub(super) prepare: Vec<Item<Stage>>,
     pub(super) items: Vec<Item<Stage>>,
+    pub(super) homes: Vec<Option<BufferId>>,
 }
 
 pub(super) fn stages(
@@ -35,7 +36,8 @@ pub(super) fn stages(
     {
         return Err(Error::internal("work at compile time reads a buffer of run time"));
     }
-    Ok(builder.out)
+    let homes = builder.places.iter().map(|place| Some(place.as_ref()?.buffer)).collect();
+    Ok(Stages { homes, ..builder.out })
 }
 
 /// The terms, each as late as its first user allows: so nothing runs before an assert that guards

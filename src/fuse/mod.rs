@@ -151,15 +151,17 @@ pub(crate) struct Plan {
     /// Runs once, before any call: it folds and packs weights. It holds no steps.
     pub(crate) prepare: Vec<Item>,
     pub(crate) items: Vec<Item>,
+    /// For each term that is stored, the buffer that was made for it.
+    pub(crate) homes: Vec<Option<BufferId>>,
 }
 
 /// Plans `body`, but not the bodies inside it.
 pub(crate) fn fuse(body: &Body, entry: Entry<'_>, setting: Setting) -> Result<Plan> {
     let fates = inline::decide(body, entry.always_runs);
-    let build::Stages { buffers, prepare, mut items } =
+    let build::Stages { buffers, prepare, mut items, homes } =
         build::stages(body, &fates, entry.owned, setting)?;
     reuse::overwrite_dying_buffers(&mut items, &buffers);
     let join = |items| sweep::join(group::join(items, &buffers, setting), setting);
     let [prepare, items] = kernel::calls([prepare, items].map(join), &buffers);
-    Ok(Plan { buffers, prepare, items })
+    Ok(Plan { buffers, prepare, items, homes })
 }

@@ -60,7 +60,11 @@ impl Source {
         error.in_source(&self.name, self.text())
     }
 
-    pub(super) fn text(&self) -> &[u8] {
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn text(&self) -> &[u8] {
         self.bytes.as_bytes()
     }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use crate::error::Position;
 use crate::{Error, Result};
 
@@ -46,6 +48,14 @@ impl<'a> Form<'a> {
             Some(items) => items.iter_mut().for_each(|item| item.substitute(variable, value)),
             None if self.text == variable => *self = value.clone(),
             None => {}
+        }
+    }
+
+    /// The whole form, without its line breaks and comments.
+    pub(super) fn on_one_line(&self) -> String {
+        match &self.items {
+            Some(items) => format!("({})", items.iter().map(Self::on_one_line).join(" ")),
+            None => self.text.to_owned(),
         }
     }
 

@@ -69,3 +69,9 @@ fn element_type(name: &str) -> Option<ElementType> {
     let mut all = [F16, BF16, F32, F64, Index].into_iter().chain((1..=64).map(Int));
     all.find(|element| element.to_string() == name)
 }
+
+impl std::fmt::Display for Number {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.real.fmt(f)
+    }
+}

@@ -83,6 +83,7 @@ fn family(name: Arc<str>, mut written: Written, items: &[Form<'_>]) -> Result<Ve
     } else if lists.iter().map(Vec::len).fold(1, usize::saturating_mul) > MAX_MEMBERS {
         return Err(invalid("the `:for` lists make too many rules"));
     }
+    written.parts = terms.iter().chain(&guards).map(|form| form.on_one_line()).collect();
     let member = |choice: Vec<&Choice<'_, '_>>| {
         let pairs = choice.into_iter().flatten().collect_vec();
         let mut parts = terms.iter().chain(&guards).map(|&form| form.clone()).collect_vec();

@@ -6,6 +6,7 @@
 
 mod check;
 mod contain;
+mod diagnose;
 mod forms;
 mod literal;
 mod load;
@@ -17,6 +18,7 @@ mod site;
 use std::sync::{Arc, LazyLock};
 
 pub(crate) use check::check;
+pub(crate) use diagnose::{Argument, Fate, Side};
 pub(crate) use load::load;
 pub(crate) use primitives::signatures;
 pub(crate) use rule::{Match, Rule};

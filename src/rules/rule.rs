@@ -16,6 +16,8 @@ pub(crate) struct Written {
     /// The file's name, without its folder and extension.
     pub(crate) group: String,
     pub(crate) comment: String,
+    /// The pattern, the replacement and then the guards, each on one line.
+    pub(crate) parts: Arc<[String]>,
     /// What the `:for` variables stand for in this member of the family.
     pub(crate) member: String,
     /// MLIR programs in which the checker can find the pattern.
@@ -34,6 +36,8 @@ pub(crate) struct Rule {
     pub(crate) depth: usize,
     pub(super) pattern: Pattern<Node>,
     pub(super) variables: Vec<Var>,
+    /// What the file calls each variable. Empty for a number.
+    pub(super) names: Vec<String>,
     /// The slots that stand for numbers in the pattern, which match splats of just that value.
     pub(super) numbers: Vec<(usize, Number)>,
     pub(super) guards: Vec<Expr>,
@@ -44,7 +48,7 @@ pub(crate) struct Rule {
 pub(crate) struct Match {
     class: Id,
     pub(super) subst: Subst,
-    replacement: Draft,
+    pub(super) replacement: Draft,
 }
 
 /// What searching one e-class found.
@@ -58,13 +62,15 @@ pub(crate) struct Findings {
 }
 
 impl Rule {
+    /// Whether `class` is worth a [`search`](Self::search). Most rules miss most e-classes, and this
+    /// is much cheaper than starting egg's matcher.
+    pub(crate) fn may_match(&self, egraph: &EGraph, class: Id) -> bool {
+        self.may_fit(egraph, self.pattern.ast.root(), class)
+    }
+
     /// Looks for matches rooted at `class`, among the first `limit` fits of the pattern.
     pub(crate) fn search(&self, egraph: &EGraph, class: Id, fp: FpMode, limit: usize) -> Findings {
         let mut findings = Findings::default();
-        // Most rules miss most e-classes, and this is much cheaper than starting egg's matcher.
-        if !self.may_fit(egraph, self.pattern.ast.root(), class) {
-            return findings;
-        }
         let fits = self.pattern.search_eclass_with_limit(egraph, class, limit);
         for subst in fits.map(|fits| fits.substs).unwrap_or_default() {
             findings.candidates += 1;
@@ -81,7 +87,7 @@ impl Rule {
     }
 
     /// Whether `class` has the operators of the pattern from `at` down, whatever the variables are.
-    fn may_fit(&self, egraph: &EGraph, at: Id, class: Id) -> bool {
+    pub(super) fn may_fit(&self, egraph: &EGraph, at: Id, class: Id) -> bool {
         let ENodeOrVar::ENode(wanted) = &self.pattern.ast[at] else { return true };
         egraph[class].iter().filter(|node| wanted.matches(node)).any(|node| {
             let mut children = wanted.children().iter().zip(node.children());

@@ -51,6 +51,7 @@ pub(super) fn rule(
             .collect::<Result<_>>()?,
         replacement: reader.expr(replacement, Sort::Tensor)?,
         variables: (0..reader.variables.len() as u32).map(Var::from_u32).collect(),
+        names: reader.variables.iter().map(|(name, _)| name.unwrap_or_default().into()).collect(),
         numbers: reader.numbers,
         pattern: Pattern::new(reader.pattern),
     })

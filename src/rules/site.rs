@@ -70,7 +70,7 @@ impl Site<'_> {
     }
 
     /// A number among them has the type of the first other tensor, or else that of the match.
-    fn arguments(&self, exprs: &[Expr]) -> Result<Vec<Meaning>, Refusal> {
+    pub(super) fn arguments(&self, exprs: &[Expr]) -> Result<Vec<Meaning>, Refusal> {
         let typed = exprs.iter().filter(|expr| expr.number().is_none());
         let mut arguments: Vec<_> =
             typed.map(|expr| self.meaning(expr)).flatten_ok().try_collect()?;

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use egg::Id;
 use rayon::prelude::*;
@@ -12,6 +13,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Optimizer;
+use crate::rules::Match;
 use crate::term::EGraph;
 
 /// Why saturation ended. Whatever the reason, the result is correct.
@@ -34,12 +36,14 @@ pub enum StopReason {
     NodeLimit,
 }
 
-/// Limits on the work for one block.
+/// Limits on the work for one block, and whether to account for it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
     /// `None` allows [`BASE_NODES`] and [`NODES_PER_INPUT_NODE`] for each e-node of the input.
     pub(crate) nodes: Option<usize>,
     pub(crate) iterations: usize,
+    /// Whether to keep a [`Trace`], which changes nothing in the e-graph.
+    pub(crate) is_traced: bool,
 }
 
 const BASE_NODES: usize = 50_000;
@@ -53,7 +57,7 @@ impl Default for Budget {
     /// A view sinks past one op in each iteration, so the longest useful run is about the depth of
     /// a model. Iterations are cheap, since each searches only near what changed.
     fn default() -> Self {
-        Self { nodes: None, iterations: 500 }
+        Self { nodes: None, iterations: 500, is_traced: false }
     }
 }
 
@@ -75,6 +79,28 @@ pub(crate) struct Growth {
     pub(crate) applied: BTreeMap<Arc<str>, usize>,
     /// Rules with matches that were skipped because the replacement was ill-typed.
     pub(crate) ill_typed: BTreeSet<Arc<str>>,
+    /// Empty unless the budget asks for it.
+    pub(crate) trace: Trace,
+}
+
+/// All that happened as an e-graph grew. A rule is given by its place in [`Optimizer::rules`].
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// The e-nodes and e-classes before each iteration, and at the end.
+    pub(crate) sizes: Vec<(usize, usize)>,
+    /// Each match that added an equality, in order, with its rule.
+    pub(crate) equalities: Vec<(usize, Match)>,
+    /// For each rule, how often its pattern fitted, and the time of all threads on those fits.
+    pub(crate) effort: BTreeMap<usize, (usize, Duration)>,
+}
+
+impl Trace {
+    fn spend(&mut self, rule: usize, fits: usize, time: Option<Duration>) {
+        if let Some(time) = time {
+            let effort = self.effort.entry(rule).or_default();
+            *effort = (effort.0 + fits, effort.1 + time);
+        }
+    }
 }
 
 impl Optimizer<'_> {
@@ -94,6 +120,7 @@ impl Optimizer<'_> {
         let mut matches_left = node_limit.saturating_mul(MATCHES_PER_NODE);
         let depth = self.rules.iter().map(|rule| rule.depth).max().unwrap_or(0);
         let mut growth = Growth::default();
+        let clock = || budget.is_traced.then(Instant::now);
         growth.stop_reason = 'run: loop {
             egraph.rebuild();
             if is_proven(egraph) {
@@ -110,26 +137,32 @@ impl Optimizer<'_> {
             growth.iterations += 1;
             let size = egraph.total_number_of_nodes();
             (self.progress)(growth.iterations, size);
+            growth.trace.sizes.extend(budget.is_traced.then(|| tensor_counts(egraph)));
 
             let mut matches = Vec::new();
             for batch in classes.chunks(BATCH) {
                 let limit = matches_left.div_ceil(batch.len());
                 let search = |&(class, height): &(Id, usize)| {
                     let egraph = &*egraph;
-                    let found = self
-                        .rules
-                        .iter()
-                        .filter(move |rule| rule.depth >= height)
-                        .map(move |r| (r, r.search(egraph, class, self.fp, limit)));
-                    found.filter(|(_, findings)| findings.candidates > 0)
+                    let rules = self.rules.iter().enumerate();
+                    let near = rules.filter(move |(_, rule)| rule.depth >= height);
+                    near.filter(move |(_, rule)| rule.may_match(egraph, class)).map(
+                        move |(at, rule)| {
+                            let start = clock();
+                            let findings = rule.search(egraph, class, self.fp, limit);
+                            (at, findings, start.map(|start| start.elapsed()))
+                        },
+                    )
                 };
                 let found: Vec<_> = batch.par_iter().flat_map_iter(search).collect();
                 let mut cut_short = false;
-                for (rule, findings) in found {
+                for (at, findings, time) in found {
+                    let rule = &self.rules[at];
+                    growth.trace.spend(at, findings.candidates, time);
                     matches_left = matches_left.saturating_sub(findings.candidates);
                     cut_short |= findings.candidates == limit;
                     growth.ill_typed.extend(findings.ill_typed.then(|| rule.name.clone()));
-                    matches.extend(findings.matches.into_iter().map(|found| (rule, found)));
+                    matches.extend(findings.matches.into_iter().map(|found| (at, found)));
                 }
                 if cut_short || matches_left == 0 {
                     matches_left = 0;
@@ -140,24 +173,31 @@ impl Optimizer<'_> {
             }
 
             let mut size = size;
-            for (rule, found) in &matches {
+            for (at, found) in matches {
                 if size >= node_limit {
                     break 'run StopReason::NodeLimit;
                 }
-                let (added, merged) = rule.apply(egraph, found);
+                let (rule, start) = (&self.rules[at], clock());
+                let (added, merged) = rule.apply(egraph, &found);
+                growth.trace.spend(at, 0, start.map(|start| start.elapsed()));
                 size += added;
                 if merged {
                     *growth.applied.entry(rule.name.clone()).or_default() += 1;
+                    growth.trace.equalities.extend(budget.is_traced.then_some((at, found)));
                 }
             }
         };
         egraph.rebuild();
-        for class in egraph.classes().filter(|class| class.data.facts().is_some()) {
-            growth.eclasses += 1;
-            growth.enodes += class.len();
-        }
+        (growth.enodes, growth.eclasses) = tensor_counts(egraph);
+        growth.trace.sizes.extend(budget.is_traced.then_some((growth.enodes, growth.eclasses)));
         growth
     }
+}
+
+/// The e-nodes and the e-classes that stand for tensors, rather than for operators.
+fn tensor_counts(egraph: &EGraph) -> (usize, usize) {
+    let tensors = egraph.classes().filter(|class| class.data.facts().is_some());
+    tensors.fold((0, 0), |(enodes, eclasses), class| (enodes + class.len(), eclasses + 1))
 }
 
 /// The e-classes at which a pattern of `depth` can see something that changed, in order. With each

@@ -60,6 +60,13 @@ pub(super) struct Primitive {
     pub(super) call: fn(&[Meaning]) -> Option<Outcome>,
 }
 
+impl Primitive {
+    /// What rules call it.
+    pub(super) fn word(&self) -> String {
+        self.name.replace('_', "-")
+    }
+}
+
 fn all() -> impl Iterator<Item = &'static Primitive> {
     let tables = [
         scalars::TABLE,
@@ -79,7 +86,7 @@ fn all() -> impl Iterator<Item = &'static Primitive> {
 }
 
 pub(super) fn find(name: &str) -> Option<&'static Primitive> {
-    all().find(|primitive| primitive.name.replace('_', "-") == name)
+    all().find(|primitive| primitive.word() == name)
 }
 
 /// Each primitive as it is called, with sorts for arguments: `(compose view view) -> view`.

@@ -1,13 +1,162 @@
 //! The programs that equal the input, and why one of them won.
 
-use anyhow::Result;
-use clap::Subcommand;
+mod rerun;
 
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{ArgMatches, Args, Subcommand, value_parser};
+use linsat::{Options, Questions};
+
+use crate::args::Common;
 use crate::console::Console;
+use crate::files::{self, Outputs};
+
+const EXAMPLES: &str = "\
+Examples:
+  linsat explore model.mlir -o page.html
+  linsat explore model.mlir --explain --candidate 2
+  linsat explore model.mlir --why-not regroup-products --at %3
+  linsat explore model.mlir --pin %3=2 --mlir pinned.mlir
+
+A PLACE is a line, such as 12, or a value, such as %3. A CHOICE is a value and one of the alternatives that --at lists for it, such as %3=2.";
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// List the cheapest distinct programs, and ask why one won or another did not come up
+    #[command(after_help = EXAMPLES)]
+    Explore(Explore),
+}
 
-pub(crate) fn run(command: &Command, _console: &Console) -> Result<bool> {
-    match *command {}
+#[derive(Args)]
+pub(crate) struct Explore {
+    /// The function to explore [default: the only public one, else main]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+
+    /// How many candidates to list
+    #[arg(short = 'n', long, value_name = "N", default_value = "10")]
+    candidates: NonZero<usize>,
+
+    /// The candidate for --explain, --profile, --mlir and --dot
+    #[arg(long, value_name = "N", default_value = "1")]
+    candidate: NonZero<usize>,
+
+    #[command(flatten)]
+    common: Common,
+
+    /// Say what became of this rule at each op
+    #[arg(long, value_name = "RULE", help_heading = "Questions")]
+    why_not: Option<String>,
+
+    /// List the alternatives and the rules at one op, or narrow --why-not or --explain to it
+    #[arg(long, value_name = "PLACE", help_heading = "Questions")]
+    at: Option<String>,
+
+    /// Give the best cost without each rule and under each model and mode, and time against memory
+    #[arg(long, help_heading = "Questions")]
+    what_if: bool,
+
+    /// List the kernels, the growth of the e-graph and the time of each rule
+    #[arg(long, help_heading = "Questions")]
+    profile: bool,
+
+    /// Compile and time the input and each candidate
+    #[arg(long, help_heading = "Questions")]
+    measure: bool,
+
+    /// How many threads --measure runs on [default: one for each core]
+    #[arg(long, value_name = "N", requires = "measure", help_heading = "Questions")]
+    #[arg(value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    /// Keep to the programs that make this choice; may be repeated
+    #[arg(long, value_name = "CHOICE", help_heading = "Questions")]
+    pin: Vec<String>,
+
+    /// Keep to those without this choice, or without an op such as tensor.pad; may be repeated
+    #[arg(long, value_name = "CHOICE|OP", help_heading = "Questions")]
+    forbid: Vec<String>,
+
+    /// Write all of this as one page that opens from disk
+    #[arg(short, long, value_name = "PAGE.html", help_heading = "Files")]
+    output: Option<PathBuf>,
+
+    /// Write the candidate as MLIR, or - for standard output
+    #[arg(long, value_name = "OUT", help_heading = "Files")]
+    mlir: Option<PathBuf>,
+
+    /// Write the graphs of the input and of the candidate for Graphviz
+    #[arg(long, value_name = "OUT", help_heading = "Files")]
+    dot: Option<PathBuf>,
+}
+
+fn is_op(name: &str) -> bool {
+    name.contains('.') && !name.contains(['%', '='])
+}
+
+impl Explore {
+    fn options(&self, console: &Console) -> Result<Options> {
+        let mut options = self.common.options(console)?;
+        options = self.entry.iter().fold(options, Options::entry);
+        options = self
+            .threads
+            .and_then(|it| NonZero::new(it.into()))
+            .into_iter()
+            .fold(options, Options::threads);
+        Ok(self.forbid.iter().filter(|it| is_op(it)).fold(options, Options::forbid))
+    }
+
+    fn questions(&self, matches: &ArgMatches) -> Questions {
+        let mut questions = Questions::new()
+            .candidates(self.candidates)
+            .in_view(self.candidate)
+            .what_if(self.what_if)
+            .profile(self.profile)
+            .measure(self.measure)
+            .brief(self.output.is_none() && self.common.report.is_none());
+        questions = self.why_not.iter().fold(questions, Questions::why_not);
+        questions = self.at.iter().fold(questions, Questions::at);
+        // Each is met near the program that the ones before it left, so their order counts.
+        let places = |flag| matches.indices_of(flag).into_iter().flatten();
+        let pins = places("pin").zip(&self.pin).map(|(at, choice)| (at, choice, true));
+        let bans = places("forbid").zip(&self.forbid).map(|(at, choice)| (at, choice, false));
+        let mut demands: Vec<_> = pins.chain(bans.filter(|it| !is_op(it.1))).collect();
+        demands.sort_unstable();
+        demands.into_iter().fold(questions, |questions, (_, choice, pins)| match pins {
+            true => questions.pin(choice),
+            false => questions.forbid(choice),
+        })
+    }
+}
+
+pub(crate) fn run(Command::Explore(args): &Command, console: &Console) -> Result<bool> {
+    let (matches, command) = rerun::this_call();
+    let program = files::read_program(&args.common.file, console)?;
+    let found = program.explore(&args.options(console)?, &args.questions(&matches))?;
+    let mut outputs = Outputs::default();
+    let paths = [&args.output, &args.mlir, &args.dot, &args.common.report];
+    let is_piped = paths.into_iter().flatten().any(|path| path == Path::new("-"));
+    if is_piped {
+        console.idle();
+    }
+    outputs.report(args.common.report.as_deref(), &found)?;
+    if let Some(path) = &args.output {
+        outputs.write(Some(path), |out| Ok(found.write_page(&command, out)?))?;
+    }
+    if let Some(path) = &args.mlir {
+        let candidate = found.program(args.candidate.get())?;
+        outputs.write(Some(path), |out| Ok(candidate.write(out)?))?;
+    }
+    if let Some(path) = &args.dot {
+        outputs.write(Some(path), |out| Ok(found.write_dot(out)?))?;
+    }
+    outputs.commit()?;
+    console.idle();
+    console.notes(found.report());
+    if !is_piped {
+        Outputs::default().write(None, |out| Ok(write!(out, "{found}")?))?;
+    }
+    Ok(true)
 }

@@ -1,0 +1,119 @@
+//! Numbers and columns for a terminal.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+/// So that a table is about a hundred characters wide.
+const LAST_COLUMN: usize = 72;
+
+/// Three digits and a metric prefix, as in `39.7M`.
+pub(super) fn count(number: f64) -> String {
+    scaled(number, 1000.0, &["", "k", "M", "G", "T", "P"])
+}
+
+pub(super) fn bytes(number: f64) -> String {
+    scaled(number, 1024.0, &[" B", " KiB", " MiB", " GiB", " TiB"])
+}
+
+pub(super) fn seconds(number: f64) -> String {
+    scaled(number * 1e9, 1000.0, &[" ns", " µs", " ms", " s"])
+}
+
+fn scaled(mut number: f64, base: f64, units: &[&str]) -> String {
+    let mut at = 0;
+    while number.abs() >= 999.5 && at + 1 < units.len() {
+        (number, at) = (number / base, at + 1);
+    }
+    match number.abs() {
+        size if size >= 99.95 || at == 0 && size.fract() == 0.0 => {
+            format!("{number:.0}{}", units[at])
+        }
+        9.995.. => format!("{number:.1}{}", units[at]),
+        0.1.. => format!("{number:.2}{}", units[at]),
+        _ => format!("{number:.2e}{}", units[at]),
+    }
+}
+
+pub(super) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// How `cost` compares with `base`: as a factor, a share or an amount, whichever shows it.
+pub(super) fn change(cost: f64, base: f64) -> String {
+    let (sign, amount) = (if cost < base { "-" } else { "+" }, (cost - base).abs());
+    match amount / base {
+        _ if amount <= 1e-12 * base => "=".to_owned(),
+        ..1e-6 => "≈".to_owned(),
+        share if share.is_finite() && share >= 1.0 && cost > base => {
+            format!("×{}", count(cost / base))
+        }
+        share if share.is_finite() && share >= 0.001 => format!("{sign}{}", percent(share)),
+        _ => format!("{sign}{}", count(amount)),
+    }
+}
+
+/// Rows under headings. A heading that starts with `>` is that of numbers, set flush right.
+pub(super) struct Table {
+    headings: Vec<&'static str>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub(super) fn new(headings: &[&'static str]) -> Self {
+        Self { headings: headings.to_vec(), rows: Vec::new() }
+    }
+
+    /// A long last cell goes on in the rows below.
+    pub(super) fn row<const N: usize>(&mut self, cells: [String; N]) {
+        let mut cells = Vec::from(cells);
+        let last = cells.pop().unwrap_or_default();
+        self.wrap(cells, "", &last);
+    }
+
+    /// More for the last cell of the row above, if there is any.
+    pub(super) fn note(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.wrap(vec![String::new(); self.headings.len() - 1], "  ", text);
+        }
+    }
+
+    fn wrap(&mut self, mut cells: Vec<String>, indent: &str, text: &str) {
+        let mut lines = vec![indent.to_owned()];
+        for word in text.split_inclusive(' ') {
+            match lines.last_mut() {
+                Some(line) if line.len() + word.len() <= LAST_COLUMN || line.trim().is_empty() => {
+                    line.push_str(word)
+                }
+                _ => lines.push(format!("{indent}    {word}")),
+            }
+        }
+        for line in lines {
+            let blanks = vec![String::new(); cells.len()];
+            self.rows.push([std::mem::replace(&mut cells, blanks), vec![line]].concat());
+        }
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let headings =
+            self.headings.iter().map(|it| it.trim_start_matches('>').to_owned()).collect_vec();
+        let rows = || [&headings].into_iter().chain(&self.rows);
+        let is_used = |at: &usize| self.rows.iter().any(|row| !row[*at].is_empty());
+        let width = |at: usize| (at, rows().map(|row| row[at].chars().count()).max().unwrap_or(0));
+        let columns = (0..headings.len()).filter(is_used).map(width).collect_vec();
+        rows().try_for_each(|row| {
+            let cell = |&(at, width): &(usize, usize)| match self.headings[at].starts_with('>') {
+                true => format!("  {:>width$}", row[at]),
+                false => format!("  {:width$}", row[at]),
+            };
+            writeln!(f, "{}", printable(columns.iter().map(cell).join("").trim_end()))
+        })
+    }
+}
+
+/// `text` from the input, with nothing that a terminal would act on.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
