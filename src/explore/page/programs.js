@@ -1,0 +1,93 @@
+// The input and one candidate side by side.
+
+// Tells the ops of `listing` that `other` lacks: they compute another value, or from other values.
+function differences(listing, other) {
+  const key = ({ ops }) => (op) => {
+    const operands = op.operands.map((at) => ops[at]).filter(({ role }) => role === "work" || role === "argument");
+    return JSON.stringify([op.value, op.op, op.body, [...new Set(operands.map(({ value }) => value))].sort()]);
+  };
+  const theirs = new Set(other?.ops.map(key(other)));
+  return (op) => Boolean(other && op.value) && op.role === "work" && !theirs.has(key(listing)(op));
+}
+
+function makePane(side, heading, { listing, cost, other }, select) {
+  const canvas = html("div", { class: "canvas" });
+  const layers = state.asText ? [] : outline(listing).layers;
+  const fold = html("button", { type: "button", class: "small" }, "Fold layers");
+  const isChanged = differences(listing, other);
+  let mark;
+  const draw = () => {
+    mark = (state.asText ? drawText : drawGraph)(pane, listing, cost, isChanged);
+    fold.hidden = !layers.some((layer) => layer.isOpen);
+  };
+  const pane = {
+    side,
+    canvas,
+    element: html("section", { class: `pane ${side}` }, html("div", { class: "row" }, heading, html("span", { class: "spacer" }), fold), canvas),
+    choose: (op) => select(op.value ?? listing.ops[op.operands[0]]?.value),
+    open(layer, first) {
+      layer.isOpen = true;
+      draw();
+      const node = mark((op) => op === first);
+      mark((op) => op.value === state.value);
+      node.focus();
+    },
+    // Marks the selected value, and opens the layer that hides it if `opens`.
+    show(opens) {
+      const isMarked = (op) => isKnown(op.value) && op.value === state.value;
+      const hiding = layers.filter(({ from, to, isOpen }) => opens && !isOpen && outline(listing).ops.slice(from, to).some(isMarked));
+      hiding.forEach((layer) => (layer.isOpen = true));
+      if (!mark || hiding.length > 0) draw();
+      const marked = mark(isMarked);
+      if (marked && opens) reveal(canvas, marked);
+    },
+  };
+  fold.addEventListener("click", () => {
+    layers.forEach((layer) => (layer.isOpen = false));
+    draw();
+    pane.show(false);
+    canvas.querySelector(".layer").focus();
+  });
+  return pane;
+}
+
+// Where to start looking: the value at which the choice of the first candidate gains most.
+function mostTelling() {
+  const gain = ({ alternatives }) => {
+    const [chosen, written] = ["chosen", "written"].map((key) => alternatives.find((it) => it[key]));
+    return chosen && written ? written.cost - chosen.cost + 1e-9 * alternatives.length : -1;
+  };
+  return facts.values.reduce((best, value) => (gain(value) > gain(best) ? value : best)).name;
+}
+
+function toolbar() {
+  const mode = (label, asText) =>
+    html("button", { type: "button", class: "small", id: `as-${label}`, "aria-pressed": state.asText === asText, onclick: () => go({ asText }) }, label);
+  const key = (kind, words) => html("span", {}, html("span", { class: `swatch ${kind}` }), words);
+  const legend = note(key("bad", "rewritten"), key("good", "new"), !state.asText && [key("weight", "compile time"), html("span", {}, "% of the cost")]);
+  return html("div", { class: "toolbar row" }, mode("Graph", false), mode("MLIR", true), html("span", { class: "spacer" }), legend);
+}
+
+function programsView(root) {
+  const { listing, cost } = facts.candidates[state.candidate];
+  const number = state.candidate + 1;
+  const inspector = html("aside", { class: "inspector", "aria-label": "The selected value" });
+  const select = (value, opens = true) => {
+    state.value = value;
+    panes.forEach((pane) => pane.show(opens));
+    inspect(inspector, value).scrollTop = 0;
+  };
+  const heading = (title, cost, ...more) => [html("h2", {}, title), html("span", { class: "faint" }, `cost ${count(cost)}`), more];
+  const before = { listing: facts.input, cost: facts.input_cost, other: listing };
+  const title = heading(`Candidate ${number}`, cost, change(cost, facts.input_cost));
+  const panes = [makePane("before", heading("Input", facts.input_cost), before, select)];
+  if (listing) panes.push(makePane("after", title, { listing, cost, other: facts.input }, select));
+  const missing = !listing && html("section", { class: "pane" }, html("div", { class: "row" }, title),
+    html("div", { class: "empty" }, note("To stay small, this page leaves this candidate out. This command makes one that has it."),
+      command("--candidate", String(number), "-o", "page.html")));
+  root.append(html("div", { class: "programs" }, toolbar(), panes.map((pane) => pane.element), missing, inspector));
+  // A model opens folded, until the user asks for a value.
+  if (state.value) return select(state.value);
+  select(mostTelling(), outline(facts.input).layers.length === 0);
+  state.value = null;
+}
