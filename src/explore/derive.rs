@@ -11,7 +11,7 @@ use std::collections::BinaryHeap;
 
 use egg::Id;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::atlas::{Atlas, Selection, Tree};
 use super::reextract::Base;
@@ -21,9 +21,9 @@ use crate::extract::{ClassId, NodeId};
 /// Moves inside moves. Each is one level deeper in a pattern or one step earlier in saturation.
 const MAX_DEPTH: usize = 48;
 /// The moves that may be tried for one term of the target.
-const FUEL: usize = 2_000;
+const FUEL: usize = 300;
 /// Each move walks the program. This many terms in all take about a second.
-const WORK: usize = 10_000_000;
+const WORK: usize = 4_000_000;
 
 /// An equality by its place in the atlas, and the side of it that is replaced.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,7 +108,7 @@ impl Replay<'_> {
     /// The terms at which the program first leaves the target, each with the target's node.
     fn strays(&self) -> impl Iterator<Item = (Term, NodeId)> + use<> {
         let (mut strays, mut pending) = (Vec::new(), vec![self.held[0]]);
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         while let Some(term) = pending.pop() {
             match self.target[self.class(term)].filter(|&goal| goal != self.terms.node(term)) {
                 Some(goal) => strays.push((term, goal)),
@@ -135,6 +135,7 @@ impl Replay<'_> {
     /// Rewrites the program until `term` has become a term of `goal`.
     fn bring(&mut self, term: Term, goal: NodeId) -> bool {
         let (slot, mut failed) = (self.held.len(), Vec::new());
+        let mut seen = vec![self.terms.node(term)];
         self.held.push(term);
         while self.terms.node(self.held[slot]) != goal {
             let next = self.route(self.terms.node(self.held[slot]), goal, &failed);
@@ -142,8 +143,13 @@ impl Replay<'_> {
                 return false;
             };
             self.fuel -= 1;
-            if !self.attempt(|replay| replay.take(slot, next)) {
-                failed.push(next);
+            // A rule that leaves a bare variable ends wherever that is, which may be back at the start.
+            let gets_on = |it: &mut Self| {
+                it.take(slot, next) && !seen.contains(&it.terms.node(it.held[slot]))
+            };
+            match self.attempt(gets_on) {
+                true => seen.push(self.terms.node(self.held[slot])),
+                false => failed.push(next),
             }
         }
         self.held.truncate(slot);

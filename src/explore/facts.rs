@@ -193,3 +193,15 @@ pub(crate) struct Facts {
     pub(crate) growth: Vec<Size>,
     pub(crate) kernels: Vec<Kernel>,
 }
+
+impl Facts {
+    /// By how much the steps of `rule` move the cost, up or down, on the way to the first candidate.
+    pub(crate) fn stake(&self, rule: &str) -> f64 {
+        let steps = self.candidates[0].steps.iter().flatten();
+        let changes = steps.scan(self.input_cost, |cost, step| {
+            let before = std::mem::replace(cost, step.cost.unwrap_or(*cost));
+            Some(if step.rule.as_deref() == Some(rule) { (*cost - before).abs() } else { 0.0 })
+        });
+        changes.sum()
+    }
+}

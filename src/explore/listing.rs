@@ -1,15 +1,16 @@
 //! A function as its text and as a graph of its ops, each tied to the value that it computes.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Explorer, Variant};
 use crate::Result;
 use crate::cost::Pricing;
 use crate::error::Position;
 use crate::ir::{Block, Op, Type, Value};
-use crate::term::{Dag, Operator};
+use crate::term::Dag;
 
 /// A line of weights can be megabytes long.
 const MAX_LINE_BYTES: usize = 400;
@@ -22,6 +23,9 @@ pub(crate) struct Listing {
     pub(super) lines: Vec<String>,
     /// Block arguments too. Operands come before their users.
     pub(super) ops: Vec<Entry>,
+    /// For a candidate: its ops that the input lacks, and the input's ops that it lacks.
+    pub(super) added: BTreeSet<usize>,
+    pub(super) removed: BTreeSet<usize>,
     #[serde(skip)]
     definitions: FxHashMap<Value, usize>,
 }
@@ -42,6 +46,8 @@ pub(super) struct Entry {
     pub(super) operands: Vec<usize>,
     /// The label of the value that it computes.
     pub(super) value: Option<String>,
+    /// The labels of the input's values that are fused into it.
+    pub(super) fused: Vec<String>,
     pub(super) cost: f64,
     #[serde(skip)]
     pub(super) position: Option<Position>,
@@ -162,13 +168,14 @@ impl Listing {
         self.definitions.get(value).copied()
     }
 
-    /// Adds the cost of each term to the op that owns it, or else to the op of a user.
+    /// Adds the cost of each term to the op that owns it, or else to the op of a user. Returns
+    /// which op that is.
     pub(super) fn charge(
         &mut self,
         dag: &Dag,
         mut owners: Vec<Option<usize>>,
         pricing: &Pricing,
-    ) -> Result<()> {
+    ) -> Result<Vec<Option<usize>>> {
         let costs = pricing.terms(dag)?;
         for (id, term) in dag.iter().rev() {
             let owner = owners[id.index()];
@@ -179,7 +186,7 @@ impl Listing {
                 owners[operand.index()] = owners[operand.index()].or(owner);
             }
         }
-        Ok(())
+        Ok(owners)
     }
 
     /// Gives an op that only adds or drops unit axes, and so is no term, its operand's value.
@@ -217,57 +224,4 @@ fn result_name(text: &[u8], op: &Op) -> String {
     let rest = op.position.and_then(|Position(at)| text.get(at..)).unwrap_or_default();
     let name = rest.split(|byte| b" =:,\t\r\n".contains(byte)).next().unwrap_or_default();
     if name.starts_with(b"%") { String::from_utf8_lossy(name).into_owned() } else { String::new() }
-}
-
-/// `dags` with a position for each term that no file has, by which its op can be found again.
-pub(crate) fn tagged(mut dags: Vec<Dag>) -> Vec<Dag> {
-    let mut tags = (0..).map(tag);
-    for dag in &mut dags {
-        for id in dag.iter().map(|(id, _)| id).collect_vec() {
-            dag.origin_mut(id).position = tags.next();
-        }
-    }
-    dags
-}
-
-fn tag(term: usize) -> Position {
-    Position(usize::MAX - term)
-}
-
-impl Explorer<'_> {
-    /// The listing of `variant`. Its [`tagged`] terms were decoded as `decoded`, which was printed
-    /// as `text`, which was read as `function`.
-    pub(crate) fn listing(
-        &self,
-        variant: &Variant,
-        decoded: &Op,
-        (text, function): (&str, &Op),
-    ) -> Result<Listing> {
-        let mut listing = Listing::new(text.as_bytes(), function);
-        // The same ops in the same order, but with the tags for positions.
-        let twins = Listing::new(&[], decoded).ops;
-        let twins = twins.iter().zip(&listing.ops).enumerate();
-        let twins = twins.filter(|(_, (twin, op))| twin.op == op.op && op.role != Role::Filler);
-        let ops: FxHashMap<_, _> = twins.map(|(at, (twin, _))| (twin.position, at)).collect();
-        let mut owners = (0..).map(|term| ops.get(&Some(tag(term))).copied());
-        for (atlas, selection) in self.atlases.iter().zip(&variant.selections) {
-            let dag = atlas.dag(selection)?;
-            let owners = owners.by_ref().take(dag.len()).collect_vec();
-            for (&node, owner) in selection.nodes.iter().zip(&owners) {
-                if let Some(op) =
-                    owner.filter(|_| !matches!(atlas.operators[node], Operator::Step(_)))
-                {
-                    listing.ops[op].value =
-                        Some(atlas.names[atlas.graph.class(node)].label.clone());
-                }
-            }
-            listing.charge(&dag, owners, self.pricing)?;
-        }
-        let arguments = self.input.ops.iter().take_while(|op| op.role == Role::Argument);
-        for (op, argument) in listing.ops.iter_mut().zip(arguments) {
-            op.value = argument.value.clone();
-        }
-        listing.link_reshapes();
-        Ok(listing)
-    }
 }

@@ -17,6 +17,7 @@ mod listing;
 mod names;
 mod page;
 mod reextract;
+mod relate;
 mod search;
 mod steps;
 mod structure;
@@ -29,8 +30,9 @@ mod words;
 
 pub(crate) use dot::write_dot;
 pub(crate) use kernels::kernels;
-pub(crate) use listing::{Listing, tagged};
+pub(crate) use listing::Listing;
 pub(crate) use page::write_page;
+pub(crate) use relate::tagged;
 pub(crate) use search::{Search, Variant};
 pub(crate) use steps::Way;
 pub(crate) use structure::{Structure, structure};

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::answers::no_candidate;
 use super::printing::Printer;
+use super::what_if::{self, Rival};
 use super::{Candidate, Exploration, Questions, measure};
 use crate::api::forbid;
 use crate::api::study::Study;
@@ -51,7 +52,9 @@ impl Program {
         let mut options = options.clone().saturate(true).explain(false);
         options.budget.is_traced = true;
         questions.why_not.iter().try_for_each(|rule| check_rule(rule, &options.rules))?;
-        let study = Study::new(self, &options)?;
+        let mut study = Study::new(self, &options)?;
+        let compares = questions.what_if || !questions.brief;
+        let rivals = if compares { what_if::rivals(&mut study)? } else { Vec::new() };
         let pricing = Pricing::new(&options.model, study.cpu, &options.forbidden);
         let input = Listing::new(self.source.text(), self.entry(&options)?.op);
         let (body, rules) = (study.body(&study.picks), (&*options.rules.list, options.fp));
@@ -74,7 +77,7 @@ impl Program {
         }
         let (study, pricing) = (&study, &pricing);
         let mut inquiry =
-            Inquiry { study, questions, pricing, explorer: &explorer, search, variants };
+            Inquiry { study, questions, pricing, explorer: &explorer, search, variants, rivals };
         let mut report = study.report.clone();
         let (facts, shown) = inquiry.answer(&best, explains, &printer, &mut report)?;
         let programs = inquiry.programs(&printer)?;
@@ -108,6 +111,7 @@ pub(super) struct Inquiry<'a> {
     pub(super) explorer: &'a Explorer<'a>,
     pub(super) search: Search<'a>,
     pub(super) variants: Vec<Variant>,
+    pub(super) rivals: Vec<Rival>,
 }
 
 impl Inquiry<'_> {
@@ -140,27 +144,24 @@ impl Inquiry<'_> {
             facts.verdicts = self.search.verdicts(&ways[0], None, None)?;
         }
         if questions.what_if || !questions.brief {
-            let used = match questions.demands.is_empty() {
+            let mut used = match questions.demands.is_empty() {
                 true => facts.candidates[0].rules.clone(),
                 false => self.rules_on(&explorer.way_to(best)),
             };
-            (facts.what_if, facts.pareto) = self.what_if(&used, &facts.rules)?;
+            used.sort_by(|a, b| facts.stake(b).total_cmp(&facts.stake(a)));
+            facts.what_if = self.what_if(&used, &facts.rules)?;
+            facts.pareto = self.pareto()?;
         }
         if questions.profile || !questions.brief {
             let variant = &self.variants[questions.in_view - 1];
             let time = Pricing::new(&Model::default(), study.cpu, &study.options.forbidden);
             let setting = Setting { cpu: study.cpu, fp: study.options.fp, threads: 1 };
-            match kernels(
-                explorer,
-                (variant, &study.body(&explorer.dags(variant)?)),
-                &time,
-                setting,
-            ) {
-                Ok(kernels) => facts.kernels = kernels,
-                Err(error) => drop(
-                    report.fallbacks.insert(format!("no kernels are listed: {}", error.message())),
-                ),
-            }
+            let body = study.body(&explorer.dags(variant)?);
+            facts.kernels =
+                kernels(explorer, (variant, &body), &time, setting).unwrap_or_else(|error| {
+                    report.fallbacks.insert(format!("no kernels are listed: {}", error.message()));
+                    Vec::new()
+                });
         }
         if questions.measure {
             let programs =

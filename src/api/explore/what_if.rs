@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::inquiry::Inquiry;
+use crate::api::optimize::Pass;
 use crate::api::study::Study;
 use crate::cost::Pricing;
 use crate::explore::facts::{Change, Point, RuleUse, WhatIf};
@@ -13,55 +14,62 @@ use crate::term::Dag;
 use crate::{FpMode, Model, Options, Result};
 
 /// The e-nodes that what-ifs may grow in all unless they were asked for: a few seconds' worth.
-const WORK: usize = 160_000;
+const WORK: usize = 70_000;
 /// How many of the programs that were found are placed in the plane, for each of the two axes.
 const POINTS: usize = 24;
 
+/// What another cost model picks from the same e-graphs.
+pub(super) struct Rival {
+    model: Model,
+    dags: Vec<Dag>,
+    own_cost: f64,
+}
+
+pub(super) fn rivals(study: &mut Study<'_>) -> Result<Vec<Rival>> {
+    let others = Model::built_in().into_iter().filter(|it| it.name() != study.options.model.name());
+    let rival = |model: Model| {
+        let options = study.options.clone().cost_model(model.clone());
+        let picks: Vec<_> =
+            Pass::new(study.program, &options)?.with_optimizer(|_, optimizer| {
+                study.spaces.iter_mut().map(|space| optimizer.pick(space)).collect()
+            })?;
+        let own_cost = picks.iter().map(|pick| pick.cost_after).sum();
+        Ok(Rival { model, own_cost, dags: picks.into_iter().map(|pick| pick.dag).collect() })
+    };
+    others.map(rival).collect()
+}
+
 impl Inquiry<'_> {
-    /// Saturates again for each change, and places the programs that were found in the plane.
-    ///
-    /// Only the rules in `used` can matter: without any other, the best program is still reached.
-    pub(super) fn what_if(
-        &self,
-        used: &[String],
-        rules: &[RuleUse],
-    ) -> Result<(Vec<WhatIf>, Vec<Point>)> {
-        let changes = self.changes(used, rules)?;
-        let room = if self.questions.what_if {
-            usize::MAX
-        } else {
-            WORK / self.study.report.enodes.max(1)
+    /// Saturates again for each change that can matter. `used` are the rules that lead to the best
+    /// program, the most telling first: without any other, that program is still reached.
+    pub(super) fn what_if(&self, used: &[String], rules: &[RuleUse]) -> Result<Vec<WhatIf>> {
+        let room = WORK / self.study.report.enodes.max(1);
+        let outcome = |kind, name, dags: Option<&[Dag]>, own_cost| {
+            let cost = dags.map(|dags| total(self.pricing, dags)).transpose()?;
+            let candidate = dags.and_then(|dags| self.number(structure(dags)));
+            Ok(WhatIf { kind, name, cost, own_cost, candidate })
         };
         let try_one = |(at, (kind, name, options)): (usize, (Change, String, Options))| {
-            let mut what_if = WhatIf { kind, name, cost: None, own_cost: None, candidate: None };
-            if at >= room {
-                return Ok((what_if, None));
-            }
-            let study = Study::new(self.study.program, &options)?;
-            what_if.cost = Some(total(self.pricing, &study.picks)?);
-            what_if.candidate = self.number(structure(&study.picks));
-            let mut point = None;
-            if kind == Change::Model {
-                what_if.own_cost = Some(study.report.cost_after);
-                let summary = format!("what the model {} picks", what_if.name);
-                let flags = vec!["--cost".to_owned(), what_if.name.clone()];
-                // Pins do not carry over to another search.
-                if self.questions.demands.is_empty() {
-                    point = self.point(&study, &study.picks, summary, flags)?;
-                }
-            }
-            Ok((what_if, point))
+            let is_due = at < room || self.questions.what_if;
+            let study = is_due.then(|| Study::new(self.study.program, &options)).transpose()?;
+            outcome(kind, name, study.as_ref().map(|study| &study.picks[..]), None)
         };
-        let tried = changes.into_par_iter().enumerate().with_max_len(1).map(try_one);
-        let (mut what_ifs, points): (Vec<_>, Vec<_>) =
-            tried.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let is_ablation = |it: &WhatIf| it.kind >= Change::Group;
-        let loss = |it: &WhatIf| it.cost.filter(|_| is_ablation(it)).unwrap_or(f64::NEG_INFINITY);
+        let tried =
+            self.changes(used, rules)?.into_par_iter().enumerate().with_max_len(1).map(try_one);
+        let mut what_ifs = tried.collect::<Result<Vec<_>>>()?;
+        for Rival { model, dags, own_cost } in &self.rivals {
+            what_ifs.push(outcome(
+                Change::Model,
+                model.name().into(),
+                Some(dags),
+                Some(*own_cost),
+            )?);
+        }
+        let loss = |it: &WhatIf| it.cost.filter(|_| it.kind >= Change::Group).unwrap_or(-1.0);
         what_ifs.sort_by(|a, b| a.kind.cmp(&b.kind).then(loss(b).total_cmp(&loss(a))));
-        Ok((what_ifs, self.pareto(points.into_iter().flatten())?))
+        Ok(what_ifs)
     }
 
-    /// The most telling first.
     fn changes(
         &self,
         used: &[String],
@@ -75,10 +83,8 @@ impl Inquiry<'_> {
         {
             changes.push((Change::Fp, fp.to_string(), base.clone().fp(fp)));
         }
-        for model in Model::built_in().into_iter().filter(|it| it.name() != base.model.name()) {
-            changes.push((Change::Model, model.name().to_owned(), base.clone().cost_model(model)));
-        }
-        let rules = rules.iter().filter(|it| !it.minor && used.contains(&it.name));
+        let rules =
+            used.iter().filter_map(|name| rules.iter().find(|it| it.name == *name && !it.minor));
         let hoisting = used.iter().filter(|it| *it == HOIST_PADDING);
         let groups = rules.clone().map(|it| (Change::Group, &it.group)).unique_by(|it| it.1);
         let singles = hoisting.chain(rules.map(|it| &it.name)).map(|name| (Change::Rule, name));
@@ -97,22 +103,16 @@ impl Inquiry<'_> {
     }
 
     /// `None` if the back end cannot plan the program.
-    fn point(
-        &self,
-        study: &Study<'_>,
-        dags: &[Dag],
-        summary: String,
-        flags: Vec<String>,
-    ) -> Result<Option<Point>> {
+    fn point(&self, dags: &[Dag], summary: String, flags: Vec<String>) -> Result<Option<Point>> {
         let (cycles, candidate) =
             (total(&self.priced_by(&Model::default()), dags)?, self.number(structure(dags)));
         let point =
             |peak_bytes| Point { cycles, peak_bytes, on_front: false, candidate, summary, flags };
-        Ok(study.peak_bytes(dags).ok().map(point))
+        Ok(self.study.peak_bytes(dags).ok().map(point))
     }
 
-    /// The candidates, the quickest and the leanest of the rest, and `others`, by ascending time.
-    fn pareto(&self, others: impl Iterator<Item = Point>) -> Result<Vec<Point>> {
+    /// The candidates, the quickest and the leanest of the rest, and the rivals, by ascending time.
+    pub(super) fn pareto(&self) -> Result<Vec<Point>> {
         let (found, memory) = (self.search.distinct(), self.priced_by(&Model::named("memory")?));
         let stored = |it: &&Variant| total(&memory, &self.explorer.dags(it)?);
         let stored = found.par_iter().map(stored).collect::<Result<Vec<_>>>()?;
@@ -126,11 +126,18 @@ impl Inquiry<'_> {
         let variants = variants.unique_by(|it| it.structure).collect_vec();
         let points = variants.par_iter().map(|it| {
             let (summary, flags) = (self.search.summary(it), self.search.flags(it));
-            self.point(self.study, &self.explorer.dags(it)?, summary, flags)
+            self.point(&self.explorer.dags(it)?, summary, flags)
         });
         let points = points.collect::<Result<Vec<_>>>()?.into_iter().flatten();
-        // Another model's spelling of a candidate is not that candidate.
-        let others = others.filter(|it| it.candidate.is_none());
+        // A rival knows nothing of what is pinned, and another spelling of a candidate is no news.
+        let rivals = self.rivals.iter().filter(|it| {
+            self.questions.demands.is_empty() && self.number(structure(&it.dags)).is_none()
+        });
+        let others = rivals.map(|Rival { model, dags, .. }| {
+            let flags = vec!["--cost".to_owned(), model.name().to_owned()];
+            self.point(dags, format!("what the model {} picks", model.name()), flags)
+        });
+        let others = others.collect::<Result<Vec<_>>>()?.into_iter().flatten();
         let points =
             points.chain(others).unique_by(|it| (it.cycles.to_bits(), it.peak_bytes.to_bits()));
         let by_time = |a: &Point, b: &Point| {

@@ -2,6 +2,14 @@
 
 const MARGIN = { left: 64, right: 16, top: 12, bottom: 38 };
 
+// A few multiples of 1, 2 or 5 times a power of ten, from `low` to `high`.
+function roundNumbers(low, high, whole) {
+  const least = Math.max((high - low) / 5, whole ? 1 : 0);
+  const step = [1, 2, 5, 10].map((it) => it * 10 ** Math.floor(Math.log10(least))).find((it) => it >= least);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step);
+}
+
 // Maps the range of `numbers` to `from..to`, by logarithms if it spans much.
 function axis(numbers, from, to, { format, zero, whole }) {
   let low = numbers.reduce((a, b) => Math.min(a, b), zero ? 0 : Infinity);
@@ -10,7 +18,7 @@ function axis(numbers, from, to, { format, zero, whole }) {
   const isLog = low > 0 && high > 20 * low;
   const [warp, unwarp] = isLog ? [Math.log, Math.exp] : [(x) => x, (x) => x];
   const span = warp(high) - warp(low);
-  const ticks = [0, 1, 2, 3, 4].map((at) => unwarp(warp(low) + (span * at) / 4)).map(whole ? Math.round : Number);
+  const ticks = isLog ? [0, 1, 2, 3, 4].map((at) => unwarp(warp(low) + (span * at) / 4)) : roundNumbers(low, high, whole);
   return {
     isLog,
     at: (number) => from + ((to - from) * (warp(number) - warp(low))) / span,

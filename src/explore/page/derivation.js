@@ -71,7 +71,7 @@ function derivationView(root) {
   const [uphill, hidden] = [steps.filter(isUphill).length, all.length - steps.length];
   return show(
     note(`${plural(steps.length, "step")}, from the results back to the arguments. `,
-      uphill > 0 && `${uphill} of them made the program dearer for a while, which a greedy pass would not risk. `,
+      uphill > 0 && `${uphill} of them ${uphill === 1 ? "makes" : "make"} the program dearer, which a greedy pass would not risk. `,
       hidden > 0 && `Not shown: ${hidden} that only reorder operands.`),
     costChart(steps),
     steps.length > MAX_FLAT_STEPS ? groupedSteps(steps) : stepTable(steps));

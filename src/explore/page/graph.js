@@ -21,15 +21,19 @@ function outline(listing) {
 function opBox(op, isChanged) {
   const name = op.op.replace(/^(linalg|tensor|arith|func)\./, "");
   const what = op.op === "linalg.generic" && op.body ? `{${op.body}}` : name;
-  const head = op.role === "argument" ? op.name : op.name ? `${op.name} = ${what}` : what;
+  const isLeaf = op.role === "argument" || op.op === "arith.constant";
   const detail = op.type.replace(/^tensor<(.*)>$/, "$1");
+  // A name such as `%transposed_5` says what the op is.
+  const isNamedAlike = op.name.length > 6 && name.startsWith(op.name.slice(1, 7));
+  const head = isLeaf || isNamedAlike ? op.name : op.name ? `${op.name} = ${what}` : what;
   const title = `${op.name ? `${op.name} = ` : ""}${op.op} ${op.body} ${op.type}, line ${op.line}`;
   return { ops: [op], head, detail, title, cost: op.cost, kind: classes(op.role, isChanged(op) && "changed") };
 }
 
-function layerBox(layer, ops) {
-  const detail = `${ops.length} ops, lines ${ops[0].line}–${ops.at(-1).last_line}`;
-  const title = `${layer.title}: ${detail}. Open it.`;
+function layerBox(layer, ops, isChanged) {
+  const changes = ops.filter(isChanged).length;
+  const detail = `${plural(ops.length, "op")}${changes > 0 ? `, ${changes} changed` : ""}`;
+  const title = `${layer.title}: ${detail}, lines ${ops[0].line}–${ops.at(-1).last_line}. Open it.`;
   return { ops, layer, head: `▸ ${layer.title}`, detail, title, cost: sum(ops, (op) => op.cost), kind: "layer" };
 }
 
@@ -39,7 +43,7 @@ function boxesOf(listing, isChanged) {
   const boxes = [];
   for (let at = 0; at < ops.length; at += boxes.at(-1).ops.length) {
     const layer = folded.get(at);
-    boxes.push(layer ? layerBox(layer, ops.slice(layer.from, layer.to)) : opBox(ops[at], isChanged));
+    boxes.push(layer ? layerBox(layer, ops.slice(layer.from, layer.to), isChanged) : opBox(ops[at], isChanged));
   }
   return boxes;
 }

@@ -42,7 +42,8 @@ function alternatives({ alternatives, constant }) {
 function rulesAt({ name, line }) {
   const verdicts = byOutcome(facts.verdicts.filter((it) => it.line === line && it.value === opOf(name)));
   const list = (verdicts) => html("ul", {}, verdicts.map((it) => verdictItem(it, ruleLink(it.rule))));
-  const [telling, rest] = [true, false].map((side) => verdicts.filter((it) => Boolean(OUTCOMES[it.outcome][1]) === side));
+  const isTelling = ({ outcome, rule }) => Boolean(OUTCOMES[outcome][1]) && !rules.get(rule).minor;
+  const [telling, rest] = [true, false].map((side) => verdicts.filter((it) => isTelling(it) === side));
   const answer = html("div", { class: "answer", "aria-live": "polite" });
   const ask = ({ target: { value: rule } }) => {
     answer.replaceChildren();
@@ -56,7 +57,7 @@ function rulesAt({ name, line }) {
     html("select", { "aria-label": "Why not this rule?", onchange: ask }, html("option", { value: "" }, "Why not…"), names),
     answer,
     list(telling),
-    rest.length > 0 && disclosure({}, `${plural(rest.length, "more rule")} fitted, to no effect`, () => list(rest)),
+    rest.length > 0 && disclosure({}, `${plural(rest.length, "more rule")} that could match`, () => list(rest)),
   ];
 }
 

@@ -42,9 +42,13 @@ function findLayers(ops) {
       const which = (at) => (each === 1 ? `Layer ${first(at)}` : `Layers ${first(at)}–${Math.min(times, first(at) + each - 1)}`);
       split(start, end, period * each, (at) => `${which(at)} of ${times}`);
       pending.push([from, start], [end, to]);
-    } else if (to - from > 2 * SMALL_GRAPH) {
-      const size = Math.max(SMALL_GRAPH, Math.ceil((to - from) / MAX_BOXES));
-      split(from, to, size, (at) => `From line ${ops[at].line}`);
+    } else {
+      // What lies between layers is folded too, but for the arguments and the return.
+      const start = from + ops.slice(from, to).findIndex(({ role }) => role !== "argument");
+      const end = Math.min(to, ops.length - 1);
+      const size = Math.max(SMALL_GRAPH, Math.ceil((end - start) / MAX_BOXES));
+      const isLoose = layers.length > 0 ? end - start > 2 * MIN_LAYER : end - start > 2 * SMALL_GRAPH;
+      if (isLoose) split(start, end, size, (at) => `From ${ops[at].name || ops[at].op}`);
     }
   }
   return layers;

@@ -12,7 +12,7 @@ const viewNames = Object.keys(VIEWS);
 
 function render() {
   const root = byId("view");
-  const focused = root.contains(document.activeElement) ? document.activeElement : null;
+  const focused = document.activeElement.closest("#view *, #tabs *");
   for (const name of viewNames) {
     fill(byId(`tab-${name}`), { "aria-selected": name === state.view, tabindex: name === state.view ? 0 : -1 }, []);
   }
@@ -22,7 +22,8 @@ function render() {
   root.scrollTop = 0;
   VIEWS[state.view][1](root);
   // What had the focus is gone, and the keyboard must not start again from the top.
-  if (focused) (byId(focused.id) ?? byId("rule") ?? byId(`tab-${state.view}`)).focus({ preventScroll: true });
+  const heir = focused?.role === "tab" ? null : (byId(focused?.id) ?? byId("rule"));
+  if (focused) (heir ?? byId(`tab-${state.view}`)).focus({ preventScroll: true });
 }
 
 function onShortcut(event) {

@@ -1,20 +1,12 @@
 // The input and one candidate side by side.
 
-// Tells the ops of `listing` that `other` lacks: they compute another value, or from other values.
-function differences(listing, other) {
-  const key = ({ ops }) => (op) => {
-    const operands = op.operands.map((at) => ops[at]).filter(({ role }) => role === "work" || role === "argument");
-    return JSON.stringify([op.value, op.op, op.body, [...new Set(operands.map(({ value }) => value))].sort()]);
-  };
-  const theirs = new Set(other?.ops.map(key(other)));
-  return (op) => Boolean(other && op.value) && op.role === "work" && !theirs.has(key(listing)(op));
-}
-
-function makePane(side, heading, { listing, cost, other }, select) {
+function makePane(side, heading, { listing, cost, changed }, select) {
   const canvas = html("div", { class: "canvas" });
   const layers = state.asText ? [] : outline(listing).layers;
   const fold = html("button", { type: "button", class: "small" }, "Fold layers");
-  const isChanged = differences(listing, other);
+  const changedOps = new Set(changed.map((at) => listing.ops[at]));
+  const isChanged = (op) => changedOps.has(op) && op.role === "work";
+  const isMarked = (op) => isKnown(op.value) && [op.value, ...op.fused].includes(state.value);
   let mark;
   const draw = () => {
     mark = (state.asText ? drawText : drawGraph)(pane, listing, cost, isChanged);
@@ -29,12 +21,11 @@ function makePane(side, heading, { listing, cost, other }, select) {
       layer.isOpen = true;
       draw();
       const node = mark((op) => op === first);
-      mark((op) => op.value === state.value);
+      mark(isMarked);
       node.focus();
     },
     // Marks the selected value, and opens the layer that hides it if `opens`.
     show(opens) {
-      const isMarked = (op) => isKnown(op.value) && op.value === state.value;
       const hiding = layers.filter(({ from, to, isOpen }) => opens && !isOpen && outline(listing).ops.slice(from, to).some(isMarked));
       hiding.forEach((layer) => (layer.isOpen = true));
       if (!mark || hiding.length > 0) draw();
@@ -57,7 +48,8 @@ function mostTelling() {
     const [chosen, written] = ["chosen", "written"].map((key) => alternatives.find((it) => it[key]));
     return chosen && written ? written.cost - chosen.cost + 1e-9 * alternatives.length : -1;
   };
-  return facts.values.reduce((best, value) => (gain(value) > gain(best) ? value : best)).name;
+  const named = facts.values.filter(({ name }) => name === opOf(name));
+  return named.reduce((best, value) => (gain(value) > gain(best) ? value : best), named[0])?.name;
 }
 
 function toolbar() {
@@ -78,10 +70,10 @@ function programsView(root) {
     inspect(inspector, value).scrollTop = 0;
   };
   const heading = (title, cost, ...more) => [html("h2", {}, title), html("span", { class: "faint" }, `cost ${count(cost)}`), more];
-  const before = { listing: facts.input, cost: facts.input_cost, other: listing };
+  const before = { listing: facts.input, cost: facts.input_cost, changed: listing?.removed ?? [] };
   const title = heading(`Candidate ${number}`, cost, change(cost, facts.input_cost));
   const panes = [makePane("before", heading("Input", facts.input_cost), before, select)];
-  if (listing) panes.push(makePane("after", title, { listing, cost, other: facts.input }, select));
+  if (listing) panes.push(makePane("after", title, { listing, cost, changed: listing.added }, select));
   const missing = !listing && html("section", { class: "pane" }, html("div", { class: "row" }, title),
     html("div", { class: "empty" }, note("To stay small, this page leaves this candidate out. This command makes one that has it."),
       command("--candidate", String(number), "-o", "page.html")));

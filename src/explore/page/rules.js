@@ -35,7 +35,7 @@ function rulesView(root) {
   const used = facts.candidates[0].rules;
   const shown = rules.get(state.rule ?? used.find((name) => rules.get(name)?.minor === false)) ?? active[0];
   const columns = [
-    ["rule", "", ({ name }) => [ruleLink(name), " ", used.includes(name) && tag("used", "good")]],
+    ["rule", "tight", ({ name }) => [ruleLink(name), " ", used.includes(name) && tag("used", "good")]],
     ["matches", "number wide", ({ matches }) => String(matches)],
     ["applied", "number", ({ applied }) => String(applied)],
     ["time", "number", (rule) => seconds(rule.seconds)],
