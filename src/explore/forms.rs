@@ -55,7 +55,7 @@ impl Atlas<'_> {
     /// The forms of `class` in the order that numbers them, which no cost model changes: those of
     /// the source first.
     pub(super) fn forms_of(&self, class: ClassId) -> Vec<Form> {
-        let written = self.names[class].written.iter();
+        let written = self.names[class].written.keys();
         written.chain(self.graph.nodes_of(class)).map(|&it| self.forms.of(it)).unique().collect()
     }
 }

@@ -21,7 +21,6 @@ mod relate;
 mod search;
 mod steps;
 mod structure;
-mod table;
 mod terms;
 mod text;
 mod values;

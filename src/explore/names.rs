@@ -1,5 +1,6 @@
 //! A name and a place in the source for every value of the e-graphs.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,8 +19,20 @@ pub(super) struct Name {
     pub(super) is_own: bool,
     /// The op of the input that it came from.
     pub(super) place: Option<usize>,
-    /// The ways in which the source computes it.
-    pub(super) written: Vec<NodeId>,
+    /// The ways in which the source computes it, each with its op.
+    pub(super) written: IndexMap<NodeId, Option<usize>>,
+}
+
+impl Name {
+    /// The op that it came from, and any others that rules have shown to compute it too.
+    pub(super) fn places(&self) -> impl Iterator<Item = usize> {
+        [&self.place].into_iter().chain(self.written.values()).flatten().copied().unique()
+    }
+
+    /// The op that `node`, one of the ways to compute it, came from.
+    pub(super) fn place_of(&self, node: NodeId) -> Option<usize> {
+        self.written.get(&node).copied().flatten().or(self.place)
+    }
 }
 
 impl Explorer<'_> {
@@ -38,7 +51,7 @@ impl Explorer<'_> {
                     Operator::Input(at, _) => self.input.definition(&body.inputs[at].value),
                     _ => term.origin.position.and_then(|at| places.get(&at).copied()),
                 };
-                names[class].written.push(node);
+                names[class].written.entry(node).or_insert(place);
                 names[class].place = names[class].place.or(place);
                 owners.push(place);
                 if !matches!(term.operator, Operator::Step(_)) {
@@ -111,7 +124,7 @@ impl Explorer<'_> {
         })?;
         // An op that changes nothing stands for the value that it passes on.
         let has_terms =
-            self.atlases.iter().flat_map(|it| &it.names).any(|it| it.place == Some(found));
+            self.atlases.iter().flat_map(|it| &it.names).any(|it| it.places().contains(&found));
         let passed = ops[found].value.as_deref().filter(|_| !has_terms).and_then(of_value);
         Ok(passed.unwrap_or(found))
     }

@@ -190,7 +190,7 @@ fn ways_in(atlas: &Atlas<'_>, chosen: &[Option<NodeId>]) -> Vec<Option<NodeId>> 
             for &node in graph.nodes_of(class) {
                 let step = match () {
                     () if chosen[class.index()] == Some(node) => 0,
-                    () if atlas.names[class].written.contains(&node) => 1,
+                    () if atlas.names[class].written.contains_key(&node) => 1,
                     () => 3,
                 };
                 let children = graph.children(node).iter().filter(|&&child| !seen[child]);

@@ -80,7 +80,7 @@ fn compare(listing: &mut Listing, atlas: &Atlas<'_>, nodes: &[NodeId], owners: &
     };
     let name = |node| &atlas.names[atlas.graph.class(node)];
     let removed = atlas.source.iter().filter(|&&node| lacks(&chosen, node));
-    listing.removed.extend(removed.filter_map(|&node| name(node).place));
+    listing.removed.extend(removed.filter_map(|&node| name(node).place_of(node)));
     for (&node, owner) in nodes.iter().zip(owners) {
         let Some(owner) = *owner else { continue };
         listing.added.extend(lacks(&written, node).then_some(owner));

@@ -65,7 +65,9 @@ impl Explorer<'_> {
                     backward: by.is_some_and(|by| by.from == 1),
                     minor: equality.is_some_and(|it| atlas.is_minor(it)),
                     value: atlas.names[class].label.clone(),
-                    line: self.line(atlas, class),
+                    line: atlas.names[class]
+                        .place_of(terms.node(old))
+                        .map(|at| self.input.line(at)),
                     from: atlas.spell(old, &look, side(false)),
                     to: atlas.spell(new, &look, side(true)),
                     cost: cost.map(|_| costs.iter().sum()),

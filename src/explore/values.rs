@@ -107,7 +107,7 @@ impl Search<'_> {
         for form in atlas.forms_of(class).into_iter().filter(|_| !constant) {
             let has = |node: &_| atlas.forms.of(*node) == form;
             let (chosen, written) =
-                (base.chosen[class].iter().any(has), name.written.iter().any(has));
+                (base.chosen[class].iter().any(has), name.written.keys().any(has));
             let demand = Demand { block, class, form, pins: !chosen };
             let outcome = self.outcome(demand);
             let program = if chosen { Some(&self.first) } else { outcome.flatten() };

@@ -36,9 +36,10 @@ impl Search<'_> {
         place: Option<usize>,
     ) -> Result<Vec<Verdict>> {
         let explorer = self.explorer;
-        let placed = explorer
-            .classes()
-            .filter_map(|it| Some((explorer.atlases[it.0].names[it.1].place?, it)));
+        let places = |site @ (block, class): Site| {
+            explorer.atlases[block].names[class].places().map(move |place| (place, site))
+        };
+        let placed = explorer.classes().flat_map(places);
         let places =
             placed.filter(|(at, _)| place.is_none_or(|place| place == *at)).into_group_map();
         let families = explorer.rules.chunk_by(|a, b| a.name == b.name);
@@ -58,14 +59,14 @@ impl Search<'_> {
         for (derivation, atlas) in way.0.iter().zip(&explorer.atlases) {
             for by in derivation.rewrites.iter().filter_map(|it| it.by) {
                 let equality = &atlas.equalities[by.equality];
-                let place = atlas.names[atlas.graph.class(equality.sides[0].root())].place;
-                used.insert((&*explorer.rules[equality.rule].name, place));
+                let name = &atlas.names[atlas.graph.class(equality.sides[0].root())];
+                used.extend(name.places().map(|at| (&*explorer.rules[equality.rule].name, at)));
             }
         }
         let chosen = explorer.atlases.iter().zip(&self.first.selections);
         let chosen = chosen.map(|(atlas, selection)| atlas.chosen(selection)).collect_vec();
         let verdict = |(question, fates): (&Question<'_>, Vec<_>)| {
-            if used.contains(&(&*question.family[0].name, Some(question.place))) {
+            if used.contains(&(&*question.family[0].name, question.place)) {
                 return Some(self.verdict(
                     question,
                     Outcome::Used,

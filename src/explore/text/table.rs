@@ -8,7 +8,7 @@ use itertools::Itertools;
 const LAST_COLUMN: usize = 72;
 
 /// Three digits and a metric prefix, as in `39.7M`.
-pub(super) fn count(number: f64) -> String {
+pub(crate) fn count(number: f64) -> String {
     scaled(number, 1000.0, &["", "k", "M", "G", "T", "P"])
 }
 
@@ -35,7 +35,7 @@ fn scaled(mut number: f64, base: f64, units: &[&str]) -> String {
     }
 }
 
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
@@ -97,6 +97,9 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.rows.is_empty() {
+            return Ok(());
+        }
         let headings =
             self.headings.iter().map(|it| it.trim_start_matches('>').to_owned()).collect_vec();
         let rows = || [&headings].into_iter().chain(&self.rows);

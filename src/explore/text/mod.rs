@@ -1,12 +1,16 @@
 //! The facts for a terminal: the candidates, or the answers to what was asked.
 
+mod steps;
+pub(super) mod table;
+mod verdicts;
+
 use std::fmt::{self, Formatter};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::facts::{Change, Facts, Kernel, Outcome, Step, Value, Verdict};
-use super::table::{Table, bytes, change, count, percent, printable, seconds};
+use self::table::{Table, bytes, change, count, percent, printable, seconds};
+use super::facts::{Change, Facts, Kernel, Value};
 
 /// A list that is longer than this is grouped or cut. The report has all of it.
 const MAX_ROWS: usize = 30;
@@ -119,93 +123,6 @@ impl Text<'_> {
         write!(f, "\nWays to compute {name} : {}\n{table}", printable(ty))
     }
 
-    fn steps(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self(Facts { candidates, in_view, input_cost, .. }, shown) = *self;
-        let steps = candidates[in_view - 1].steps.as_deref().unwrap_or_default();
-        let steps = steps.iter().scan(*input_cost, |cost, step| {
-            Some((step, std::mem::replace(cost, step.cost.unwrap_or(*cost)), step.cost))
-        });
-        let is_shown = |step: &Step| shown.line.is_none_or(|line| step.line == Some(line));
-        let (minor, steps): (Vec<_>, Vec<_>) =
-            steps.filter(|it| is_shown(it.0)).partition(|it| it.0.minor);
-        let place = or_blank(shown.line, |line| format!(" at line {line}"));
-        if steps.is_empty() {
-            return writeln!(
-                f,
-                "\nNo rule changes anything{place} on the way to candidate {in_view}."
-            );
-        }
-        writeln!(f, "\nFrom the input to candidate {in_view}{place}:")?;
-        if steps.len() > MAX_ROWS && shown.line.is_none() {
-            return grouped_steps(f, &steps, *input_cost);
-        }
-        let mut table = Table::new(&[">line", ">cost", ">change", "", "step"]);
-        for &(step, before, after) in &steps {
-            let uphill = after.filter(|&it| it > before * 1.001).map(|_| "uphill".to_owned());
-            let (cost, change) = (or_blank(after, count), or_blank(after, |it| change(it, before)));
-            table.row([number(step.line), cost, change, uphill.unwrap_or_default(), rule_of(step)]);
-            table.note(&format!("  {}", step.from));
-            table.note(&format!("→ {}", step.to));
-        }
-        write!(f, "{table}")?;
-        match minor.len() {
-            0 => Ok(()),
-            steps => writeln!(f, "Not shown: {steps} that only reorder operands."),
-        }
-    }
-
-    fn verdicts(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let verdicts = &self.0.why_not;
-        let is_about_a_rule = self.1.rule.is_some();
-        let is_told = |it: &&Verdict| match it.outcome {
-            Outcome::Missed => verdicts.iter().all(|it| it.outcome == Outcome::Missed),
-            Outcome::NoEffect | Outcome::Guard => is_about_a_rule || verdicts.len() <= MAX_ROWS,
-            _ => true,
-        };
-        let told = verdicts.iter().filter(is_told).sorted_by_key(|it| it.outcome).take(MAX_ROWS);
-        let mut table = Table::new(&[">line", "value", "rule", "outcome"]);
-        let mut rest = verdicts.len();
-        for it in told {
-            let [cost, versus] = self.versus_first(it.cost);
-            let outcome = match it.outcome {
-                Outcome::Used => "used".to_owned(),
-                Outcome::Lost if it.cost.is_some() => format!("lost on cost, at {cost} ({versus})"),
-                Outcome::Lost => "lost on cost".to_owned(),
-                Outcome::NoEffect => "no effect".to_owned(),
-                Outcome::Limit => "not reached".to_owned(),
-                Outcome::Fp => "excluded by --fp".to_owned(),
-                Outcome::Guard => "a guard refused".to_owned(),
-                Outcome::IllTyped => "ill-typed".to_owned(),
-                Outcome::Missed => "the pattern missed".to_owned(),
-            };
-            let pin = or_blank(it.choice.as_ref(), |choice| format!("; try --pin {choice}"));
-            let [line, value, rule] = match is_about_a_rule {
-                true => [it.line.to_string(), it.value.clone(), String::new()],
-                false => [String::new(), String::new(), it.rule.clone()],
-            };
-            table.row([line, value, rule, outcome + &pin]);
-            if it.outcome != Outcome::Used {
-                table.note(&it.reason);
-            }
-            rest -= 1;
-        }
-        let rule =
-            verdicts.first().and_then(|it| self.0.rules.iter().find(|rule| rule.name == it.rule));
-        match rule {
-            None => return writeln!(f, "\nNo rule's pattern fits there."),
-            Some(it) if is_about_a_rule => writeln!(f, "\n{} looks for {}", it.name, it.pattern)?,
-            Some(_) => writeln!(f, "\nThe rules whose patterns fit there:")?,
-        }
-        write!(f, "{table}")?;
-        match (rest, is_about_a_rule) {
-            (0, _) => Ok(()),
-            (_, true) => writeln!(f, "Ask about one of the {rest} other ops with --at."),
-            (_, false) => {
-                writeln!(f, "Ask about one of the {rest} that got less far with --why-not.")
-            }
-        }
-    }
-
     fn what_if(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(&["what if", ">cost", ">change", ">candidate", ">its own cost"]);
         for it in &self.0.what_if {
@@ -271,38 +188,4 @@ impl Text<'_> {
         }
         write!(f, "\nE-nodes over {iterations} iterations: {shown}\n{table}")
     }
-}
-
-fn rule_of(step: &Step) -> String {
-    let rule = step.rule.as_deref().unwrap_or("several rules");
-    if step.backward { format!("{rule}, backwards") } else { rule.to_owned() }
-}
-
-/// Takes the steps at each line together, and then the lines at which the same rules apply.
-fn grouped_steps(
-    f: &mut Formatter<'_>,
-    steps: &[(&Step, f64, Option<f64>)],
-    input: f64,
-) -> fmt::Result {
-    let mut lines = IndexMap::<_, (Vec<_>, f64)>::new();
-    for &(step, before, after) in steps {
-        let (rules, change) = lines.entry(step.line).or_default();
-        rules.push(step.rule.as_deref().unwrap_or("several rules"));
-        *change += after.map_or(0.0, |after| after - before);
-    }
-    let mut alike = IndexMap::<_, (Vec<_>, f64)>::new();
-    for (line, (rules, change)) in lines.into_iter().sorted_by_key(|(line, _)| *line) {
-        let (lines, total) = alike.entry(rules.into_iter().unique().collect_vec()).or_default();
-        lines.extend(line);
-        *total += change;
-    }
-    let mut table = Table::new(&[">change", "lines", "rules"]);
-    let ranked = alike.iter().sorted_by(|a, b| b.1.1.abs().total_cmp(&a.1.1.abs()));
-    for (rules, (lines, total)) in ranked.take(MAX_ROWS) {
-        let more =
-            if lines.len() > 2 { format!(" and {} more", lines.len() - 2) } else { String::new() };
-        let lines = format!("{}{more}", lines.iter().take(2).join(", "));
-        table.row([change(input + total, input), lines, rules.join(", ")]);
-    }
-    writeln!(f, "{table}These are {} steps. See those at one line with --at.", steps.len())
 }
