@@ -95,7 +95,8 @@ impl EGraph {
         self.0.costs[node]
     }
 
-    /// A valid choice that is known already, children first: the program as it was written.
+    /// A valid choice that is known already, children first: the first term that the input
+    /// program has in each class.
     pub fn incumbent(&self) -> Option<&[NodeId]> {
         self.0.incumbent.as_deref()
     }

@@ -23,7 +23,7 @@ pub type ExtractorError = Box<dyn std::error::Error + Send + Sync>;
 /// ```
 /// use linsat::{EGraph, ExtractionLimits, Extractor, ExtractorError, Options, Program, Selection};
 ///
-/// /// Keeps the program as it was written.
+/// /// Keeps to the terms of the input program.
 /// struct Timid;
 ///
 /// impl Extractor for Timid {
@@ -44,7 +44,7 @@ pub type ExtractorError = Box<dyn std::error::Error + Send + Sync>;
 ///     }"
 /// .parse()?;
 /// let (_, report) = program.optimize(&Options::new().extractor(Timid))?;
-/// assert_eq!(report.cost_after, report.cost_before);
+/// assert!(!report.optimal, "it has proven nothing");
 /// # Ok::<(), linsat::Error>(())
 /// ```
 pub trait Extractor: Send + Sync + 'static {

@@ -36,7 +36,7 @@ pub(super) fn svg(comparison: &Comparison<'_>) -> Result<String> {
             .margin_right(150)
             .x_label_area_size(45)
             .y_label_area_size(65)
-            .build_cartesian_2d((first..last).log_scale(), -0.05 * worst..1.05 * worst)?;
+            .build_cartesian_2d((0.9 * first..last).log_scale(), -0.05 * worst..1.05 * worst)?;
         chart
             .configure_mesh()
             .light_line_style(TRANSPARENT)
@@ -54,16 +54,13 @@ pub(super) fn svg(comparison: &Comparison<'_>) -> Result<String> {
                 let style = ShapeStyle { filled: row.figures.optimal, ..colour.mix(0.7).into() };
                 Circle::new(dot, 4, style.stroke_width(2))
             });
-            let legend = move |at| Circle::new(at, 4, colour.filled());
-            chart.draw_series(circles)?.label(name).legend(legend);
+            chart.draw_series(circles)?;
+            // By hand, since plotters keeps its own legend inside the chart, where it hides dots.
+            let entry = EmptyElement::at((775, 65 + 24 * index as i32))
+                + Circle::new((0, 0), 4, colour.filled())
+                + Text::new(name.clone(), (12, -5), ("sans-serif", 15));
+            area.draw(&entry)?;
         }
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::Coordinate(680, 0))
-            .legend_area_size(12)
-            .label_font(("sans-serif", 15))
-            .border_style(BLACK.mix(0.3))
-            .draw()?;
         area.present()?;
     }
     Ok(text)
