@@ -6,6 +6,7 @@ use super::program::{unread_function, why_unread};
 use super::{Options, Program, Progress, Report, forbid, weights};
 use crate::cost::{Cpu, Machine, Pricing};
 use crate::ir::{Block, Function, Op};
+use crate::lab::Judge;
 use crate::llvm::Target;
 use crate::saturate::{HOIST_PADDING, Optimizer, Space, hoist_padding};
 use crate::term::{self, Body, Dag};
@@ -70,7 +71,8 @@ impl<'a> Pass<'a> {
                 Cpu::with_features(|feature| target.has_feature(feature))
             }
         };
-        Ok(Self { program, options, cpu, report: Report::default() })
+        let report = Report { cost_model: options.model.name().to_owned(), ..Report::default() };
+        Ok(Self { program, options, cpu, report })
     }
 
     fn warn(&mut self, warning: Error) {
@@ -177,11 +179,29 @@ impl<'a> Pass<'a> {
         keep: &mut dyn FnMut(Space, &Dag),
     ) -> Result<()> {
         let mut space = optimizer.saturate(body)?;
-        let pick = optimizer.pick(&mut space)?;
-        self.report.add(&space, &pick);
-        keep(space, &pick.dag);
-        body.dag = pick.dag;
+        body.dag = self.pick(optimizer, &mut space, body)?;
+        keep(space, &body.dag);
         body.nested_mut().try_for_each(|inner| self.saturate(optimizer, inner, keep))
+    }
+
+    /// The model's choice among the programs in `space`, which is that of `body`.
+    pub(super) fn pick(
+        &mut self,
+        optimizer: &Optimizer<'_>,
+        space: &mut Space,
+        body: &Body,
+    ) -> Result<Dag> {
+        let (model, mut pick) = (&self.options.model, optimizer.pick(space)?);
+        let judge = Judge {
+            optimizer,
+            model,
+            cpu: self.cpu,
+            overrules: optimizer.extractor.plugin.is_none(),
+        };
+        let verdict = judge.review(space, body, &mut pick)?;
+        self.report.add(space, &pick, verdict);
+        self.report.fallbacks.extend(model.fallbacks());
+        Ok(pick.dag)
     }
 }
 

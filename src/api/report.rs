@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::StopReason;
+use crate::lab::Verdict;
 use crate::saturate::{Pick, Space};
 
 /// Figures summed over all the blocks of a program, and every way in which linsat fell back.
@@ -13,13 +14,23 @@ use crate::saturate::{Pick, Space};
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// The cost of the input: by default, modelled cycles on one core. A loop's body counts once.
+    /// The name of the cost model.
+    pub cost_model: String,
+    /// The sum of the costs of the input's ops: by default, modelled cycles on one core. A loop's
+    /// body counts once.
     pub cost_before: f64,
     /// The same for the result. Never above `cost_before`, unless an op is forbidden.
     pub cost_after: f64,
+    /// The model's score of the input as a whole: for `machine` the cycles of its kernels, for
+    /// `memory` its peak bytes, and for a model that knows only ops `cost_before` again.
+    pub score_before: f64,
+    /// The same for the result.
+    pub score_after: f64,
+    /// In how many blocks that score preferred another program to the one that was extracted.
+    pub overruled: usize,
     /// No program in the e-graphs costs less than this.
     pub lower_bound: f64,
-    /// Whether extraction proved that the e-graphs hold nothing cheaper.
+    /// Whether extraction proved that the e-graphs hold nothing cheaper than what it extracted.
     pub optimal: bool,
     /// The terms in the e-graphs when saturation ended.
     pub enodes: usize,
@@ -49,11 +60,16 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn add(&mut self, space: &Space, pick: &Pick) {
+    pub(super) fn add(&mut self, space: &Space, pick: &Pick, verdict: Option<Verdict>) {
         let Space { growth, retreated, .. } = space;
         self.optimal = pick.optimal && (self.optimal || self.stop_reason == StopReason::NotRun);
         self.cost_before += pick.cost_before;
         self.cost_after += pick.cost_after;
+        let sums = Verdict { before: pick.cost_before, after: pick.cost_after, overruled: false };
+        let Verdict { before, after, overruled } = verdict.unwrap_or(sums);
+        self.score_before += before;
+        self.score_after += after;
+        self.overruled += usize::from(overruled);
         self.lower_bound += pick.lower_bound;
         self.extraction_seconds += pick.extraction_seconds;
         self.enodes += growth.enodes;

@@ -2,13 +2,13 @@
 
 use super::optimize::{Pass, only_block};
 use super::{Options, Program, Report};
-use crate::cost::Cpu;
+use crate::cost::{Cpu, Model};
 use crate::fuse::Setting;
-use crate::ir::{Function, Op};
+use crate::ir::{Block, Function, Op};
 use crate::lab::Planned;
 use crate::saturate::Space;
 use crate::term::{Body, Dag};
-use crate::{Error, Result};
+use crate::{Error, Result, codegen};
 
 /// The entry function, saturated.
 pub(super) struct Study<'a> {
@@ -27,8 +27,35 @@ pub(super) struct Study<'a> {
     pub(super) report: Report,
 }
 
+/// The block of a function on tensors, with only such ops as the back end takes.
+pub(super) fn restated(function: Function<'_>) -> Result<Block> {
+    let mut op = function.op.clone();
+    codegen::Restater::default().function(&mut op)?;
+    match Function::of(&op).filter(|_| !codegen::is_low_level(function)) {
+        Some(restated) => only_block(restated).cloned(),
+        None => Err(Error::unsupported(format!(
+            "`@{}` prints, branches, or holds memrefs or vectors; only functions on tensors are timed",
+            function.name
+        ))
+        .at(op.position)),
+    }
+}
+
 impl<'a> Study<'a> {
     pub(super) fn new(program: &'a Program, options: &'a Options) -> Result<Self> {
+        Self::prepared(program, options, |pass, function| Ok(pass.released(only_block(function)?)))
+    }
+
+    /// The function as `run` saturates it.
+    pub(super) fn as_compiled(program: &'a Program, options: &'a Options) -> Result<Self> {
+        Self::prepared(program, options, |_, function| restated(function))
+    }
+
+    fn prepared(
+        program: &'a Program,
+        options: &'a Options,
+        prepare: impl Fn(&Pass<'_>, Function<'_>) -> Result<Block>,
+    ) -> Result<Self> {
         let function = program.entry(options)?;
         let mut pass = Pass::new(program, options)?;
         let (mut spaces, mut picks) = (Vec::new(), Vec::new());
@@ -36,8 +63,8 @@ impl<'a> Study<'a> {
             spaces.push(space);
             picks.push(pick.clone());
         };
-        let body = only_block(function)
-            .and_then(|block| pass.terms_and_spaces(&pass.released(block), &mut keep))
+        let body = prepare(&pass, function)
+            .and_then(|block| pass.terms_and_spaces(&block, &mut keep))
             .map_err(|error| program.source.explain(error))?;
         let Pass { cpu, report, .. } = pass;
         Ok(Self { program, options, cpu, entry: function.name, body, spaces, picks, report })
@@ -56,10 +83,34 @@ impl<'a> Study<'a> {
         body
     }
 
+    /// The function, for a caller that gives it other weights.
+    pub(super) fn body_mut(&mut self) -> &mut Body {
+        &mut self.body
+    }
+
+    /// What its kernels are made for.
+    pub(super) fn setting(&self) -> Setting {
+        Setting { cpu: self.cpu, fp: self.options.fp, threads: self.options.threads }
+    }
+
+    /// What optimizing under `model` picks from each space.
+    pub(super) fn picks_under(&mut self, model: &Model) -> Result<Vec<Dag>> {
+        let options = self.options.clone().cost_model(model.clone());
+        Pass::new(self.program, &options)?.with_optimizer(|pass, optimizer| {
+            let (mut pending, mut picks) = (vec![&mut self.body], Vec::new());
+            for space in &mut self.spaces {
+                let body = pending.pop().ok_or_else(|| Error::internal("a space has no block"))?;
+                picks.push(pass.pick(optimizer, space, body)?);
+                pending.extend(body.nested_mut().collect::<Vec<_>>().into_iter().rev());
+            }
+            Ok(picks)
+        })
+    }
+
     /// The most bytes that one call of the function with `dags` holds at once, in its results and
     /// in what it stores on the way. Its arguments and weights do not count.
     pub(super) fn peak_bytes(&self, dags: &[Dag]) -> Result<f64> {
-        let setting = Setting { cpu: self.cpu, fp: self.options.fp, threads: 1 };
+        let setting = Setting { threads: 1, ..self.setting() };
         Ok(Planned::new(&self.body(dags), setting)?.peak_bytes())
     }
 

@@ -7,15 +7,20 @@
 
 mod counts;
 mod cpu;
+mod expression;
+mod formulas;
 mod machine;
 mod model;
 mod operation;
 mod pricing;
+mod rates;
 
 pub(crate) use cpu::Cpu;
-pub(crate) use machine::{Machine, op_cycles};
+pub(crate) use formulas::Formulas;
+pub(crate) use machine::{Analytic, Machine, op_cycles};
 pub(crate) use model::Whole;
 pub use model::{CostModel, Model};
 pub use operation::Operation;
-pub(crate) use operation::{Operand, Producer};
+pub(crate) use operation::{Operand, Producer, bytes};
 pub(crate) use pricing::Pricing;
+pub(crate) use rates::{Rates, Resource, Table};

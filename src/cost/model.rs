@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::machine::Analytic;
-use super::{Cpu, Operand, Operation, counts};
+use super::{Analytic, Cpu, Operand, Operation, Rates, counts};
 use crate::extract::Cost;
 use crate::ir::{ElementType, Plain};
 use crate::term::{Contraction, Operator, TermType};
@@ -62,12 +61,14 @@ pub struct Model {
 }
 
 /// How a model scores a whole program.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Whole {
     /// By the sum over its terms.
     Sum,
     /// By the most bytes that its buffers hold at once.
     Peak,
+    /// By the cycles of its kernels at these rates.
+    Kernels(Arc<Rates>),
 }
 
 /// How a model's answers become a [`Cost`].
@@ -123,6 +124,12 @@ impl Model {
         ]
     }
 
+    /// The analytic model with these rates.
+    pub(crate) fn analytic(name: &str, rates: Rates) -> Self {
+        let ops = Arc::new(Analytic { name: name.to_owned(), rates });
+        Self { ops, scale: Scale::CYCLES, whole: Whole::Kernels(Arc::new(rates)) }
+    }
+
     /// What reports call it.
     pub fn name(&self) -> &str {
         self.ops.name()
@@ -158,7 +165,7 @@ impl Model {
 impl Default for Model {
     /// `machine`, the analytic model, with its built-in rates.
     fn default() -> Self {
-        Self { ops: Arc::new(Analytic), scale: Scale::CYCLES, whole: Whole::Sum }
+        Self::analytic("machine", Rates::BUILT_IN)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use egg::{Id, Language};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cpu, Model, Operand, Operation, Producer};
 use crate::extract::Cost;
@@ -19,11 +19,18 @@ pub(crate) struct Pricing {
     model: Model,
     cpu: Cpu,
     forbidden: Forbidden,
+    /// If set, every other e-node is priced as if it were forbidden.
+    allowed: Option<FxHashSet<Node>>,
 }
 
 impl Pricing {
     pub(crate) fn new(model: &Model, cpu: Cpu, forbidden: &Forbidden) -> Self {
-        Self { model: model.clone(), cpu, forbidden: forbidden.clone() }
+        Self { model: model.clone(), cpu, forbidden: forbidden.clone(), allowed: None }
+    }
+
+    /// The pricing under which extraction finds the program that is made of `nodes`.
+    pub(crate) fn confined_to(&self, nodes: impl IntoIterator<Item = Node>) -> Self {
+        Self { allowed: Some(nodes.into_iter().collect()), ..self.clone() }
     }
 
     /// A cost in the model's own unit.
@@ -67,7 +74,8 @@ impl Pricing {
                 described().ok_or_else(|| Error::internal("an e-node is no term"))?;
             let op = Operation { operator, operands: &operands, result, cpu: self.cpu };
             let types = operands.iter().map(|operand| operand.ty).collect_vec();
-            Ok((self.model.price(&op)?, self.forbidden.bars(operator, &types)))
+            let is_outside = self.allowed.as_ref().is_some_and(|nodes| !nodes.contains(node));
+            Ok((self.model.price(&op)?, is_outside || self.forbidden.bars(operator, &types)))
         });
         let priced = priced.collect::<Result<Vec<_>>>()?;
         let penalty = priced.iter().map(|&(cost, _)| cost).sum::<Cost>().min(MAX_PENALTY);

@@ -1,22 +1,45 @@
-//! A block as the back end will run it, and the memory that it then needs.
+//! A block as the back end will run it: its work, its memory, and what tells it from others.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::work::count;
+use super::{digest, traffic, work};
 use crate::Result;
-use crate::fuse::{Buffer, BufferId, Entry, Item, Plan, Setting, Source, fuse};
+use crate::cost::{Rates, Resource, Table};
+use crate::fuse::{
+    Buffer, BufferId, Entry, Expr, Item, Kernel, Plan, Setting, Source, Stage, fuse,
+};
 use crate::term::{Body, Step};
 
 /// The kernels of a block, and those of the blocks inside it.
 pub(crate) struct Planned {
-    pub(super) plan: Plan,
-    pub(super) setting: Setting,
+    plan: Plan,
+    setting: Setting,
     /// For each step, its blocks.
     nested: Vec<Vec<Self>>,
 }
 
 pub(super) fn bytes(buffer: &Buffer) -> f64 {
-    let elements: f64 = buffer.shape.iter().map(|size| size.estimate().max(0.0)).product();
-    elements * buffer.element.bytes() as f64
+    count(&buffer.shape) * buffer.element.bytes() as f64
+}
+
+fn kernels(items: &[Item]) -> impl Iterator<Item = &Kernel> {
+    items
+        .iter()
+        .filter_map(|item| if let Item::Work(call) = item { Some(&call.kernel) } else { None })
+}
+
+/// What a stage does, whatever the order of its ops, its constants and the names of its buffers.
+fn outline(stage: &Stage) -> u64 {
+    let part = |expr: &Expr| match expr {
+        Expr::Load(load) | Expr::Gather(load, ..) => Some(digest(&load.index.coefficients)),
+        Expr::Apply(op, ..) => Some(digest(op)),
+        _ => None,
+    };
+    let parts = stage.exprs.iter().filter_map(part).sorted().collect_vec();
+    let Stage { extents, parallel, shared, tile, store, .. } = stage;
+    digest(&(extents, parallel, shared, tile, &store.index.coefficients, parts))
 }
 
 impl Planned {
@@ -28,8 +51,68 @@ impl Planned {
             _ => Ok(Vec::new()),
         };
         let nested = body.steps.iter().map(inside).collect::<Result<_>>()?;
+        Ok(Self { nested, ..Self::alone(body, setting)? })
+    }
+
+    /// The same, as if the blocks inside `body` did nothing.
+    pub(super) fn alone(body: &Body, setting: Setting) -> Result<Self> {
         let plan = fuse(body, Entry { always_runs: true, owned: &[] }, setting)?;
-        Ok(Self { plan, setting, nested })
+        Ok(Self { plan, setting, nested: body.steps.iter().map(|_| Vec::new()).collect() })
+    }
+
+    /// This block, and all those inside it.
+    fn blocks(&self) -> Vec<&Self> {
+        let (mut blocks, mut next) = (vec![self], 0);
+        while let Some(&block) = blocks.get(next) {
+            blocks.extend(block.nested.iter().flatten());
+            next += 1;
+        }
+        blocks
+    }
+
+    /// The same for two programs that run the same kernels, in any order.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let stages = |block: &Self| {
+            let stages = kernels(&block.plan.items).flat_map(|kernel| &kernel.stages);
+            stages.map(outline).sorted().collect_vec()
+        };
+        digest(&self.blocks().into_iter().map(stages).collect_vec())
+    }
+
+    /// The iterations of all the loop nests, be they run at compile time or in each call.
+    pub(super) fn iterations(&self) -> f64 {
+        let lists = self.blocks().into_iter().flat_map(|it| [&it.plan.prepare, &it.plan.items]);
+        let stages = lists.flat_map(|items| kernels(items)).flat_map(|kernel| &kernel.stages);
+        stages.map(|stage| count(&stage.extents)).sum()
+    }
+
+    /// The bytes of the arguments and weights that a call reads, and of its own buffers at their peak.
+    pub(super) fn resident_bytes(&self) -> f64 {
+        let used = self.plan.items.iter().flat_map(Item::buffers).unique();
+        let lasting = used.map(|&id| &self.plan.buffers[id]);
+        let lasting =
+            lasting.filter(|it| !matches!(it.source, Source::Temporary | Source::Result { .. }));
+        lasting.map(bytes).sum::<f64>() + self.peak_bytes()
+    }
+
+    /// What each kernel of a call asks of the machine. A loop's body counts once.
+    pub(super) fn work(&self) -> Vec<Table> {
+        let of_block = |block: &Self| {
+            let mut tables =
+                traffic::of_kernels(&block.plan, block.setting, block.resident_bytes());
+            for (kernel, table) in kernels(&block.plan.items).zip(&mut tables) {
+                kernel.stages.iter().for_each(|it| *table += work::instructions(it, block.setting));
+                // A kernel of one element is emitted in place of its call.
+                table[Resource::Kernel] = kernel.stages.iter().any(|it| it.rank() > 0).into();
+            }
+            tables
+        };
+        self.blocks().into_iter().flat_map(of_block).collect()
+    }
+
+    /// The time of a call on one core.
+    pub(super) fn cycles(&self, rates: &Rates) -> f64 {
+        self.work().iter().map(|work| rates.cycles(work)).fold(0.0, |sum, cycles| sum + cycles)
     }
 
     /// The most bytes that are live at once in one call, in buffers that the call allocates.

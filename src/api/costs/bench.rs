@@ -1,0 +1,109 @@
+//! Compiling the programs of one function, and checking them against it.
+
+use std::iter;
+
+use fastrand::Rng;
+use indexmap::IndexMap;
+
+use crate::api::optimize::Pass;
+use crate::api::study::{Study, restated};
+use crate::codegen::{Code, Definition};
+use crate::ir::{Attribute, Function, Type};
+use crate::lab::{Native, load_weights};
+use crate::llvm::Target;
+use crate::term::Dag;
+use crate::{Error, ErrorKind, Result, Tensor, codegen, interp};
+
+/// Every dynamic size of the arguments: what the models take it to be.
+const DYNAMIC_SIZE: usize = 128;
+/// A result that cancels to nothing keeps the rounding errors of this share of its inputs' size.
+const CANCELLED_SHARE: f64 = 0.01;
+
+/// All that the programs of a study share when they run.
+pub(super) struct Bench<'a> {
+    study: &'a Study<'a>,
+    callees: IndexMap<String, Definition>,
+    target: Target,
+    /// The types of the function's results.
+    results: Vec<Type>,
+    pub(super) arguments: Vec<Tensor>,
+}
+
+fn retyped(value: &Tensor, ty: &Type) -> Result<Tensor> {
+    value.reinterpret(ty.element().unwrap_or(value.element_type()), value.shape())
+}
+
+/// The names of the functions that `function` calls.
+fn callees(function: Function<'_>) -> Vec<&str> {
+    let mut names = Vec::new();
+    function.op.walk(&mut |op| names.extend(op.property("callee").and_then(Attribute::as_str)));
+    names
+}
+
+impl<'a> Bench<'a> {
+    /// Also gives how many weights the file leaves out, which were made up.
+    pub(super) fn new(study: &'a mut Study<'a>, seed: u64) -> Result<(Self, usize)> {
+        let (program, options, rng) = (study.program, study.options, &mut Rng::with_seed(seed));
+        let mut made_up = load_weights(study.body_mut(), rng)?;
+        let (mut bodies, mut pending) = (IndexMap::new(), callees(program.entry(options)?));
+        while let Some(name) = pending.pop() {
+            if !bodies.contains_key(name) {
+                let function = program.function(name)?;
+                pending.extend(callees(function));
+                let mut body = Pass::new(program, options)?.terms(&restated(function)?)?;
+                made_up += load_weights(&mut body, rng)?;
+                bodies.insert(
+                    name.to_owned(),
+                    Definition { code: Code::Terms(body), is_unchecked: false },
+                );
+            }
+        }
+        let signature = program.signature(options)?;
+        let arguments = iter::zip(signature.sample(seed, DYNAMIC_SIZE)?, &signature.inputs);
+        let arguments = arguments.map(|(value, ty)| retyped(&value, &codegen::lowered(ty)));
+        let arguments = arguments.collect::<Result<_>>()?;
+        let target = Target::new(options.target.as_deref(), options.cpu.as_deref())?;
+        Ok((
+            Self { study, callees: bodies, target, results: signature.results, arguments },
+            made_up,
+        ))
+    }
+
+    pub(super) fn compile(&self, dags: &[Dag]) -> Result<Native> {
+        Native::compile(self.study.body(dags), &self.callees, &self.target, self.study.setting())
+    }
+
+    /// Checks the results of each of `programs` against those of the first, which is the input.
+    pub(super) fn check(&self, programs: &[Native]) -> Result<()> {
+        let expected = self.results(&programs[0])?;
+        for (number, program) in programs.iter().enumerate().skip(1) {
+            if let Some(found) = self.mismatch(&expected, &self.results(program)?) {
+                let message = format!("candidate {number} differs from the input in {found}");
+                let advice = "`linsat rules check` tests the rules";
+                return Err(Error::new(ErrorKind::Mismatch, format!("{message}; {advice}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn results(&self, program: &Native) -> Result<Vec<Tensor>> {
+        let results = iter::zip(program.call(&self.arguments)?, &self.results);
+        results.map(|(value, ty)| retyped(&value, ty)).collect()
+    }
+
+    /// How `actual` strays further from the input's results than the floating-point mode allows.
+    fn mismatch(&self, expected: &[Tensor], actual: &[Tensor]) -> Option<String> {
+        let floats = self.arguments.iter().filter(|argument| argument.element_type().is_float());
+        let scale =
+            || CANCELLED_SHARE * floats.clone().map(interp::typical_size).fold(0.0, f64::max);
+        let differing = iter::zip(expected, actual).enumerate().filter(|(_, (a, b))| a != b);
+        differing.into_iter().find_map(|(at, (expected, actual))| {
+            let fp = self.study.options.fp;
+            interp::difference(expected, actual, fp)?;
+            Some(format!(
+                "result {at}: {}",
+                interp::difference_at_scale(expected, actual, fp, scale())?
+            ))
+        })
+    }
+}
