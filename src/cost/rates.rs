@@ -60,6 +60,10 @@ resources! {
     Kernel = "kernel", 150.0;
     /// Jumping to a run of memory that the core's own caches do not hold.
     Jump = "jump", 1.0;
+    /// The same for a row of a tile's init or residual, which the whole tile waits for.
+    TileMiss = "tile_miss", 40.0;
+    /// A step of a tile's sum whose line was evicted, because its stride reaches few cache sets.
+    Conflict = "conflict", 10.0;
     /// A byte from the second-level cache.
     CoreCacheByte = "core_cache_byte", 0.006;
     /// What a byte from the shared cache takes.
@@ -112,7 +116,7 @@ impl Rates {
         for &resource in Resource::ALL {
             *match resource {
                 CoreCacheByte | SharedCacheByte | MemoryByte => &mut traffic,
-                Kernel | Jump => &mut stalls,
+                Kernel | Jump | TileMiss | Conflict => &mut stalls,
                 _ => &mut core,
             } += self.0[resource] * work[resource];
         }

@@ -21,7 +21,7 @@ use crate::{Error, Result};
 /// The version of a calibration file.
 const FORMAT: u32 = 1;
 const PROGRAMS: usize = 200;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 10;
 /// No machine's rate lies further from the built-in one.
 const MAX_STRAY: f64 = 1e6;
 

@@ -12,7 +12,7 @@ use crate::term::{Affine, Contraction, Dim, Operator, Padding, Reduction, TermId
 pub(super) type Exercise = fn(&mut Maker) -> Result<TermId>;
 
 /// Between them they use every [`Resource`](crate::cost::Resource), in different proportions.
-pub(super) const EXERCISES: [Exercise; 11] = [
+pub(super) const EXERCISES: [Exercise; 13] = [
     Maker::product,
     Maker::pointwise,
     Maker::convolution,
@@ -24,6 +24,8 @@ pub(super) const EXERCISES: [Exercise; 11] = [
     Maker::stencil,
     Maker::padding,
     Maker::relay,
+    Maker::residual,
+    Maker::aligned_product,
 ];
 
 pub(super) struct Maker {
@@ -105,6 +107,19 @@ impl Maker {
         let mut sizes = [self.size(2, 24), self.size(100, 1500), self.size(100, 1500)];
         self.rng.shuffle(&mut sizes);
         self.matmul(sizes)
+    }
+
+    fn residual(&mut self) -> Result<TermId> {
+        let [m, n, k] = [self.size(100, 600), self.size(500, 1500), self.size(16, 100)];
+        let operands = [self.matmul([m, n, k])?, self.tensor(&[m, n], false)?];
+        self.map(Plain::AddF, &operands)
+    }
+
+    /// A product whose sum runs down the columns of a matrix with a round width.
+    fn aligned_product(&mut self) -> Result<TermId> {
+        let [m, n, k] = [256 * self.rng.i64(1..=6), self.size(17, 60), self.size(300, 1000)];
+        let operands = [self.tensor(&[k, m], false)?, self.tensor(&[k, n], true)?];
+        self.add(contract(&[2, 0], &[2, 1], 2), &operands)
     }
 
     fn convolution(&mut self) -> Result<TermId> {

@@ -14,6 +14,8 @@ use crate::fuse::{
 };
 
 const LINE_BYTES: f64 = 64.0;
+/// Addresses beyond these bits are scattered by the page table.
+const PAGE_BITS: u32 = 12;
 /// What one core can count on of the shared cache, in second-level caches.
 const SHARED_CACHE_IN_L2S: f64 = 16.0;
 
@@ -26,6 +28,8 @@ struct Footprint {
     bytes: f64,
     /// The bytes of each piece that is contiguous.
     run_bytes: f64,
+    /// What going from one piece to the next counts as.
+    jump: Resource,
 }
 
 impl Footprint {
@@ -35,18 +39,19 @@ impl Footprint {
         let moving = axes.iter().filter(|&&axis| access.index.uses(axis));
         let (mut run_bytes, mut runs) = (element_bytes, 1.0);
         for &axis in moving.sorted_by(|&&a, &&b| step(a).total_cmp(&step(b))) {
-            match step(axis) <= run_bytes.max(LINE_BYTES) {
+            match step(axis) < run_bytes + LINE_BYTES {
                 true => run_bytes += step(axis) * (size(&stage.extents[axis]) - 1.0).max(0.0),
                 false => runs *= size(&stage.extents[axis]),
             }
         }
         let run_bytes = run_bytes.max(LINE_BYTES);
-        Self { bytes: runs * run_bytes, run_bytes }
+        Self { bytes: runs * run_bytes, run_bytes, jump: Resource::Jump }
     }
 }
 
 /// Adds the fetching of `bytes`, in runs of `run_bytes`, that were last used `distance` bytes ago.
-fn fetch(work: &mut Table, cpu: Cpu, Footprint { bytes, run_bytes }: Footprint, distance: f64) {
+fn fetch(work: &mut Table, cpu: Cpu, footprint: Footprint, distance: f64) {
+    let Footprint { bytes, run_bytes, jump } = footprint;
     // Caches evict by sets and not quite by age, so misses begin before one is full.
     let missed = |capacity: f64| bytes * (distance / capacity - 0.5).clamp(0.0, 1.0);
     let (l1, l2) = (cpu.l1_bytes as f64, cpu.l2_bytes as f64);
@@ -54,7 +59,7 @@ fn fetch(work: &mut Table, cpu: Cpu, Footprint { bytes, run_bytes }: Footprint, 
     work[Resource::CoreCacheByte] += past_l1 - past_l2;
     work[Resource::SharedCacheByte] += past_l2 - past_shared;
     work[Resource::MemoryByte] += past_shared;
-    work[Resource::Jump] += past_l2 / run_bytes;
+    work[jump] += past_l2 / run_bytes;
 }
 
 /// The loads of a stage and its store, each with the number of loops that it lies in.
@@ -93,6 +98,12 @@ impl Visit<'_> {
     /// All that an access touches, in the runs that the stage visits it in.
     fn whole(&self, stage: &Stage, access: &Access, loops: usize) -> Footprint {
         let whole = self.footprint(stage, access, &(0..loops).collect_vec());
+        if let (Some(tile), true) = (&stage.tile, loops == stage.parallel) {
+            let width = tile.vectors * self.setting.cpu.vector_bytes;
+            let run_bytes = whole.run_bytes.min(width as f64).max(LINE_BYTES);
+            let jump = if *access == stage.store { Resource::Jump } else { Resource::TileMiss };
+            return Footprint { run_bytes, jump, ..whole };
+        }
         match stage.vectorization(self.setting) {
             // Each block stores one line in each of its rows.
             Vectorization::Transposed(across)
@@ -166,11 +177,27 @@ impl Visit<'_> {
         let block_bytes = panel_bytes / tile.cache_share(stage, self.setting).max(1.0);
         let together = product.panels_per_block(stage, tile, self.setting) as f64;
         let again = batch * panels * panel_bytes * (tiles - 1.0).max(0.0);
-        let streamed = Footprint { bytes: again, run_bytes: panel_bytes.max(LINE_BYTES) };
+        let streamed = Footprint {
+            bytes: again,
+            run_bytes: panel_bytes.max(LINE_BYTES),
+            jump: Resource::Jump,
+        };
         fetch(work, self.setting.cpu, streamed, together * block_bytes);
         for id in cone(stage, product.broadcast) {
             let Expr::Load(load) = &stage.exprs[id] else { continue };
             let rows = self.footprint(stage, load, &[&product.rows[..], &summed].concat());
+            // Lines that lie a large power of two apart compete for a few sets of the cache.
+            let step = (load.stride(stage.rank() - 1).estimate().abs()
+                * stage.fold?.element.bytes() as f64) as u64;
+            let spacing = f64::from(1 << step.trailing_zeros().min(PAGE_BITS));
+            let (held, steps) = (
+                self.setting.cpu.l2_bytes as f64 / spacing,
+                count(&stage.extents[stage.parallel..]),
+            );
+            let depth =
+                (steps * block_bytes / panel_bytes).min(size(&stage.extents[stage.rank() - 1]));
+            work[Resource::Conflict] +=
+                batch * tiles * panels * steps * (1.0 - held / depth).max(0.0);
             // Blocks of columns that are packed one at a time are a batch over the same rows.
             let all = self.footprint(stage, load, &(0..stage.rank()).collect_vec());
             let bytes = (batch * rows.bytes * (panels / together).ceil() - all.bytes).max(0.0);

@@ -2,7 +2,7 @@
 
 use crate::cost::{Resource, Table, op_cycles};
 use crate::fuse::{Access, Expr, ExprId, Product, Setting, Stage, Tile, Vectorization};
-use crate::ir::ElementType;
+use crate::ir::{ElementType, Plain};
 use crate::term::Dim;
 
 /// The accumulators that keep a core's adders busy.
@@ -125,7 +125,11 @@ impl Counter<'_> {
         let (Some(fold), Some(innermost)) = (stage.fold, reduced.last()) else { return };
         let steps = self.vectors(stage.rank(), terms);
         self.evaluate(fold.term, steps, terms);
-        self.work[Resource::Arithmetic] += steps * op_cycles(fold.op.into());
+        // The add of a sum of products is one instruction with its multiplication.
+        let times = Plain::multiplication(fold.element).into();
+        if !matches!(stage.exprs[fold.term], Expr::Apply(op, ..) if op == times) {
+            self.work[Resource::Arithmetic] += steps * op_cycles(fold.op.into());
+        }
         if vectorization == Vectorization::Reduced {
             self.work[Resource::Combine] += count(parallel);
         }
