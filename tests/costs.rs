@@ -111,6 +111,24 @@ fn memory_is_the_peak_of_what_is_stored() {
 }
 
 #[test]
+fn the_peak_overrules_the_sum_and_the_rules_lead_to_its_pick() {
+    let (mut rng, mut overruled) = (fastrand::Rng::with_seed(0), 0);
+    for _ in 0..12 {
+        let program = chain(&(0..6).map(|_| rng.u64(8..64)).collect::<Vec<_>>());
+        let options = Options::new().cost_model(named("memory")).explain(true);
+        let (picked, found) = program.optimize(&options).unwrap();
+        assert!(found.score_after <= found.score_before && found.cost_after <= found.cost_before);
+        assert_eq!(report(&picked, named("memory")).score_before, found.score_after);
+        assert_eq!(
+            found.rules_used.is_empty(),
+            found.score_after == found.score_before && found.cost_after == found.cost_before
+        );
+        overruled += found.overruled;
+    }
+    assert!(overruled > 0);
+}
+
+#[test]
 fn a_model_may_use_any_unit() {
     let (sizes, flops) = ([300, 20, 200, 10, 500], |op: &Operation| op.flops());
     for unit in [1e-15, 1.0, 1e30] {

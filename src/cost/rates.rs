@@ -31,41 +31,41 @@ resources! {
     /// A vector multiply-add in a register tile. This sets the unit: a cycle is two of them.
     MultiplyAdd = "multiply_add", 0.5;
     /// A vector or a broadcast that a step of a tile's sum loads.
-    TileLoad = "tile_load", 0.03;
+    TileLoad = "tile_load", 0.025;
     /// A vector of a tile, on its way into the registers and out again.
-    TileVector = "tile_vector", 1.0;
+    TileVector = "tile_vector", 0.6;
     /// One of the cycles that [`op_cycles`] gives a cheap op.
-    Arithmetic = "arithmetic", 0.8;
+    Arithmetic = "arithmetic", 0.75;
     /// The same for a division or a `math` function.
-    Function = "function", 0.55;
+    Function = "function", 0.5;
     /// Loading a vector or a scalar from the first-level cache.
-    Load = "load", 0.25;
+    Load = "load", 0.1;
     /// Storing one there.
-    Store = "store", 1.2;
+    Store = "store", 0.75;
     /// Storing a vector under a mask, at the end of a loop.
     MaskedStore = "masked_store", 0.5;
     /// Waiting for the previous term of a reduction that has too few accumulators.
-    Wait = "wait", 0.4;
+    Wait = "wait", 0.2;
     /// A lane of a gather.
-    GatheredLane = "gathered_lane", 0.9;
+    GatheredLane = "gathered_lane", 0.8;
     /// A lane of a scatter.
     ScatteredLane = "scattered_lane", 1.5;
     /// Turning one vector of a square block.
-    Transpose = "transpose", 3.5;
+    Transpose = "transpose", 4.5;
     /// Combining the lanes of a vector.
-    Combine = "combine", 1.0;
+    Combine = "combine", 0.75;
     /// Starting an innermost loop.
     Loop = "loop", 0.2;
     /// Starting a kernel.
-    Kernel = "kernel", 150.0;
+    Kernel = "kernel", 30.0;
     /// Jumping to a run of memory that the core's own caches do not hold.
-    Jump = "jump", 1.0;
+    Jump = "jump", 0.6;
     /// The same for a row of a tile's init or residual, which the whole tile waits for.
     TileMiss = "tile_miss", 40.0;
     /// A step of a tile's sum whose line was evicted, because its stride reaches few cache sets.
     Conflict = "conflict", 10.0;
     /// A byte from the second-level cache.
-    CoreCacheByte = "core_cache_byte", 0.006;
+    CoreCacheByte = "core_cache_byte", 0.012;
     /// What a byte from the shared cache takes.
     SharedCacheByte = "shared_cache_byte", 0.016;
     /// What a byte from main memory takes.

@@ -23,7 +23,7 @@ impl Native {
         target: &Target,
         setting: Setting,
     ) -> Result<Self> {
-        let entry = Definition { code: Code::Terms(body), is_unchecked: false };
+        let entry = Definition { code: Code::Terms(body), by_user: false };
         let module = codegen::generate(ENTRY, &entry, callees, Vec::new(), setting)?.module;
         Executable::load(&module, target, setting.fp, setting.threads).map(Self)
     }

@@ -22,6 +22,8 @@ const CHANCES: [Chance; 3] = [
     Chance { power: 1.0, spread: 4.0, steps: 0 },
 ];
 const MAX_DRAWS: usize = 24;
+/// In an e-graph that affords fewer, each draw would change too many things to win.
+const MIN_DRAWS: usize = 8;
 /// The e-nodes that all the draws together may extract from, which bounds their time.
 const MAX_DRAWN_NODES: usize = 12_000;
 /// A rival must be faster by more than the model's own error between similar programs.
@@ -121,7 +123,7 @@ impl Judge<'_> {
             });
         }
         let draws = MAX_DRAWS.min(MAX_DRAWN_NODES / space.terms.len().max(1));
-        if draws > 0 {
+        if draws >= MIN_DRAWS {
             let (mut urn, mut rng) = (Urn::priced(space, pricing)?, Rng::with_seed(0));
             for &chance in CHANCES.iter().cycle().take(draws) {
                 if let Some(choice) = urn.draw(chance, &mut rng)? {

@@ -54,7 +54,7 @@ impl<'a> Bench<'a> {
                 made_up += load_weights(&mut body, rng)?;
                 bodies.insert(
                     name.to_owned(),
-                    Definition { code: Code::Terms(body), is_unchecked: false },
+                    Definition { code: Code::Terms(body), by_user: false },
                 );
             }
         }
