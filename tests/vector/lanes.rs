@@ -22,6 +22,8 @@ pub(crate) const STEPS: &[Step] = &[
     (print, 1),
 ];
 
+const FOLDS_WITHOUT_AXES: &str = "can crash as it folds a transpose or a shuffle without axes";
+
 fn make(g: &Generator) {
     g.show(&match g.size(0..=4) {
         0 => {
@@ -80,6 +82,7 @@ fn shape_cast(g: &Generator) {
 fn transpose(g: &Generator) {
     let source = g.source(0..=4, true);
     let (from, rank) = (&source.ty, source.ty.rank());
+    g.exclude(rank == 0, FOLDS_WITHOUT_AXES);
     let moved = rank - usize::from(from.scalable);
     let order = g.shuffled(0..moved).into_iter().chain(moved..rank).collect_vec();
     let to = from.reshaped(order.iter().map(|&axis| from.shape[axis]).collect_vec());
@@ -88,6 +91,7 @@ fn transpose(g: &Generator) {
 
 fn shuffle(g: &Generator) {
     let a = g.source(0..=3, false);
+    g.exclude(a.ty.rank() == 0, FOLDS_WITHOUT_AXES);
     let with_rows = |rows| {
         a.ty.reshaped([rows].into_iter().chain(a.ty.shape.iter().copied().skip(1)).collect_vec())
     };
@@ -123,6 +127,8 @@ fn extract_or_insert(g: &Generator) {
                     && ty.shape[..ty.rank() - 1].contains(&1),
                 "can crash as it folds an insert of rows beside a unit axis",
             );
+            // Such a vector reaches upstream as a transfer, which it unrolls into inserts.
+            g.exclude(ty.scalable && ty.rank() > 1, "can crash as it folds a chain of inserts");
             let value = g.value(&part);
             g.op(ty, format!("vector.insert {value}, {whole}[{position}] : {part} into {ty}"))
         }

@@ -181,6 +181,7 @@ fn transfer(g: &Generator) {
         g.value(&ty)
     );
     if let Some(mask) = outer.map(|steps| g.mask(&steps)) {
+        g.exclude(memory.is_none(), "can lose the elements of a tensor that `vector.mask` keeps");
         let result = if memory.is_some() { String::new() } else { format!(" -> {base_ty}") };
         text = format!("vector.mask {mask} {{ {text} }} : {}{result}", mask.ty);
     }
