@@ -2,24 +2,13 @@
 
 use itertools::Itertools;
 
-use super::emitter::{Emitter, dim, offset, vector};
-use super::memory::{signless, storage_of};
+use super::emitter::{Emitter, dim, offset};
+use super::lanes::{CACHE_LINE_BYTES, Cache, Lanes};
+use super::memory::signless;
 use crate::error::Position;
 use crate::fuse::{Access, Expr, ExprId, Lookup, Setting, Stage};
-use crate::ir::{
-    Attribute, ElementType, Elements, FloatPredicate, FpMode, IntPredicate, Op, Plain, Scalar,
-    ScalarOp, Tensor, Value,
-};
+use crate::ir::{ElementType, FpMode, IntPredicate, Plain, Scalar, ScalarOp, Value};
 use crate::term::Dim;
-
-pub(super) const CACHE_LINE_BYTES: usize = 64;
-
-/// A level of cache, by the locality hint that prefetches into it.
-#[derive(Clone, Copy)]
-pub(super) enum Cache {
-    First = 3,
-    Second = 2,
-}
 
 /// A stage, with the memref and the element type of each of its buffers.
 #[derive(Clone, Copy)]
@@ -29,16 +18,6 @@ pub(super) struct Frame<'a> {
     pub(super) setting: Setting,
     /// What the stage prefetches as it goes.
     pub(super) ahead: &'a [Access],
-}
-
-/// Consecutive iterations of one loop, done at once.
-#[derive(Clone)]
-pub(super) struct Lanes {
-    pub(super) axis: usize,
-    pub(super) width: usize,
-    /// Which lanes lie within the loop, unless all do. The first always does. The others hold
-    /// anything, and must neither touch memory nor trap.
-    pub(super) mask: Option<Value>,
 }
 
 /// A position in a stage's loops, with the expressions that have been computed there.
@@ -67,139 +46,6 @@ pub(super) fn moved(position: &[Dim], axis: usize, value: Dim) -> Vec<Dim> {
     let mut position = position.to_vec();
     position[axis] = value;
     position
-}
-
-impl Emitter {
-    /// Lanes of which the first `count` are on, for a `count` of at least one.
-    pub(super) fn lanes(&mut self, axis: usize, width: usize, count: &Dim) -> Lanes {
-        let mask = (!dim(width).is_at_most(count)).then(|| {
-            let count = self.index(count);
-            self.value(Op::new("vector.create_mask", [count], [vector(width, ElementType::BOOL)]))
-        });
-        Lanes { axis, width, mask }
-    }
-
-    pub(super) fn splat(&mut self, value: Scalar, width: usize) -> Value {
-        let scalar = self.constant(value);
-        self.spread(scalar, Some(width))
-    }
-
-    fn mask(&mut self, lanes: &Lanes) -> Value {
-        lanes.mask.clone().unwrap_or_else(|| self.splat(Scalar::bool(true), lanes.width))
-    }
-
-    /// `0, stride, 2 * stride, ...`.
-    fn steps(&mut self, stride: &Dim, width: usize) -> Value {
-        let steps = self.value(Op::new("vector.step", [], [vector(width, ElementType::Index)]));
-        let stride = self.index(stride);
-        let stride = self.spread(stride, Some(width));
-        self.apply(Plain::MulI, &[steps, stride])
-    }
-
-    /// [`steps`](Self::steps) for a gather or a scatter, which is twice as wide with 32-bit offsets.
-    fn strided(&mut self, stride: &Dim, width: usize) -> Value {
-        let narrow =
-            stride.as_static().filter(|stride| stride.unsigned_abs() < (1 << 31) / width as u64);
-        let offset = |stride: i64| move |lane| Scalar::int(ElementType::I32, lane as i64 * stride);
-        match narrow
-            .and_then(|stride| Tensor::generate(ElementType::I32, &[width], offset(stride)).ok())
-        {
-            Some(offsets) => {
-                let ty = vector(width, ElementType::I32);
-                let value =
-                    Attribute::Elements(Elements { ty: ty.clone(), ..Elements::dense(offsets) });
-                self.value(Op::new("arith.constant", [], [ty]).with("value", value))
-            }
-            None => self.steps(stride, width),
-        }
-    }
-
-    /// Loads lanes from `at` plus `offsets`, or from `at` on if there are none.
-    pub(super) fn load_lanes(
-        &mut self,
-        memref: &Value,
-        at: Value,
-        offsets: Option<Value>,
-        lanes: &Lanes,
-    ) -> Value {
-        let element = storage_of(memref);
-        let mut operands = vec![memref.clone(), at];
-        let name = match (&offsets, &lanes.mask) {
-            (None, None) => "vector.load",
-            (None, Some(_)) => "vector.maskedload",
-            (Some(_), _) => "vector.gather",
-        };
-        if offsets.is_some() || lanes.mask.is_some() {
-            operands.extend(offsets);
-            operands.extend([self.mask(lanes), self.splat(Scalar::zero(element), lanes.width)]);
-        }
-        self.value(Op::new(name, operands, [vector(lanes.width, element)]))
-    }
-
-    /// The counterpart of [`load_lanes`](Self::load_lanes).
-    pub(super) fn store_lanes(
-        &mut self,
-        value: Value,
-        memref: &Value,
-        at: Value,
-        offsets: Option<Value>,
-        lanes: &Lanes,
-    ) {
-        let value = self.spread(value, Some(lanes.width));
-        let (value, memref) = (self.resize(value, storage_of(memref)), memref.clone());
-        let op = match (offsets, &lanes.mask) {
-            (None, None) => Op::new("vector.store", [value, memref, at], []),
-            (None, Some(mask)) => {
-                Op::new("vector.maskedstore", [memref, at, mask.clone(), value], [])
-            }
-            (Some(offsets), _) => {
-                Op::new("vector.scatter", [memref, at, offsets, self.mask(lanes), value], [])
-            }
-        };
-        self.push(op);
-    }
-
-    /// Asks for the cache line of the element `at`, which need not exist.
-    pub(super) fn prefetch(&mut self, memref: &Value, at: &Dim, into: Cache) {
-        let op = Op::new("memref.prefetch", [memref.clone(), self.index(at)], [])
-            .with("isWrite", Attribute::Scalar(Scalar::bool(false)))
-            .with("localityHint", Attribute::Scalar(Scalar::int(ElementType::I32, into as i64)))
-            .with("isDataCache", Attribute::Scalar(Scalar::bool(true)));
-        self.push(op);
-    }
-
-    /// Two factors to apply in turn in the place of a division by the scalar `y`. The second is a
-    /// power of two that keeps the first a normal number, where `1 / y` would not be.
-    fn reciprocal(&mut self, y: Value) -> [Value; 2] {
-        let element = y.ty().element().unwrap_or(ElementType::F32);
-        let (edge, digits) = if element == ElementType::F32 { (125, 26) } else { (1021, 55) };
-        let [tiny, huge, up, down, one] = [-edge, edge, digits, -digits, 0]
-            .map(|exponent| self.constant(Scalar::float(element, 2f64.powi(exponent))));
-        let size = self.apply(Plain::AbsF, std::slice::from_ref(&y));
-        let is_tiny = self.apply(ScalarOp::CmpF(FloatPredicate::Olt), &[size.clone(), tiny]);
-        let is_huge = self.apply(ScalarOp::CmpF(FloatPredicate::Ogt), &[size, huge]);
-        let scale = self.apply(Plain::Select, &[is_huge, down, one.clone()]);
-        let scale = self.apply(Plain::Select, &[is_tiny, up, scale]);
-        let scaled = self.apply(Plain::MulF, &[y, scale.clone()]);
-        [self.apply(Plain::DivF, &[one, scaled]), scale]
-    }
-
-    /// Combines the lanes of `vector` by `op`.
-    pub(super) fn reduce_lanes(&mut self, op: Plain, vector: Value) -> Value {
-        let kind = match op {
-            Plain::AddF | Plain::AddI => "add",
-            Plain::MulF | Plain::MulI => "mul",
-            Plain::AndI => "and",
-            Plain::OrI => "or",
-            Plain::XOrI => "xor",
-            other => other.name().trim_start_matches("arith."),
-        };
-        let ty = vector.ty().element().map(Into::into);
-        self.value(
-            Op::new("vector.reduction", [vector], ty)
-                .with("kind", Attribute::dialect("vector.kind", kind)),
-        )
-    }
 }
 
 impl Point<'_> {
@@ -294,6 +140,14 @@ impl Point<'_> {
                     }
                     _ => self.apply(emitter, *op, operands),
                 }
+            }
+            Expr::Dot(dot, operands) => {
+                let width = self.width().unwrap_or(1);
+                let words = operands.map(|id| self.value(emitter, id));
+                let words = words.map(|word| emitter.spread(word, Some(width)));
+                let zeros = emitter.splat(Scalar::zero(ElementType::I32), width);
+                let sums = emitter.dot(*dot, words, zeros);
+                if self.lanes.is_some() { sums } else { emitter.reduce_lanes(Plain::AddI, sums) }
             }
             Expr::Folded => unreachable!("a reduction runs before what reads it"),
         };

@@ -12,6 +12,7 @@ mod destination;
 mod emitter;
 mod evaluate;
 mod kernel;
+mod lanes;
 mod loops;
 mod memory;
 mod nest;

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::emitter::{Emitter, dim};
-use super::evaluate::{Frame, Lanes, moved};
+use super::evaluate::{Frame, moved};
+use super::lanes::Lanes;
 use crate::fuse::{Access, Expr, Fold, Vectorization};
 use crate::ir::Value;
 use crate::term::{Dim, Reduction, volume};

@@ -8,7 +8,8 @@ use std::mem;
 use itertools::Itertools;
 
 use super::emitter::{Emitter, dim};
-use super::evaluate::{Frame, Lanes, moved};
+use super::evaluate::{Frame, moved};
+use super::lanes::Lanes;
 use super::nest::Ranges;
 use crate::ir::{Attribute, Op, Value};
 use crate::term::Dim;

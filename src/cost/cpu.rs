@@ -10,6 +10,8 @@ pub(crate) struct Cpu {
     pub(crate) vector_bytes: usize,
     pub(crate) vector_registers: usize,
     pub(crate) has_fma: bool,
+    /// How many narrow integers one instruction multiplies and adds in each lane of 32 bits.
+    pub(crate) dot_terms: usize,
     pub(crate) l1_bytes: usize,
     pub(crate) l2_bytes: usize,
 }
@@ -28,7 +30,14 @@ impl Cpu {
             () if has("neon") => (16, 32),
             () => (16, 16),
         };
+        let dot_terms = match vector_bytes {
+            64 if has("avx512vnni") => 4,
+            32 if has("avxvnni") => 4,
+            _ if has("avx2") => 2,
+            _ => 1,
+        };
         Self {
+            dot_terms,
             vector_bytes,
             vector_registers,
             has_fma: has("fma") || has("neon"),
@@ -61,6 +70,8 @@ impl Cpu {
 fn host_has(feature: &str) -> bool {
     match feature {
         "avx512f" => is_x86_feature_detected!("avx512f"),
+        "avx512vnni" => is_x86_feature_detected!("avx512vnni"),
+        "avxvnni" => is_x86_feature_detected!("avxvnni"),
         "avx2" => is_x86_feature_detected!("avx2"),
         "fma" => is_x86_feature_detected!("fma"),
         _ => false,

@@ -217,18 +217,13 @@ struct Inliner<'a> {
 }
 
 impl Inliner<'_> {
-    fn push(&mut self, expr: Expr) -> ExprId {
-        self.stage.exprs.push(expr);
-        self.stage.exprs.len() - 1
-    }
-
     fn read(&mut self, id: TermId, view: &View) -> Result<ExprId> {
         let key = (id, view.clone());
         if let Some(&expr) = self.known.get(&key) {
             return Ok(expr);
         }
         let expr = match &self.builder.places[id.index()] {
-            Some(place) => self.push(Expr::Load(place.compose(&view.source, view.rank()))),
+            Some(place) => self.stage.push(Expr::Load(place.compose(&view.source, view.rank()))),
             None => self.compute(id, view)?,
         };
         self.known.insert(key, expr);
@@ -256,12 +251,12 @@ impl Inliner<'_> {
             }
             Operator::Contract(_) => {
                 let times = Plain::multiplication(element);
-                let product = self.push(Expr::Apply(times.into(), operands[..2].to_vec(), None));
+                let product = self.stage.apply(times, &operands[..2]);
                 self.fold(Plain::addition(element), term, product, operands.get(2), &views)?
             }
             other => return Err(Error::internal(format!("{other:?} cannot be inlined"))),
         };
-        Ok(self.push(expr))
+        Ok(self.stage.push(expr))
     }
 
     fn fold(
@@ -277,7 +272,7 @@ impl Inliner<'_> {
         else {
             return Err(Error::internal("a stage cannot hold this reduction"));
         };
-        let init = init.copied().unwrap_or_else(|| self.push(Expr::Constant(start)));
+        let init = init.copied().unwrap_or_else(|| self.stage.push(Expr::Constant(start)));
         self.stage.extents = loops.shape.clone();
         self.stage.fold = Some(Fold { op, element: reduction.ty.element, init, term });
         Ok(Expr::Folded)

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use crate::ir::{Cast, ScalarOp};
+use crate::ir::{Cast, ElementType, ScalarOp};
 use crate::term::{Affine, Body, Dag, Operator, Shape, Term, TermId, View, volume};
 
 /// What becomes of a term.
@@ -227,6 +227,12 @@ impl Decider<'_> {
             _ if term.operands.is_empty() => true,
             Operator::View(_) | Operator::Reshape(_) => has_room(2 * MAX_STAGE_TERMS),
             Operator::Map(_) if literal => has_room(2 * MAX_STAGE_TERMS),
+            // A product multiplies narrow integers as they are.
+            Operator::Map(ScalarOp::Cast(Cast::ExtSI | Cast::ExtUI, ElementType::I32))
+                if stages().all(|stage| stage.reduces) =>
+            {
+                has_room(MAX_STAGE_TERMS)
+            }
             // Widening again costs less than storing the wide values.
             Operator::Map(ScalarOp::Cast(Cast::ExtF | Cast::ExtSI | Cast::ExtUI, _)) => each_once,
             // So does redoing a function of all pairs, for which there may be no memory at all.

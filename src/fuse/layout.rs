@@ -25,7 +25,10 @@ pub(super) fn row_major(buffer: BufferId, shape: &[Dim]) -> Access {
 }
 
 /// `axes` from the longest stride of `access` to the shortest. Those that it ignores go first.
-fn by_stride(access: Option<&Access>, axes: impl IntoIterator<Item = usize>) -> Vec<usize> {
+pub(super) fn by_stride(
+    access: Option<&Access>,
+    axes: impl IntoIterator<Item = usize>,
+) -> Vec<usize> {
     let stride = |axis| match access.map_or(0.0, |access| access.stride(axis).estimate().abs()) {
         0.0 => f64::INFINITY,
         stride => stride,

@@ -7,6 +7,7 @@
 //! outer loops ([`group`]), and products share theirs with both ([`sweep`]). What depends on constants alone is set apart to run once.
 
 mod build;
+mod dot;
 mod group;
 mod inline;
 mod kernel;
@@ -19,6 +20,7 @@ mod vectorize;
 
 use std::ops::Index;
 
+pub(crate) use dot::Dot;
 pub(crate) use kernel::{Kernel, common_loops};
 pub(crate) use product::{Product, Tile};
 pub(crate) use stage::{Access, Expr, ExprId, Fold, Lookup, Stage};

@@ -9,7 +9,7 @@ use itertools::{Itertools, iproduct};
 
 use super::sweep::fills_threads;
 use super::{Access, Buffer, Buffers, Expr, ExprId, Fold, Setting, Source, Stage};
-use super::{Vectorization, layout};
+use super::{Vectorization, dot, layout};
 use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
 use crate::term::{Affine, Dim, volume};
 
@@ -59,6 +59,7 @@ pub(super) fn operands(stage: &Stage) -> Option<[ExprId; 2]> {
         | (Plain::AddI, Expr::Apply(ScalarOp::Plain(Plain::MulI), operands, _)) => {
             operands[..].try_into().ok()
         }
+        (Plain::AddI, Expr::Dot(_, operands)) => Some(*operands),
         _ => None,
     }
 }
@@ -141,8 +142,10 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
         let step = (m * n / 2.0).max((m + n) / 2.0).max(FMA_LATENCY) + 0.1 * m + 0.3 * n;
         step * blocks(&row_count, rows) * blocks(column_count, vectors * lanes)
     };
+    // One register holds the broadcast, and another the products of pairs until they are added.
+    let spare = 1 + stage.exprs.iter().filter(|it| matches!(it, Expr::Dot(..))).count();
     let (rows, vectors) = iproduct!(1..=MAX_ROWS, 1..=MAX_VECTORS)
-        .filter(|(rows, vectors)| rows * vectors + vectors < setting.cpu.vector_registers)
+        .filter(|(rows, vectors)| rows * vectors + vectors + spare <= setting.cpu.vector_registers)
         .min_by(|a, b| step_cycles(a).total_cmp(&step_cycles(b)))?;
 
     let is_constant =
@@ -214,6 +217,9 @@ pub(super) fn stages(
     let Some(Scheme { product, tile, .. }) = scheme(&merged, buffers, setting) else {
         return vec![stage];
     };
+    if let Some(parts) = dot::stages(&merged, &product, buffers, prepared, setting.cpu) {
+        return parts.into_iter().flat_map(|it| stages(it, buffers, prepared, setting)).collect();
+    }
     let Some((count, size)) = column_blocks(&merged, &product, &tile, setting) else {
         return tiled(merged, tile, buffers, prepared);
     };
@@ -278,11 +284,10 @@ fn tiled(mut stage: Stage, mut tile: Tile, buffers: &mut Buffers, prepared: bool
 
 /// Makes the product read `load`, and leaves the old operand to whatever else reads it.
 fn replace_vector_operand(stage: &mut Stage, product: &Product, load: Expr) {
-    let Some(fold) = &mut stage.fold else { return };
-    let Expr::Apply(times, ..) = stage.exprs[fold.term] else { return };
-    let term = Expr::Apply(times, vec![product.broadcast, stage.exprs.len()], None);
-    stage.exprs.extend([load, term]);
-    fold.term = stage.exprs.len() - 1;
+    let Some(fold) = stage.fold else { return };
+    let (mut term, load) = (stage.exprs[fold.term].clone(), stage.push(load));
+    term.operands_mut().into_iter().filter(|it| **it == product.vector).for_each(|it| *it = load);
+    stage.fold = Some(Fold { term: stage.push(term), ..fold });
     stage.prune();
 }
 

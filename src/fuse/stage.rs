@@ -4,7 +4,7 @@ use std::iter;
 
 use itertools::Itertools;
 
-use super::{BufferId, Tile};
+use super::{BufferId, Dot, Tile};
 use crate::error::Position;
 use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
 use crate::term::{Affine, Dim, Shape, volume};
@@ -48,15 +48,18 @@ pub(crate) enum Expr {
     /// A load that is moved by indices, each checked against its bound.
     Gather(Access, Vec<Lookup>, Option<Position>),
     Apply(ScalarOp, Vec<ExprId>, Option<Position>),
+    /// Of two words, which are `i32`s as the result is.
+    Dot(Dot, [ExprId; 2]),
     /// The result of the stage's reduction.
     Folded,
 }
 
 impl Expr {
-    fn operands_mut(&mut self) -> Vec<&mut ExprId> {
+    pub(super) fn operands_mut(&mut self) -> Vec<&mut ExprId> {
         match self {
             Self::Gather(_, lookups, _) => lookups.iter_mut().map(|at| &mut at.index).collect(),
             Self::Apply(_, operands, _) => operands.iter_mut().collect(),
+            Self::Dot(_, operands) => operands.iter_mut().collect(),
             _ => Vec::new(),
         }
     }
@@ -65,6 +68,7 @@ impl Expr {
         match self {
             Self::Gather(_, lookups, _) => lookups.iter().map(|at| at.index).collect(),
             Self::Apply(_, operands, _) => operands.clone(),
+            Self::Dot(_, operands) => operands.to_vec(),
             _ => Vec::new(),
         }
     }
@@ -126,6 +130,16 @@ impl Stage {
             store,
             tile: None,
         }
+    }
+
+    pub(super) fn push(&mut self, expr: Expr) -> ExprId {
+        self.exprs.push(expr);
+        self.exprs.len() - 1
+    }
+
+    /// Adds an op that cannot fail.
+    pub(super) fn apply(&mut self, op: impl Into<ScalarOp>, operands: &[ExprId]) -> ExprId {
+        self.push(Expr::Apply(op.into(), operands.to_vec(), None))
     }
 
     pub(crate) fn rank(&self) -> usize {

@@ -25,15 +25,26 @@ const TRANSPOSE_CYCLES: f64 = 4.0;
 /// For combining the lanes of a vector, each step of which waits for the one before.
 const COMBINE_CYCLES: f64 = 12.0;
 
+impl Expr {
+    fn cycles(&self) -> f64 {
+        match self {
+            Self::Apply(op, ..) => op_cycles(*op),
+            Self::Load(_) | Self::Gather(..) | Self::Dot(..) => 1.0,
+            _ => 0.0,
+        }
+    }
+}
+
 impl Stage {
     /// The cycles for one vector of every expression, and for storing it.
     pub(crate) fn cycles_per_vector(&self) -> f64 {
-        let cycles = |expr: &Expr| match expr {
-            Expr::Apply(op, ..) => op_cycles(*op),
-            Expr::Load(_) | Expr::Gather(..) => 1.0,
-            _ => 0.0,
-        };
-        1.0 + self.exprs.iter().map(cycles).sum::<f64>()
+        1.0 + self.exprs.iter().map(Expr::cycles).sum::<f64>()
+    }
+
+    /// The same without the terms of its reduction.
+    pub(crate) fn cycles_per_result(&self) -> f64 {
+        let roots = self.fold.iter().map(|fold| fold.init).chain([self.value]);
+        1.0 + roots.flat_map(|root| self.cone(root)).map(Expr::cycles).sum::<f64>()
     }
 
     /// Each way to fill the lanes, with its cycles for one iteration of all the loops.

@@ -4,7 +4,9 @@ use itertools::Itertools;
 
 use super::{Blocked, Site};
 use crate::codegen::emitter::{Emitter, dim, offset};
-use crate::codegen::evaluate::{CACHE_LINE_BYTES, Cache, moved};
+use crate::codegen::evaluate::moved;
+use crate::codegen::lanes::{CACHE_LINE_BYTES, Cache};
+use crate::fuse::Expr;
 use crate::ir::{Plain, Scalar, Value};
 use crate::term::{Dim, volume};
 
@@ -110,8 +112,13 @@ impl Blocked<'_> {
             let scale =
                 self.frame.at(&position(row), Some(&lanes)).wide(emitter, self.product.broadcast);
             for (vector, total) in vectors.iter().zip(&mut totals) {
-                let term = emitter.apply(times, &[scale.clone(), vector.clone()]);
-                updated.push(emitter.apply(self.fold.op, &[total, term]));
+                let factors = [scale.clone(), vector.clone()];
+                updated.push(if let Expr::Dot(dot, _) = stage.exprs[self.fold.term] {
+                    emitter.dot(dot, factors, total)
+                } else {
+                    let term = emitter.apply(times, &factors);
+                    emitter.apply(self.fold.op, &[total, term])
+                });
             }
         }
         updated

@@ -9,15 +9,16 @@ mod micro;
 use itertools::Itertools;
 
 use super::emitter::{Emitter, dim};
-use super::evaluate::{Frame, Lanes, moved};
+use super::evaluate::{Frame, moved};
 use super::kernel::{MIN_TASK_CYCLES, TASKS_PER_THREAD};
+use super::lanes::Lanes;
 use super::memory::signless;
 use crate::fuse::{Access, Expr, Fold, Product, Tile};
 use crate::ir::{Scalar, Value};
 use crate::term::{Dim, volume};
 
-/// Enough for the product itself, a bias, a residual and a cheap activation.
-const MAX_UNROLLED_CYCLES: f64 = 10.0;
+/// Enough for a bias, a residual and a cheap activation.
+const MAX_UNROLLED_CYCLES: f64 = 7.5;
 /// Bounds the partial sums that wait for the next block of a long sum.
 const MAX_WAITING_ROWS: usize = 512;
 
@@ -171,7 +172,7 @@ impl<'a> Blocked<'a> {
         !stage.updates_in_place()
             && stage.extents[columns].exact_div(&dim(self.tile.columns())).is_some()
             && stage.is_contiguous(columns)
-            && stage.cycles_per_vector() <= MAX_UNROLLED_CYCLES
+            && stage.cycles_per_result() <= MAX_UNROLLED_CYCLES
     }
 
     /// Computes and stores a whole tile.
