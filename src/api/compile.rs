@@ -9,9 +9,10 @@ use rustc_hash::FxHashSet;
 use super::optimize::{Pass, only_block};
 use super::{Options, Program, Progress, Report, Signature};
 use crate::codegen::{self, Code, Definition, Generated, Restater};
+use crate::cost::Cpu;
 use crate::fuse::Setting;
 use crate::ir::{Attribute, Function, Module, Op, Type};
-use crate::llvm::{self, Target};
+use crate::llvm::{self, Objects, Target};
 use crate::mlir::{self, Source};
 use crate::runtime::Executable;
 use crate::{Result, Tensor};
@@ -34,10 +35,19 @@ pub enum Emit {
 
 /// A function as native code, with its weights and its threads.
 pub struct Compiled {
-    executable: Executable,
+    pub(super) executable: Executable,
     signature: Signature,
     source: Source,
     report: Report,
+}
+
+/// A function in the vector dialect, and how it came about.
+pub(super) struct Lowered {
+    pub(super) generated: Generated,
+    pub(super) cpu: Cpu,
+    target: Target,
+    report: Report,
+    start: Instant,
 }
 
 impl Program {
@@ -61,13 +71,18 @@ impl Program {
     /// # Errors
     /// If an op cannot be compiled, the weights are elided, or no libLLVM is found.
     pub fn compile(&self, options: &Options) -> Result<Compiled> {
-        let start = Instant::now();
-        let signature = self.signature(options)?;
-        let (mut module, target, mut report) = self.lower(options)?;
+        self.load(self.lower(options)?, options)
+    }
+
+    pub(super) fn load(&self, lowered: Lowered, options: &Options) -> Result<Compiled> {
+        let Lowered { generated: Generated { mut module, .. }, target, mut report, start, .. } =
+            lowered;
+        let (signature, cache) = (self.signature(options)?, Objects::new(options.objects.clone()));
         let explain = |error| self.source.explain(error);
         codegen::adapt_entry(&mut module, self.entry(options)?).map_err(explain)?;
         let load = |module: &Module| {
-            Executable::load(module, &target, options.fp, options.threads).map_err(explain)
+            Executable::load_through(&cache, module, &target, options.fp, options.threads)
+                .map_err(explain)
         };
         let executable = load(&module)?;
         report.fallbacks.extend(executable.fallbacks().iter().cloned());
@@ -97,8 +112,8 @@ impl Program {
     /// # Errors
     /// As for [`compile`](Self::compile).
     pub fn emit(&self, form: Emit, options: &Options) -> Result<(Vec<u8>, Report)> {
-        let start = Instant::now();
-        let (module, target, mut report) = self.lower(options)?;
+        let Lowered { generated: Generated { module, .. }, target, mut report, start, .. } =
+            self.lower(options)?;
         let through_llvm = |form| llvm::emit(&module, &target, options.fp, form);
         let emitted = match form {
             Emit::Vector => Ok((mlir::print_to_string(&module).into_bytes(), Vec::new())),
@@ -113,16 +128,17 @@ impl Program {
     }
 
     /// The entry function, and those that it calls, in the vector dialect.
-    fn lower(&self, options: &Options) -> Result<(Module, Target, Report)> {
+    pub(super) fn lower(&self, options: &Options) -> Result<Lowered> {
+        let start = Instant::now();
         let target = Target::new(options.target.as_deref(), options.cpu.as_deref())?;
         let mut pass = Pass::new(self, options)?;
         let entry = self.entry(options)?;
         let setting = Setting { cpu: pass.cpu, fp: options.fp, threads: options.threads };
-        let Generated { module, kernels, fallbacks } =
+        let generated =
             self.generate(entry, &mut pass, setting).map_err(|e| self.source.explain(e))?;
-        pass.report.fallbacks.extend(fallbacks);
-        (options.progress)(Progress::Compiling { kernels });
-        Ok((module, target, pass.report))
+        pass.report.fallbacks.extend(generated.fallbacks.iter().cloned());
+        (options.progress)(Progress::Compiling { kernels: generated.kernels.len() });
+        Ok(Lowered { generated, cpu: pass.cpu, target, report: pass.report, start })
     }
 
     fn generate(

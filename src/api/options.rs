@@ -69,6 +69,7 @@ pub struct Options {
     pub(super) forbidden: Forbidden,
     pub(super) target: Option<String>,
     pub(super) cpu: Option<String>,
+    pub(super) objects: Option<std::path::PathBuf>,
     pub(super) progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
@@ -104,6 +105,7 @@ impl Options {
             forbidden: Forbidden::default(),
             target: None,
             cpu: None,
+            objects: None,
             progress: Arc::new(|_| {}),
         }
     }

@@ -59,16 +59,20 @@ impl Emitter {
     }
 }
 
-/// The kernel as a function of its buffers and then its symbols.
-pub(super) fn function(name: &str, kernel: &Kernel, setting: Setting) -> Op {
+/// The emitter of a function of the kernel's buffers and then its symbols, and those arguments.
+pub(super) fn enter(kernel: &Kernel) -> (Emitter, Vec<Value>) {
     let mut emitter = Emitter::default();
-    let buffers = kernel.parameters.iter().map(|&element| Value::new(flat(element))).collect_vec();
-    let mut arguments = buffers.clone();
+    let mut arguments = kernel.parameters.iter().map(|&it| Value::new(flat(it))).collect_vec();
     for symbol in kernel.symbols() {
         arguments.push(Value::new(Type::INDEX));
         emitter.symbols.insert(symbol, arguments[arguments.len() - 1].clone());
     }
-    emit(&mut emitter, kernel, &buffers, setting);
+    (emitter, arguments)
+}
+
+pub(super) fn function(name: &str, kernel: &Kernel, setting: Setting) -> Op {
+    let (mut emitter, arguments) = enter(kernel);
+    emit(&mut emitter, kernel, &arguments[..kernel.parameters.len()], setting);
     emitter.push(Op::new("func.return", [], []));
     emitter.finish(name, false, arguments)
 }

@@ -39,6 +39,17 @@ fn aligned(op: Op) -> Op {
 /// The name and the type of a `memref.global`.
 pub(super) type Global = (String, Type);
 
+/// The op that defines a constant with this `value`, or for a unit a variable that starts as zeros.
+pub(super) fn global((name, ty): &Global, value: Attribute) -> Op {
+    let is_constant = value != Attribute::Unit;
+    let op = aligned(Op::new("memref.global", [], []))
+        .with("sym_name", Attribute::String(name.as_str().into()))
+        .with("sym_visibility", Attribute::String("private".into()))
+        .with("type", Attribute::Type(ty.clone()))
+        .with("initial_value", value);
+    if is_constant { op.with("constant", Attribute::Unit) } else { op }
+}
+
 /// The memory of a buffer that lives for part of a kernel.
 pub(super) struct Scratch {
     pub(super) memref: Value,

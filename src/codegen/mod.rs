@@ -15,6 +15,7 @@ mod kernel;
 mod lanes;
 mod loops;
 mod memory;
+mod meter;
 mod nest;
 mod product;
 mod program;
@@ -24,6 +25,7 @@ mod written;
 
 pub(crate) use block::lowered;
 pub(crate) use copies::{adapt_entry, carrier};
+pub(crate) use meter::{METERS, READ_METERS};
 pub(crate) use program::{Code, Definition, Generated, generate};
 pub(crate) use restate::Restater;
 pub(crate) use written::{is_low_level, remove_printing, stays_as_written};

@@ -9,19 +9,20 @@ use super::block::Lowering;
 use super::buffers::Buffers;
 use super::emitter::Emitter;
 use super::kernel;
-use super::memory::{Global, storage};
-use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source};
+use super::memory::{Global, global, storage};
+use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source, Stage};
 use crate::ir::{
     Attribute, ElementType, Elements, ElementsData, Function, Module, Op, Scalar, Type, Value,
 };
 use crate::llvm::BY_USER;
-use crate::term::{Body, Dim, Operator};
+use crate::term::{Body, Dim, Operator, volume};
 use crate::{Error, Result};
 
 /// A module for `llvm`, and the slow paths that it takes.
 pub(crate) struct Generated {
     pub(crate) module: Module,
-    pub(crate) kernels: usize,
+    /// By the names of their functions.
+    pub(crate) kernels: IndexMap<String, Kernel>,
     pub(crate) fallbacks: Vec<String>,
 }
 
@@ -93,17 +94,20 @@ pub(crate) fn generate(
     let mut initializer = initializer.finish(&format!("{prefix}initialize"), false, Vec::new());
     initializer.discardable.insert("linsat.initializer".to_owned(), Attribute::Unit);
     ops.push(initializer);
-    let kernels = kernels.into_iter().collect_vec();
-    let function =
-        |(number, each)| kernel::function(&kernel_name(prefix, number, each), each, setting);
-    ops.par_extend(kernels.par_iter().enumerate().map(function));
+    let named = |(number, each)| (kernel_name(prefix, number, &each), each);
+    let kernels = kernels.into_iter().enumerate().map(named).collect_vec();
+    ops.par_extend(kernels.par_iter().map(|(name, each)| kernel::function(name, each, setting)));
+    let kernels = kernels.into_iter().collect();
     let module = Module { ops: [globals, ops].into_iter().concat(), ..Module::default() };
-    Ok(Generated { module, kernels: kernels.len(), fallbacks: fallbacks.into_iter().collect() })
+    Ok(Generated { module, kernels, fallbacks: fallbacks.into_iter().collect() })
 }
 
 fn kernel_name(prefix: &str, number: usize, kernel: &Kernel) -> String {
-    let stage = &kernel.stages[0];
+    let size = |stage: &Stage| volume(&stage.extents).estimate();
+    let largest = kernel.stages.iter().min_by(|a, b| size(b).total_cmp(&size(a)));
+    let stage = largest.unwrap_or(&kernel.stages[0]);
     let kind = match () {
+        () if kernel.stages.iter().filter(|it| it.tile.is_some()).count() > 1 => "products",
         () if stage.tile.is_some() => "product",
         () if kernel.stages.len() > 1 => "rows",
         () if stage.fold.is_some() => "reduce",
@@ -230,14 +234,8 @@ impl Program {
 
     fn global(&mut self, kind: &str, ty: Type, value: Attribute) -> Global {
         let name = format!("{}{kind}{}", self.prefix, self.globals.len());
-        let is_constant = value != Attribute::Unit;
-        let op = Op::new("memref.global", [], [])
-            .with("sym_name", Attribute::String(name.as_str().into()))
-            .with("sym_visibility", Attribute::String("private".into()))
-            .with("type", Attribute::Type(ty.clone()))
-            .with("alignment", Attribute::int(64))
-            .with("initial_value", value);
-        self.globals.push(if is_constant { op.with("constant", Attribute::Unit) } else { op });
-        (name, ty)
+        let declared = (name, ty);
+        self.globals.push(global(&declared, value));
+        declared
     }
 }

@@ -31,6 +31,17 @@ impl Kernel {
         dims.for_each(|dim| dim.for_each_symbol(&mut |symbol| symbols.push(symbol)));
         symbols.into_iter().sorted().dedup().collect()
     }
+
+    /// For each parameter, how many times the stages touch it at distinct positions of their loops.
+    pub(crate) fn reaches(&self) -> impl Iterator<Item = Dim> {
+        (0..self.parameters.len()).map(BufferId).map(|buffer| {
+            let reaches = self.stages.iter().flat_map(|stage| {
+                let accesses = stage.accesses().filter(move |access| access.buffer == buffer);
+                accesses.map(|access| stage.reach(access))
+            });
+            reaches.sum()
+        })
+    }
 }
 
 /// How many outer loops all of `stages`, which are neighbours in a kernel, share. One shares none.

@@ -187,6 +187,31 @@ impl Stage {
             .chain(self.tile.iter().map(|tile| &tile.panel_stride))
     }
 
+    /// At how many distinct positions of the loops `access` is made.
+    pub(super) fn reach(&self, access: &Access) -> Dim {
+        let looked_up = self.exprs.iter().filter_map(|expr| match expr {
+            Expr::Gather(own, lookups, _) if own == access => Some(lookups),
+            _ => None,
+        });
+        let indices = looked_up.flatten().map(|lookup| lookup.index).collect_vec();
+        let moves = |&axis: &usize| {
+            access.index.uses(axis) || indices.iter().any(|&index| self.varies(index, axis))
+        };
+        (0..self.rank()).filter(moves).map(|axis| self.extents[axis].clone()).product()
+    }
+
+    /// How many scalar ops it applies. Those that join narrow integers in words do not count.
+    pub(crate) fn operations(&self) -> Dim {
+        let count = |root: ExprId| match self.exprs[root] {
+            Expr::Dot(dot, _) => 2 * dot.terms as i64 - 1,
+            _ => self.cone(root).filter(|expr| matches!(expr, Expr::Apply(..))).count() as i64,
+        };
+        let per_term = self.fold.map_or(0, |fold| 1 + count(fold.term));
+        let per_result = count(self.value) + self.fold.map_or(0, |fold| count(fold.init));
+        volume(&self.extents) * per_term.into()
+            + volume(&self.extents[..self.parallel]) * per_result.into()
+    }
+
     /// Whether it reads the buffer that it writes.
     pub(crate) fn updates_in_place(&self) -> bool {
         self.loads().any(|load| load.buffer == self.store.buffer)

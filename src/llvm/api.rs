@@ -39,6 +39,7 @@ macro_rules! api {
 }
 
 api! {
+    fn LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint);
     fn LLVMDisposeMessage(*mut c_char);
     fn LLVMGetErrorMessage(Ref) -> *mut c_char;
     fn LLVMDisposeErrorMessage(*mut c_char);
@@ -85,6 +86,13 @@ api! {
 }
 
 impl Api {
+    pub(super) fn version(&self) -> [c_uint; 3] {
+        let [mut major, mut minor, mut patch] = [0; 3];
+        // SAFETY: it only writes the three numbers.
+        unsafe { (self.LLVMGetVersion)(&raw mut major, &raw mut minor, &raw mut patch) };
+        [major, minor, patch]
+    }
+
     /// Turns an `LLVMErrorRef` into a result.
     ///
     /// # Safety

@@ -11,7 +11,7 @@ use crate::ir::Tensor;
 use crate::{Error, Result};
 
 /// The loops arrive tiled, unrolled and vectorized, so this only tidies up after the lowering.
-const PASSES: &CStr = c"function(lower-expect,sroa,early-cse,simplifycfg,\
+pub(super) const PASSES: &CStr = c"function(lower-expect,sroa,early-cse,simplifycfg,\
     instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,simplifycfg)";
 
 // Values of LLVM's enums.

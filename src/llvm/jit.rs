@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::abi::Entry;
 use super::api::{Api, Ref, SymbolDefinition, c_string};
-use super::compile::{FileType, compile};
+use super::compile::{FileType, PASSES, compile};
 use super::lower::{Linkage, lower, slot_interface};
 use super::symbols::{entry_symbol, global_symbol};
 use super::text::Unit;
-use super::{Symbols, Target, library};
+use super::{Objects, Symbols, Target, library};
 use crate::Result;
 use crate::ir::FpMode;
 
@@ -37,7 +37,12 @@ unsafe impl Sync for Jit {}
 
 impl Jit {
     /// Compiles every function, with an [`Entry`] for each entry and initializer.
-    pub(crate) fn compile(symbols: &Symbols<'_>, target: &Target, fp: FpMode) -> Result<Self> {
+    pub(crate) fn compile(
+        symbols: &Symbols<'_>,
+        target: &Target,
+        fp: FpMode,
+        cache: &Objects,
+    ) -> Result<Self> {
         target.check_runs_here()?;
         let lower = || {
             let exposed = symbols.entries().chain(symbols.initializers()).collect::<Vec<_>>();
@@ -49,13 +54,20 @@ impl Jit {
         let objects = balance(units, rayon::current_num_threads() * MODULES_PER_THREAD)
             .into_par_iter()
             .map(|unit| unit.into_module(target))
-            .map(|text| compile(api, &text, std::iter::empty(), target, FileType::Object))
+            .map(|text| {
+                // The text names the CPU and its features.
+                let key =
+                    format!("{} {:?} {PASSES:?}\n{text}", env!("CARGO_PKG_VERSION"), api.version());
+                cache
+                    .get(&key, || compile(api, &text, std::iter::empty(), target, FileType::Object))
+            })
             .collect::<Result<Vec<_>>>()?;
 
         let mut jit = null_mut();
         // SAFETY: with no builder, LLVM makes a JIT for this machine.
         unsafe { api.check((api.LLVMOrcCreateLLJIT)(&raw mut jit, null_mut()))? };
-        let jit = Self { api, jit, fallbacks: fallbacks.into_iter().collect() };
+        let jit =
+            Self { api, jit, fallbacks: fallbacks.into_iter().chain(cache.failure()).collect() };
         jit.add_libm()?;
         for object in objects {
             let (add, object) = (api.LLVMOrcLLJITAddObjectFile, api.buffer(&object));

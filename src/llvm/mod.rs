@@ -19,6 +19,7 @@ mod compile;
 mod jit;
 mod library;
 mod lower;
+mod objects;
 mod standalone;
 mod symbols;
 mod target;
@@ -26,6 +27,7 @@ mod text;
 
 pub(crate) use jit::Jit;
 pub(crate) use lower::identity;
+pub(crate) use objects::Objects;
 pub(crate) use standalone::{Emit, emit};
 pub(crate) use symbols::{BY_USER, Global, Symbols};
 pub(crate) use target::Target;

@@ -13,7 +13,7 @@ use super::pool::Pool;
 use super::signature::Signature;
 use crate::ir::{FpMode, Module, Tensor};
 use crate::llvm::abi::Entry;
-use crate::llvm::{Jit, Symbols, Target};
+use crate::llvm::{Jit, Objects, Symbols, Target};
 use crate::{Error, Result};
 
 /// Compiled code with its globals, its threads and its memory, all of which go when it is dropped.
@@ -34,9 +34,20 @@ impl Executable {
         fp: FpMode,
         threads: usize,
     ) -> Result<Self> {
+        Self::load_through(&Objects::default(), module, target, fp, threads)
+    }
+
+    /// The same, but takes from `cache` what was compiled before, and keeps there what was not.
+    pub(crate) fn load_through(
+        cache: &Objects,
+        module: &Module,
+        target: &Target,
+        fp: FpMode,
+        threads: usize,
+    ) -> Result<Self> {
         let (symbols, threads) = (Symbols::of(module)?, threads.max(1));
         let (jit, globals) =
-            rayon::join(|| Jit::compile(&symbols, target, fp), || Globals::new(&symbols));
+            rayon::join(|| Jit::compile(&symbols, target, fp, cache), || Globals::new(&symbols));
         let (jit, mut globals) = (jit?, globals?);
         globals.place(&jit)?;
         let entries = (symbols.entries())

@@ -202,6 +202,10 @@ pub(crate) struct Run {
     #[arg(long, conflicts_with = "interpret")]
     pub(crate) verify: bool,
 
+    /// Also show each kernel's time, GFLOP/s, GB/s and share of the machine's peak
+    #[arg(long, conflicts_with = "interpret")]
+    pub(crate) profile: bool,
+
     /// Evaluate the program as written with the slow reference interpreter, which needs no LLVM
     #[arg(long)]
     pub(crate) interpret: bool,

@@ -1,15 +1,19 @@
 //! `linsat run`.
 
+use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use linsat::{Compiled, Report, Signature, Tensor};
+use linsat::{Compiled, Profile, Report, Signature, Tensor};
 use serde::Serialize;
 
 use crate::args::Run;
 use crate::compare::{self, Comparison};
 use crate::console::Console;
 use crate::files::{self, Outputs};
+
+/// How long `--profile` measures, unless `--repeat` says how often.
+const PROFILE_TIME: Duration = Duration::from_millis(300);
 
 #[derive(Serialize)]
 struct RunReport<'a> {
@@ -20,6 +24,8 @@ struct RunReport<'a> {
     optimization: Option<&'a Report>,
     #[serde(flatten)]
     comparison: Option<&'a Comparison>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<&'a Profile>,
 }
 
 /// The results of the last call, and the time of each.
@@ -92,6 +98,12 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
             (timing, None)
         }
     };
+    let profile = args.profile.then(|| {
+        let calls = PROFILE_TIME.div_duration_f64(timing.median()).clamp(1.0, 1000.0) as u32;
+        let calls = args.repeat.or(NonZero::new(calls)).unwrap_or(NonZero::<u32>::MIN);
+        program.profile(&arguments, calls, &options.clone().verify(false))
+    });
+    let profile = profile.transpose()?;
     console.idle();
 
     let mut outputs = Outputs::default();
@@ -103,6 +115,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
         run_seconds: &timing.seconds,
         optimization: compiled.as_ref().map(Compiled::report),
         comparison: comparison.as_ref(),
+        profile: profile.as_ref(),
     };
     outputs.report(args.common.report.as_deref(), &report)?;
     outputs.commit()?;
@@ -117,6 +130,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
             "ready in {compile_time:.2?}; {median:.2?} a call (median of {calls})"
         ));
     }
+    profile.iter().for_each(|profile| console.say(profile));
     Ok(comparison.is_none_or(|comparison| comparison.results_agree))
 }
 

@@ -108,6 +108,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn multi_reduction(&self, op: &Op, mask: Option<&Vector>) -> Result<Vec<Operand>> {
+        if mask.is_none()
+            && let Some(sums) = self.dot(op)
+        {
+            return Ok(vec![sums]);
+        }
         let ([source, acc], combiner) = (self.vectors(op)?, Combiner::of(op)?);
         let rank = source.shape.axes.len();
         let reduced = op.axes("reduction_dims", rank)?;

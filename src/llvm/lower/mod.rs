@@ -18,6 +18,7 @@ mod contraction;
 mod control;
 mod descriptor;
 mod dispatch;
+mod dot;
 mod failure;
 mod function;
 mod graph;
@@ -127,8 +128,8 @@ struct Lowering<'a> {
     by_user: bool,
     frame: Frame,
     values: FxHashMap<Value, Pieces>,
-    /// The `arith.constant` behind each value that has one.
-    constants: FxHashMap<Value, &'a Op>,
+    /// The op behind each value that is the one result of an op in this function.
+    definitions: FxHashMap<Value, &'a Op>,
     fallbacks: RefCell<Fallbacks>,
 }
 
@@ -146,7 +147,7 @@ impl<'a> Lowering<'a> {
             by_user: false,
             frame: Frame::new(),
             values: FxHashMap::default(),
-            constants: FxHashMap::default(),
+            definitions: FxHashMap::default(),
             fallbacks: RefCell::default(),
         }
     }
@@ -178,6 +179,9 @@ impl<'a> Lowering<'a> {
         self.types.pieces(op.results.iter().map(Value::ty))?;
         let results = self.dispatch(op)?;
         self.b.release_scratch();
+        if let [result] = &op.results[..] {
+            self.definitions.insert(result.clone(), op);
+        }
         self.bind(&op.results, &results)
     }
 
@@ -205,6 +209,11 @@ impl<'a> Lowering<'a> {
     /// The pieces of `values`, which must be `N` scalars or vectors among the operands of `op`.
     fn exactly<const N: usize>(&self, op: &Op, values: &[Value]) -> Result<[Operand; N]> {
         self.pieces(values)?.try_into().map_err(|_| malformed(op))
+    }
+
+    /// The op that defines `value`, if it has this `name`.
+    fn definition(&self, value: &Value, name: &str) -> Option<&'a Op> {
+        self.definitions.get(value).copied().filter(|op| op.name == name)
     }
 
     /// A fresh symbol for something that belongs to this function.

@@ -61,7 +61,8 @@ impl<'a> Lowering<'a> {
                     .extend(op.operands.iter().filter(|it| self.values.contains_key(it)).cloned());
             });
         }
-        let computed = values.iter().filter(|&value| !self.constants.contains_key(value));
+        let computed =
+            values.iter().filter(|&value| self.definition(value, "arith.constant").is_none());
         let pieces = computed.flat_map(|value| &self.values[value]).copied().chain(bounds);
         let fields: IndexSet<_> = pieces.filter(|piece| piece.is_register()).collect();
         let layout = struct_type(fields.iter().map(|field| field.ty.stored()));
@@ -88,7 +89,7 @@ impl<'a> Lowering<'a> {
         let inside = |piece: &Operand| *loaded.get(piece).unwrap_or(piece);
         for value in &closure.values {
             // A constant is written out again, so that LLVM can still see what it is.
-            if let Some(constant) = self.constants.get(value) {
+            if let Some(constant) = self.definition(value, "arith.constant") {
                 inner.op(constant)?;
             } else {
                 inner.values.insert(value.clone(), self.values[value].iter().map(inside).collect());

@@ -10,9 +10,8 @@ use crate::ir::{Attribute, ElementsData, Op, Scalar, Value};
 use crate::llvm::text::{Lane, Operand, Ty, index};
 
 impl<'a> Lowering<'a> {
-    pub(super) fn constant(&mut self, op: &'a Op) -> Result<Vec<Operand>> {
+    pub(super) fn constant(&self, op: &Op) -> Result<Vec<Operand>> {
         let shape = self.types.result(op)?;
-        self.constants.insert(op.results[0].clone(), op);
         let splat = |ty: Ty, value: Scalar| ty.with(lane(value.element())).splat(value.bits());
         let vector = match op.require("value", Some)? {
             Attribute::Scalar(value) => shape.repeat(splat(shape.row, *value)),
