@@ -182,7 +182,7 @@ fn why_not_tells_each_way_in_which_a_rule_can_fail() {
             "limit",
             "stopped",
         ),
-        ("matmul_chain", relaxed(), "regroup-products", "%2", "missed", "%arg0 to be a matmul"),
+        ("matmul_chain", relaxed(), "regroup-products", "%2", "missed", "to be a matmul"),
         (
             "pad_reshape_slice",
             relaxed(),

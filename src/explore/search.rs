@@ -146,7 +146,7 @@ impl<'a> Search<'a> {
         let mut done = FxHashSet::from_iter([search.first.structure]);
         search.work_left = search.work_left.min(WORK_PER_CANDIDATE.saturating_mul(count));
         while search.work_left > 0 {
-            let cheapest = search.cheapest(count).into_iter();
+            let cheapest = search.cheapest(count, |_| true).into_iter();
             // No flags lead back to the input, so none could lead on from it.
             let mut next = cheapest.filter(|it| !it.demands.is_empty());
             let Some(from) = next.find(|it| done.insert(it.structure)).cloned() else { break };
@@ -210,16 +210,21 @@ impl<'a> Search<'a> {
         [&self.first].into_iter().chain(others).unique_by(|it| it.structure).collect()
     }
 
-    /// Up to `count` of those. Only if there is room to spare do they include the same change in
-    /// another layer, or a program that joins values just to take them apart.
-    pub(crate) fn cheapest(&self, count: usize) -> Vec<&Variant> {
+    /// Up to `count` of those that `is_new` accepts. Only if there is room to spare do they include
+    /// the same change in another layer, or a program that joins values just to take them apart.
+    pub(crate) fn cheapest(
+        &self,
+        count: usize,
+        mut is_new: impl FnMut(&Variant) -> bool,
+    ) -> Vec<&Variant> {
         let mut seen = FxHashSet::default();
         let mut is_dull = |Variant { structure, cost, .. }: &Variant| {
             let is_repeat = !seen.insert((structure.ops, cost.to_bits()));
             is_repeat || structure.detours > self.first.structure.detours
         };
         let ranked = self.distinct().into_iter().enumerate().map(|(at, it)| (is_dull(it), at, it));
-        let kept = ranked.sorted_by_key(|&(is_dull, at, _)| (is_dull, at)).take(count);
+        let kept = ranked.sorted_by_key(|&(is_dull, at, _)| (is_dull, at));
+        let kept = kept.filter(|(.., variant)| is_new(variant)).take(count);
         kept.sorted_by_key(|&(_, at, _)| at).map(|(.., variant)| variant).collect()
     }
 }

@@ -198,9 +198,6 @@ impl Search<'_> {
         let wanted = here.map(|(_, _, miss, _)| words::wanted(miss.wanted)).unique().join(" or ");
         let found =
             atlas.graph.nodes_of(class).iter().map(|&it| atlas.op_name(it)).unique().join(" or ");
-        format!(
-            "it needs {} to be {wanted}, and that is only ever {found}",
-            atlas.names[class].label
-        )
+        format!("it needs {} to be {wanted}, but found only: {found}", atlas.names[class].label)
     }
 }

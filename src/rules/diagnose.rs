@@ -1,5 +1,7 @@
 //! What became of a rule at one e-class of a grown e-graph, and why.
 
+use std::cmp::Reverse;
+
 use egg::{ENodeOrVar, Id, Language, Searcher, Subst};
 use itertools::Itertools;
 
@@ -152,7 +154,7 @@ impl Rule {
         });
         let wanted =
             if let ENodeOrVar::ENode(op) = &self.pattern.ast[attribute] { op } else { term };
-        deeper.max_by_key(|miss| miss.depth).or(Some(Miss { class, wanted, depth }))
+        deeper.min_by_key(|miss| Reverse(miss.depth)).or(Some(Miss { class, wanted, depth }))
     }
 
     /// What `found` matched and what replaced it, in `egraph` as it is now.

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::answers::no_candidate;
 use super::printing::Printer;
@@ -71,7 +72,11 @@ impl Program {
         let first = questions.demands.iter().try_fold(best.clone(), demand)?;
         let count = questions.candidates.max(questions.in_view);
         let search = Search::new(&explorer, first, count)?;
-        let variants = search.cheapest(count).into_iter().cloned().collect_vec();
+        // Printing fuses a slice into what reads it, and so can make two programs the same.
+        let mut texts = FxHashSet::default();
+        let text = |it: &Variant| printer.sketch(&study.body(&explorer.dags(it)?)).map(|it| it.1);
+        let is_new = |it: &Variant| text(it).map_or(true, |text| texts.insert(text));
+        let variants = search.cheapest(count, is_new).into_iter().cloned().collect_vec();
         if questions.in_view > variants.len() {
             return Err(no_candidate(questions.in_view, variants.len()));
         }

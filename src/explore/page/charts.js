@@ -19,10 +19,11 @@ function axis(numbers, from, to, { format, zero, whole }) {
   const [warp, unwarp] = isLog ? [Math.log, Math.exp] : [(x) => x, (x) => x];
   const span = warp(high) - warp(low);
   const ticks = isLog ? [0, 1, 2, 3, 4].map((at) => unwarp(warp(low) + (span * at) / 4)) : roundNumbers(low, high, whole);
+  const digits = [3, 4, 5].find((it) => groupBy(ticks, (tick) => format(tick, it)).size === ticks.length) ?? 6;
   return {
     isLog,
     at: (number) => from + ((to - from) * (warp(number) - warp(low))) / span,
-    ticks: [...groupBy(ticks, format)].map(([text, [number]]) => [number, text]),
+    ticks: [...groupBy(ticks, (tick) => format(tick, digits))].map(([text, [number]]) => [number, text]),
   };
 }
 

@@ -13,14 +13,14 @@ function go(changes) {
   document.dispatchEvent(new Event("statechange"));
 }
 
-function scaled(number, base, units) {
+function scaled(number, base, units, digits = 3) {
   let at = 0;
   while (Math.abs(number) >= 999.5 && at + 1 < units.length) [number, at] = [number / base, at + 1];
-  return (at === 0 && Number.isInteger(number) ? number : number.toPrecision(3)) + units[at];
+  return (at === 0 && Number.isInteger(number) ? number : number.toPrecision(digits)) + units[at];
 }
 
-const count = (number) => scaled(number, 1000, ["", "k", "M", "G", "T", "P"]);
-const bytes = (number) => scaled(number, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
+const count = (number, digits) => scaled(number, 1000, ["", "k", "M", "G", "T", "P"], digits);
+const bytes = (number, digits) => scaled(number, 1024, [" B", " KiB", " MiB", " GiB", " TiB"], digits);
 const seconds = (number) => scaled(number * 1e9, 1000, [" ns", " µs", " ms", " s"]);
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const plural = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;

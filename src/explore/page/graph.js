@@ -50,7 +50,7 @@ function boxesOf(listing, isChanged) {
 
 // Gives each box its place and the indices of its `operands`, and returns the layout.
 function layOut(listing, boxes, total) {
-  const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 14, ranksep: 26, edgesep: 10, marginx: 16, marginy: 8 });
+  const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 14, ranksep: 32, edgesep: 10, marginx: 16, marginy: 8 });
   const boxOf = new Map(boxes.flatMap((box, at) => box.ops.map((op) => [op, at])));
   boxes.forEach((box, at) => {
     box.share = total > 0 && box.cost >= 0.005 * total ? `${Math.round((100 * box.cost) / total)}%` : "";
@@ -65,12 +65,22 @@ function layOut(listing, boxes, total) {
   return graph;
 }
 
-function wirePath([first, ...rest]) {
-  const bends = rest.slice(0, -1).map(({ x, y }, at) => {
-    const next = rest[at + 1];
-    return `Q${x},${y} ${at + 2 === rest.length ? [next.x, next.y] : [(x + next.x) / 2, (y + next.y) / 2]}`;
+// Leaves the bottom of `from` and enters the top of `to` upright, between boxes as dagre's `points` go.
+function wirePath(from, to, points) {
+  const bends = points.slice(2, -2);
+  const port = (box, { x }, side) => ({
+    x: box.x + Math.max(-0.3 * box.width, Math.min(0.3 * box.width, 0.3 * (x - box.x))),
+    y: box.y + (side * box.height) / 2,
   });
-  return `M${first.x},${first.y}${bends.join("")}L${rest.at(-1).x},${rest.at(-1).y}`;
+  const [start, end] = [port(from, bends[0] ?? to, 1), port(to, bends.at(-1) ?? from, -1)];
+  // Every other bend is level with a row of boxes, which the wire passes straight.
+  const passes = bends.filter((_, at) => at % 2 === 0).flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + (side * NODE_HEIGHT) / 2 })));
+  const stops = [start, ...passes, { x: end.x, y: end.y - 6 }];
+  const curves = stops.slice(1).map(({ x, y }, at) => {
+    const middle = (stops[at].y + y) / 2;
+    return `C${stops[at].x},${middle} ${x},${middle} ${x},${y}`;
+  });
+  return `M${start.x},${start.y}${curves.join("")}V${end.y}`;
 }
 
 function drawBox(box, total, onclick) {
@@ -95,13 +105,13 @@ function drawGraph(pane, listing, total, isChanged) {
   const marker = `arrow-${pane.side}`;
   const wires = graph.edges().map((edge) => ({
     ends: [edge.v, edge.w].map((at) => nodes[at]),
-    path: svg("path", { class: "wire", d: wirePath(graph.edge(edge).points), "marker-end": `url(#${marker})` }),
+    path: svg("path", { class: "wire", d: wirePath(boxes[edge.v], boxes[edge.w], graph.edge(edge).points), "marker-end": `url(#${marker})` }),
   }));
   const { width, height } = graph.graph();
-  const head = { id: marker, markerUnits: "userSpaceOnUse", markerWidth: 7, markerHeight: 7, refX: 6.5, refY: 3.5, orient: "auto" };
+  const head = { id: marker, markerUnits: "userSpaceOnUse", markerWidth: 6, markerHeight: 7, refX: 5.5, refY: 3.5, orient: "auto" };
   const style = `width: clamp(${MIN_SCALE * width}px, 100%, ${width}px)`;
   const picture = svg("svg", { viewBox: `0 0 ${width} ${height + 16}`, style, role: "group", "aria-label": "Graph" },
-    svg("marker", head, svg("path", { class: "arrow", d: "M0,0L7,3.5L0,7z" })), wires.map(({ path }) => path), nodes);
+    svg("marker", head, svg("path", { class: "arrow", d: "M0,0L6,3.5L0,7z" })), wires.map(({ path }) => path), nodes);
   pane.canvas.replaceChildren(picture);
   pane.canvas.scrollLeft = (pane.canvas.scrollWidth - pane.canvas.clientWidth) / 2;
   const park = rove(picture, nodes, (key, at) => ({

@@ -66,9 +66,12 @@ function inspect(element, name) {
   element.replaceChildren();
   if (!value) return fill(element, {}, [note("Select an op to see the other ways to compute its value.")]);
   const origin = opOf(name) === name ? "" : `on the way to ${opOf(name)}, `;
+  const twin = facts.candidates[state.candidate].listing?.ops.find((op) => op.value === name || op.fused.includes(name));
+  const alias = twin && twin.name !== name && `Candidate ${state.candidate + 1} ${twin.value === name ? "calls it" : "fuses it into"} ${twin.name}.`;
   return fill(element, {}, [
     html("h2", {}, name),
     note(code(value.type), isKnown(value.line) && ` · ${origin}line ${value.line} of the input`),
+    alias && note(alias),
     html("h3", {}, "Ways to compute it"),
     alternatives(value),
     isKnown(value.line) && [html("h3", {}, "Rules here"), rulesAt(value)],
