@@ -167,6 +167,10 @@ fn transfer(g: &Generator) {
         has_gap && ty.rank() > 1 && steps.is_some(),
         "misplaces the mask of a transfer that skips an axis",
     );
+    g.exclude(
+        writes && memory.is_none() && steps.is_some(),
+        "can lose the elements of a tensor that a mask keeps",
+    );
     let (own, outer) = if g.one_in(2) { (steps, None) } else { (None, steps) };
     let mask = own.map_or(String::new(), |steps| format!(", {}", g.mask(&steps)));
     let (place, padding) =
@@ -181,7 +185,6 @@ fn transfer(g: &Generator) {
         g.value(&ty)
     );
     if let Some(mask) = outer.map(|steps| g.mask(&steps)) {
-        g.exclude(memory.is_none(), "can lose the elements of a tensor that `vector.mask` keeps");
         let result = if memory.is_some() { String::new() } else { format!(" -> {base_ty}") };
         text = format!("vector.mask {mask} {{ {text} }} : {}{result}", mask.ty);
     }

@@ -105,6 +105,10 @@ fn outer_product(g: &Generator) {
         rows => (Type::vector([rows], element), row.clone(), row.reshaped([rows, row.shape[0]])),
     };
     let (kind, accumulates) = (kind(g, element), !g.one_in(4));
+    g.exclude(
+        accumulates && kind.ends_with("mumf"),
+        "can pick the wrong zero in an outer product's `minimumf` or `maximumf`",
+    );
     g.exclude(accumulates && kind == "add" && element.is_float() && element.bits() == 16, UNFUSED);
     let accumulator = if accumulates { format!(", {}", g.value(&ty)) } else { String::new() };
     let text = format!(
