@@ -172,6 +172,8 @@ pub(crate) struct Facts {
     pub(crate) file: String,
     pub(crate) function: String,
     pub(crate) fp: String,
+    /// The report of `opt` has this key already.
+    #[serde(skip)]
     pub(crate) cost_model: String,
     pub(crate) input_cost: f64,
     pub(crate) input_peak_bytes: Option<f64>,

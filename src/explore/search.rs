@@ -200,9 +200,15 @@ impl<'a> Search<'a> {
         self.outcomes.get(&demand).map(|at| at.map(|at| &self.found[at]))
     }
 
+    /// Whether another structure costs less than the first. The model's score of whole programs may
+    /// overrule the sum, and the cost of an e-node is a little off that of its term.
+    pub(crate) fn is_undercut(&self) -> bool {
+        let Variant { cost, structure, .. } = &self.first;
+        self.found.iter().any(|it| it.cost < *cost && it.structure != *structure)
+    }
+
     /// Every structure that was found, at its least cost. The first leads, and costs ascend.
     pub(crate) fn distinct(&self) -> Vec<&Variant> {
-        // The cost of an e-node is a little off that of its term, so a pin can win by a hair.
         let others = self.found.iter().filter(|it| it.cost >= self.first.cost);
         let length = |it: &Variant| (it.demands.len(), it.demands.iter().any(|it| !it.pins));
         let others =

@@ -147,7 +147,13 @@ impl Search<'_> {
                         "it fired, but no program was found that needs its result",
                     ),
                     Some(Some(Some(it))) if it.structure != self.first.structure => {
-                        lost(&format!("it gave {}", self.summary(it)), Some(it.cost))
+                        let is_cheaper = it.cost < self.first.cost;
+                        let but = if is_cheaper {
+                            ", but the model prefers candidate 1 as a whole"
+                        } else {
+                            ""
+                        };
+                        lost(&format!("it gave {}{but}", self.summary(it)), Some(it.cost))
                     }
                     _ => say(
                         Outcome::NoEffect,

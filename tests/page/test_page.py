@@ -148,7 +148,7 @@ def test_a_model_opens_folded_and_search_opens_a_layer(visit, page_of, name):
     page = visit(name)
     nodes = page.locator(".before .node")
     folded = nodes.count()
-    assert folded < 30 and page.locator(".before .layer", has_text="Layer").count() >= 2
+    assert folded < 30 and page.locator(".before .layer", has_text="Repeat").count() >= 2
     search(page, "%100")
     expect(page.locator(".before .node.selected")).to_be_in_viewport()
     page.locator(".before").get_by_role("button", name="Fold layers").click()

@@ -23,6 +23,9 @@ use crate::{Error, Model, Options, Program, Report, Result, Rules};
 /// The listings of a page, beyond those of the input, the first candidate and the one in view.
 const LISTING_BYTES: usize = 1 << 20;
 
+const UNDERCUT: &str = "some programs are not listed though their ops cost less in sum than those \
+    of candidate 1, which the model prefers as a whole; they show among the alternatives";
+
 impl Program {
     /// The cheapest distinct programs that equal the entry function, and answers about them.
     ///
@@ -84,7 +87,7 @@ impl Program {
         let mut inquiry =
             Inquiry { study, questions, pricing, explorer: &explorer, search, variants, rivals };
         let mut report = study.report.clone();
-        let (facts, shown) = inquiry.answer(&best, explains, &printer, &mut report)?;
+        let (facts, shown) = inquiry.answer(&best, explains, &mut report)?;
         let programs = inquiry.programs(&printer)?;
         report.seconds = start.elapsed().as_secs_f64();
         Ok(Exploration { facts, shown, report, printer, input: explorer.input, programs })
@@ -124,7 +127,6 @@ impl Inquiry<'_> {
         &mut self,
         best: &Variant,
         explains: bool,
-        printer: &Printer,
         report: &mut Report,
     ) -> Result<(Facts, Shown)> {
         let Self { study, questions, explorer, .. } = *self;
@@ -160,7 +162,7 @@ impl Inquiry<'_> {
         if questions.profile || !questions.brief {
             let variant = &self.variants[questions.in_view - 1];
             let time = Pricing::new(&Model::default(), study.cpu, &study.options.forbidden);
-            let setting = Setting { cpu: study.cpu, fp: study.options.fp, threads: 1 };
+            let setting = Setting { threads: 1, ..study.setting() };
             let body = study.body(&explorer.dags(variant)?);
             facts.kernels =
                 kernels(explorer, (variant, &body), &time, setting).unwrap_or_else(|error| {
@@ -169,12 +171,14 @@ impl Inquiry<'_> {
                 });
         }
         if questions.measure {
-            let programs =
-                self.variants.iter().map(|it| printer.unfolded(&study.body(&explorer.dags(it)?)));
+            let programs = self.variants.iter().map(|it| study.program(&explorer.dags(it)?));
             let programs: Vec<_> = programs.chain([Ok(study.program.clone())]).try_collect()?;
             let mut seconds = measure::medians(&programs, study.options)?.into_iter();
             facts.candidates.iter_mut().for_each(|candidate| candidate.seconds = seconds.next());
             facts.input_seconds = seconds.next();
+        }
+        if self.search.is_undercut() {
+            report.fallbacks.insert(UNDERCUT.to_owned());
         }
         let shown = self.focus(&ways[0], explains, &mut facts)?;
         Ok((facts, shown))

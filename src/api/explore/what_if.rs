@@ -4,7 +4,6 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::inquiry::Inquiry;
-use crate::api::optimize::Pass;
 use crate::api::study::Study;
 use crate::cost::Pricing;
 use crate::explore::facts::{Change, Point, RuleUse, WhatIf};
@@ -26,15 +25,12 @@ pub(super) struct Rival {
 }
 
 pub(super) fn rivals(study: &mut Study<'_>) -> Result<Vec<Rival>> {
-    let others = Model::built_in().into_iter().filter(|it| it.name() != study.options.model.name());
+    let own = &study.options.model;
+    let others = Model::built_in().into_iter().filter(|it| it.name() != own.name());
     let rival = |model: Model| {
-        let options = study.options.clone().cost_model(model.clone());
-        let picks: Vec<_> =
-            Pass::new(study.program, &options)?.with_optimizer(|_, optimizer| {
-                study.spaces.iter_mut().map(|space| optimizer.pick(space)).collect()
-            })?;
-        let own_cost = picks.iter().map(|pick| pick.cost_after).sum();
-        Ok(Rival { model, own_cost, dags: picks.into_iter().map(|pick| pick.dag).collect() })
+        let dags = study.picks_under(&model)?;
+        let own_cost = total(&Pricing::new(&model, study.cpu, &study.options.forbidden), &dags)?;
+        Ok(Rival { model, dags, own_cost })
     };
     others.map(rival).collect()
 }

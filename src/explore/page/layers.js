@@ -39,7 +39,7 @@ function findLayers(ops) {
       const { start, period, times } = repeat;
       const [end, each] = [start + times * period, Math.ceil(times / MAX_BOXES)];
       const first = (at) => (at - start) / period + 1;
-      const which = (at) => (each === 1 ? `Layer ${first(at)}` : `Layers ${first(at)}–${Math.min(times, first(at) + each - 1)}`);
+      const which = (at) => (each === 1 ? `Repeat ${first(at)}` : `Repeats ${first(at)}–${Math.min(times, first(at) + each - 1)}`);
       split(start, end, period * each, (at) => `${which(at)} of ${times}`);
       pending.push([from, start], [end, to]);
     } else {
@@ -48,7 +48,7 @@ function findLayers(ops) {
       const end = Math.min(to, ops.length - 1);
       const size = Math.max(SMALL_GRAPH, Math.ceil((end - start) / MAX_BOXES));
       const isLoose = layers.length > 0 ? end - start > 2 * MIN_LAYER : end - start > 2 * SMALL_GRAPH;
-      if (isLoose) split(start, end, size, (at) => `From ${ops[at].name || ops[at].op}`);
+      if (isLoose) split(start, end, size, (at) => `From line ${ops[at].line}`);
     }
   }
   return layers;

@@ -1,5 +1,13 @@
 // The input and one candidate side by side.
 
+// The op of `listing` that computes the first value of the input, from the selected one on, that it has.
+function successor(listing) {
+  const work = listing.ops.filter(({ role, value }) => role === "work" && isKnown(value));
+  const ops = new Map(work.flatMap((op) => [op.value, ...op.fused].map((name) => [name, op])));
+  const from = values.get(state.value)?.line;
+  return ops.get(facts.input.ops.find(({ line, value }) => line >= from && ops.has(value))?.value);
+}
+
 function makePane(side, heading, { listing, cost, changed }, select) {
   const canvas = html("div", { class: "canvas" });
   const layers = state.asText ? [] : outline(listing).layers;
@@ -24,13 +32,16 @@ function makePane(side, heading, { listing, cost, changed }, select) {
       mark(isMarked);
       node.focus();
     },
-    // Marks the selected value, and opens the layer that hides it if `opens`.
+    // Marks the selected value. If `opens`, it is brought into sight, or else the next that is here.
     show(opens) {
-      const hiding = layers.filter(({ from, to, isOpen }) => opens && !isOpen && outline(listing).ops.slice(from, to).some(isMarked));
-      hiding.forEach((layer) => (layer.isOpen = true));
-      if (!mark || hiding.length > 0) draw();
-      const marked = mark(isMarked);
-      if (marked && opens) reveal(canvas, marked);
+      const target = listing.ops.find(isMarked) ?? successor(listing);
+      const at = opens && layers.length > 0 ? outline(listing).ops.indexOf(target) : -1;
+      const hiding = layers.find(({ from, to, isOpen }) => !isOpen && from <= at && at < to);
+      if (hiding) hiding.isOpen = true;
+      if (!mark || hiding) draw();
+      const element = mark((op) => op === target);
+      mark(isMarked);
+      if (element && opens) reveal(canvas, element);
     },
   };
   fold.addEventListener("click", () => {
