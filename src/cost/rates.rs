@@ -21,7 +21,7 @@ macro_rules! resources {
         }
 
         impl Rates {
-            /// What `linsat calibrate` finds on a Zen 4 core, rounded.
+            /// The mean of several runs of `linsat calibrate` on a Zen 4 core, rounded.
             pub(crate) const BUILT_IN: Self = Self(Table([$($cycles,)*]));
         }
     };
@@ -31,45 +31,47 @@ resources! {
     /// A vector multiply-add in a register tile. This sets the unit: a cycle is two of them.
     MultiplyAdd = "multiply_add", 0.5;
     /// A vector or a broadcast that a step of a tile's sum loads.
-    TileLoad = "tile_load", 0.025;
+    TileLoad = "tile_load", 0.03;
     /// A vector of a tile, on its way into the registers and out again.
-    TileVector = "tile_vector", 0.6;
+    TileVector = "tile_vector", 0.35;
+    /// One that starts from an init rather than from zero, so that its sum waits for a load.
+    TileInit = "tile_init", 0.5;
     /// One of the cycles that [`op_cycles`] gives a cheap op.
-    Arithmetic = "arithmetic", 0.75;
+    Arithmetic = "arithmetic", 0.9;
     /// The same for a division or a `math` function.
-    Function = "function", 0.5;
+    Function = "function", 0.45;
     /// Loading a vector or a scalar from the first-level cache.
-    Load = "load", 0.1;
+    Load = "load", 0.25;
     /// Storing one there.
-    Store = "store", 0.75;
+    Store = "store", 1.45;
     /// Storing a vector under a mask, at the end of a loop.
-    MaskedStore = "masked_store", 0.5;
+    MaskedStore = "masked_store", 0.2;
     /// Waiting for the previous term of a reduction that has too few accumulators.
-    Wait = "wait", 0.2;
+    Wait = "wait", 0.1;
     /// A lane of a gather.
-    GatheredLane = "gathered_lane", 0.8;
+    GatheredLane = "gathered_lane", 0.6;
     /// A lane of a scatter.
     ScatteredLane = "scattered_lane", 1.5;
     /// Turning one vector of a square block.
-    Transpose = "transpose", 4.5;
+    Transpose = "transpose", 3.2;
     /// Combining the lanes of a vector.
-    Combine = "combine", 0.75;
+    Combine = "combine", 0.3;
     /// Starting an innermost loop.
-    Loop = "loop", 0.2;
+    Loop = "loop", 0.1;
     /// Starting a kernel.
-    Kernel = "kernel", 30.0;
+    Kernel = "kernel", 75.0;
     /// Jumping to a run of memory that the core's own caches do not hold.
-    Jump = "jump", 0.6;
+    Jump = "jump", 0.2;
     /// The same for a row of a tile's init or residual, which the whole tile waits for.
-    TileMiss = "tile_miss", 40.0;
+    TileMiss = "tile_miss", 4.5;
     /// A step of a tile's sum whose line was evicted, because its stride reaches few cache sets.
-    Conflict = "conflict", 10.0;
+    Conflict = "conflict", 12.0;
     /// A byte from the second-level cache.
-    CoreCacheByte = "core_cache_byte", 0.012;
+    CoreCacheByte = "core_cache_byte", 0.0015;
     /// What a byte from the shared cache takes.
-    SharedCacheByte = "shared_cache_byte", 0.016;
+    SharedCacheByte = "shared_cache_byte", 0.008;
     /// What a byte from main memory takes.
-    MemoryByte = "memory_byte", 0.05;
+    MemoryByte = "memory_byte", 0.04;
 }
 
 impl Resource {

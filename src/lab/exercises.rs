@@ -12,7 +12,7 @@ use crate::term::{Affine, Contraction, Dim, Operator, Padding, Reduction, TermId
 pub(super) type Exercise = fn(&mut Maker) -> Result<TermId>;
 
 /// Between them they use every [`Resource`](crate::cost::Resource), in different proportions.
-pub(super) const EXERCISES: [Exercise; 13] = [
+pub(super) const EXERCISES: [Exercise; 14] = [
     Maker::product,
     Maker::pointwise,
     Maker::convolution,
@@ -25,6 +25,7 @@ pub(super) const EXERCISES: [Exercise; 13] = [
     Maker::padding,
     Maker::relay,
     Maker::residual,
+    Maker::biased_product,
     Maker::aligned_product,
 ];
 
@@ -109,8 +110,23 @@ impl Maker {
         self.matmul(sizes)
     }
 
+    /// A short sum, to which a bias is added first or last.
+    fn biased_product(&mut self) -> Result<TermId> {
+        let [m, n, k] = [self.size(200, 900), self.size(48, 200), self.size(4, 32)];
+        let (x, weights) = (self.tensor(&[m, k], false)?, self.tensor(&[k, n], true)?);
+        let row = self.tensor(&[n], true)?;
+        let (bias, matmul) =
+            (self.add(view(&[m, n], &[&[0, 1]]), &[row])?, contract(&[0, 2], &[2, 1], 2));
+        if self.rng.u8(..3) > 0 {
+            return self.add(matmul, &[x, weights, bias]);
+        }
+        let product = self.add(matmul, &[x, weights])?;
+        self.map(Plain::AddF, &[product, bias])
+    }
+
+    /// A layer as wide as those of real networks, with a residual added.
     fn residual(&mut self) -> Result<TermId> {
-        let [m, n, k] = [self.size(100, 600), self.size(500, 1500), self.size(16, 100)];
+        let [m, n, k] = [self.size(100, 400), 256 * self.rng.i64(2..=12), self.size(32, 200)];
         let operands = [self.matmul([m, n, k])?, self.tensor(&[m, n], false)?];
         self.map(Plain::AddF, &operands)
     }

@@ -18,7 +18,6 @@ const LINE_BYTES: f64 = 64.0;
 const PAGE_BITS: u32 = 12;
 /// What one core can count on of the shared cache, in second-level caches.
 const SHARED_CACHE_IN_L2S: f64 = 16.0;
-
 /// How many runs of memory a core's prefetchers follow at once.
 const FOLLOWED_STREAMS: f64 = 64.0;
 

@@ -155,6 +155,9 @@ impl Counter<'_> {
         self.work[Resource::MultiplyAdd] += steps * (rows * vectors).max(BUSY_ACCUMULATORS);
         self.work[Resource::TileLoad] += steps * (rows + vectors);
         self.work[Resource::TileVector] += tiles * rows * vectors;
+        if stage.fold.is_some_and(|fold| !matches!(stage.exprs[fold.init], Expr::Constant(_))) {
+            self.work[Resource::TileInit] += tiles * rows * vectors;
+        }
         self.work[Resource::Loop] += tiles * (rows + count(&summed[..summed.len() - 1]));
         if !matches!(stage.exprs[product.broadcast], Expr::Load(_)) {
             self.evaluate(product.broadcast, steps * rows, None);
