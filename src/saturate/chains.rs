@@ -10,6 +10,7 @@ use std::sync::Arc;
 use egg::Id;
 use itertools::Itertools;
 
+use super::products::Product;
 use crate::term::{Contraction, Dag, EGraph, Operator, TermId, add_term};
 
 /// Shorter chains saturate in a few thousand e-nodes.
@@ -33,7 +34,9 @@ struct Run {
 
 /// Factors of which each is summed with its neighbours alone.
 struct Chain {
-    /// The input's products and factors, the whole first, and then those that were added.
+    /// The input's products and factors.
+    terms: Vec<TermId>,
+    /// One for each of those, the whole first, and then the products that were added.
     runs: Vec<Run>,
     /// The place in `runs` of each factor, and whether it is a constant.
     factors: Vec<(usize, bool)>,
@@ -45,18 +48,20 @@ struct Chain {
 
 /// Adds the best order of each long chain in `dag`, whose terms are the e-classes `classes`.
 pub(super) fn propose(egraph: &mut EGraph, dag: &Dag, classes: &[Id]) {
-    let is_product = |id: TermId| {
-        matches!(dag[id].operator, Operator::Contract(_)) && dag[id].operands.len() == 2
-    };
-    let mut users = vec![Vec::new(); dag.len()];
-    for (id, term) in dag.iter() {
-        term.operands.iter().for_each(|operand| users[operand.index()].push(id));
-    }
-    let is_inner =
-        |id: TermId| is_product(id) && matches!(users[id.index()][..], [user] if is_product(user));
+    let products = dag.iter().map(|(id, _)| Product::read(dag, id)).collect_vec();
+    // How often each term is an operand, and how often a factor.
+    let mut uses = vec![(0, 0); dag.len()];
+    dag.iter().flat_map(|(_, term)| &term.operands).for_each(|id| uses[id.index()].0 += 1);
+    products.iter().flatten().flat_map(|it| it.factors).for_each(|id| uses[id.index()].1 += 1);
+    let is_inner = |id: TermId| uses[id.index()] == (1, 1);
     let is_static = dag.static_terms();
-    for (root, _) in dag.iter().filter(|&(id, _)| is_product(id) && !is_inner(id)) {
-        if let Some(mut chain) = Chain::read(dag, classes, root, &is_inner, &is_static) {
+    for (root, _) in dag.iter().filter(|&(id, _)| products[id.index()].is_some() && !is_inner(id)) {
+        let product =
+            |id: TermId| products[id.index()].as_ref().filter(|_| id == root || is_inner(id));
+        if let Some(mut chain) = Chain::read(dag, classes, root, &product, &is_static) {
+            for product in chain.terms.iter().filter_map(|&id| product(id)) {
+                product.add_steps(egraph, classes);
+            }
             let best = chain.add_best(egraph);
             [Some(0), best].into_iter().flatten().for_each(|whole| {
                 chain.unwind(egraph, whole);
@@ -67,11 +72,12 @@ pub(super) fn propose(egraph: &mut EGraph, dag: &Dag, classes: &[Id]) {
 
 impl Chain {
     /// The chain that ends in `root`, if it is one and its length calls for a proposal.
-    fn read(
+    /// `product` tells the terms that are products within the chain from its factors.
+    fn read<'a>(
         dag: &Dag,
         classes: &[Id],
         root: TermId,
-        is_inner: &dyn Fn(TermId) -> bool,
+        product: &dyn Fn(TermId) -> Option<&'a Product>,
         is_static: &[bool],
     ) -> Option<Self> {
         let run = |id: TermId, labels| Run {
@@ -83,10 +89,10 @@ impl Chain {
         };
         let mut sizes = dag[root].ty.shape.iter().map(|size| size.estimate()).collect_vec();
         let (mut runs, mut factors) = (vec![run(root, (0..sizes.len()).collect())], Vec::new());
-        let mut pending = vec![(0, root)];
+        let (mut pending, mut terms) = (vec![(0, root)], Vec::new());
         while let Some((at, id)) = pending.pop() {
-            let (Operator::Contract(product), &[a, b], true) =
-                (&dag[id].operator, &dag[id].operands[..], id == root || is_inner(id))
+            terms.push(id);
+            let Some(&Product { contraction: ref product, factors: [a, b], .. }) = product(id)
             else {
                 (runs[at].first, runs[at].last) = (factors.len(), factors.len());
                 factors.push((at, is_static[id.index()]));
@@ -116,7 +122,7 @@ impl Chain {
         let links = factors.iter().tuple_windows().map(link).collect_vec();
         let is_path = links.iter().all(|link| !link.is_empty())
             && links.iter().map(Vec::len).sum::<usize>() == sizes.len() - results;
-        is_path.then_some(Self { runs, factors, links, sizes })
+        is_path.then_some(Self { terms, runs, factors, links, sizes })
     }
 
     /// The loops of a run, in the order that regrouping gives them: the result's, with the link on

@@ -7,6 +7,7 @@ mod chains;
 mod explain;
 mod grow;
 mod hoist;
+mod products;
 mod prove;
 mod siblings;
 mod space;
@@ -50,6 +51,8 @@ pub(crate) struct Pick {
     /// Whether no cheaper program is in the e-graph.
     pub(crate) optimal: bool,
     pub(crate) extraction_seconds: f64,
+    /// How the extractor fell back, if it did.
+    pub(crate) warning: Option<String>,
     /// How often each rule is used on the way from the input to the result. Empty unless asked for.
     pub(crate) derivation: BTreeMap<Arc<str>, usize>,
 }
@@ -101,6 +104,7 @@ impl Optimizer<'_> {
             lower_bound: pricing.value(after.min(extraction.cost) - gap),
             optimal: extraction.is_optimal() && !keeps_source,
             extraction_seconds,
+            warning: extraction.warning,
             derivation,
         })
     }
