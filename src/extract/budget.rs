@@ -5,6 +5,10 @@ use std::time::Instant;
 /// The clock is read once in this many units of work: about every 50 µs.
 const UNITS_PER_TICK: u64 = 1 << 12;
 
+/// What [`Budget::linear`] allows for each node and edge, and in any case.
+const LINEAR_PASSES: u64 = 64;
+const LINEAR_EXTRA: u64 = 4_000_000;
+
 /// What a search may still spend. A unit of work is about one visit to an edge of the graph.
 #[derive(Debug)]
 pub(super) struct Budget {
@@ -72,6 +76,12 @@ impl Budget {
         self.lend(Some(self.left.map_or(units, |left| left.min(units))), self.deadline, task)
     }
 
+    /// Runs `task`, which is quadratic on rare graphs, on work that is linear in `size`. It gets that
+    /// much even if less is left, though no more time.
+    pub(super) fn linear<T>(&mut self, size: usize, task: impl FnOnce(&mut Self) -> T) -> T {
+        self.lend(Some(LINEAR_PASSES * size as u64 + LINEAR_EXTRA), self.deadline, task)
+    }
+
     fn lend<T>(
         &mut self,
         work: Option<u64>,
@@ -82,7 +92,7 @@ impl Budget {
         let result = task(&mut loan);
         // A pass that overruns its loan does not take from what was withheld for others.
         let used = (loan.spent - self.spent).min(work.unwrap_or(u64::MAX));
-        self.left = self.left.map(|left| left - used);
+        self.left = self.left.map(|left| left.saturating_sub(used));
         self.spent = loan.spent;
         self.read_clock();
         result

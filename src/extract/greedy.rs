@@ -41,16 +41,21 @@ impl Greedy {
         Self::new(graph, budget, |node, below| cost(node) + below.dearest_child(graph, node))
     }
 
-    /// Minimizes the cost of each class's DAG, given the choices below it.
+    /// Minimizes the cost of each class's DAG, given the choices below it. Once the budget is spent,
+    /// it goes on with trees.
     pub(super) fn dags(graph: &Graph, budget: &mut Budget) -> Self {
         let (mut dags, mut known) = (Dags::new(graph), 0);
-        let greedy = Self::new(graph, budget, |node, below| {
-            dags.extend(graph, &below.nodes[known..]);
+        budget.spend(graph.size());
+        Self::new(graph, &mut Budget::unlimited(), |node, below| {
+            dags.extend(graph, &below.nodes[known..], budget);
             known = below.nodes.len();
-            graph.cost(node) + dags.cost(graph.children(node), Set::EMPTY)
-        });
-        budget.spend(dags.sets.take_steps());
-        greedy
+            if budget.is_spent() {
+                return graph.cost(node) + below.of_children(graph, node).sum();
+            }
+            let cost = dags.cost(graph.children(node), Set::EMPTY);
+            budget.spend(dags.sets.take_steps());
+            graph.cost(node) + cost
+        })
     }
 
     /// Keeps as much of `hints` as it can. If they are a plan, then it keeps them all, and gives
@@ -122,11 +127,15 @@ impl Dags {
         Self { sets: Sets::new(graph), of: graph.per_class(Set::EMPTY) }
     }
 
-    /// Chooses `nodes`, which come children first.
-    pub(super) fn extend(&mut self, graph: &Graph, nodes: &[NodeId]) {
+    /// Chooses `nodes`, which come children first, for as long as the budget lasts.
+    pub(super) fn extend(&mut self, graph: &Graph, nodes: &[NodeId], budget: &mut Budget) {
         for &node in nodes {
+            if budget.is_spent() {
+                return;
+            }
             let (class, below) = (graph.class(node), self.union(graph.children(node), Set::EMPTY));
             self.of[class] = self.sets.insert(below, class, graph.cost(node));
+            budget.spend(self.sets.take_steps());
         }
     }
 

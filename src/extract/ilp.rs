@@ -26,6 +26,10 @@ const OBJECTIVE: f64 = 1e6;
 /// A proof counts only for a plan that costs at least this share of that, for the same reason.
 const LEAST_SHARE: f64 = 1e-2;
 
+/// The solver passes over plans that gain less than this share. Its own default is a thousand times
+/// as much, which lets it miss a gain of 1 in 10⁹ and still claim a proof.
+const LEAST_GAIN: f64 = 1e-12;
+
 /// What is taken off the solver's bound when it has no proof, in case of rounding.
 const MARGIN: f64 = 1e-3;
 
@@ -50,11 +54,13 @@ pub(super) fn solve(graph: &Graph, prizes: &Prizes, budget: &mut Budget) -> Opti
 }
 
 fn solve_part(graph: &Graph, prizes: &Prizes, budget: &mut Budget) -> Option<Extraction> {
-    let mut best = prizes.plan(graph, Greedy::dags(graph, budget).nodes)?;
+    let greedy = budget.linear(graph.size(), |budget| Greedy::dags(graph, budget));
+    let mut best = prizes.plan(graph, greedy.nodes)?;
     let mut model = Model::new(graph, prizes, best.cost);
     let (mut lower_bound, mut warning) = (Cost::ZERO, None);
     while lower_bound < best.cost {
         let mut options = SolveOptions::default();
+        options.tolerances.prune_epsilon = LEAST_GAIN;
         options.warm_start = Some(model.assignment(&best));
         // The solver reads the clock seldom, so it is told to stop a little early.
         let left = |deadline: Instant| deadline.duration_since(Instant::now()) / 10 * 9;

@@ -18,7 +18,8 @@ pub(super) struct Needs {
 
 impl Needs {
     /// Finds the greatest solution of `needs(class) = {class} ∪ ⋂ nodes ⋃ children needs(child)`.
-    /// `order` holds a node of each class that can be computed, children first.
+    /// `order` holds a node of each class that can be computed, children first. Once the budget is
+    /// spent, the remaining classes are taken to need only themselves.
     pub(super) fn new(
         graph: &Graph,
         layers: &Layers,
@@ -31,16 +32,40 @@ impl Needs {
         classes.sort_by_key(|&class| std::cmp::Reverse(layers.of[class]));
         let mut stale = graph.per_class(true);
         for layer in classes.chunk_by(|&a, &b| layers.of[a] == layers.of[b]) {
-            while layer.iter().any(|&class| stale[class]) {
+            if !needs.settle(graph, layer, &mut stale, budget) {
+                // Short of the fixed point, a set may hold too much.
                 for &class in layer {
-                    if std::mem::take(&mut stale[class]) && needs.update(graph, class) {
-                        graph.users(class).iter().for_each(|&user| stale[graph.class(user)] = true);
-                    }
+                    needs.of[class] = needs.sets.insert(Set::EMPTY, class, Cost::new(1));
                 }
             }
         }
         budget.spend(graph.size() + needs.sets.take_steps());
         needs
+    }
+
+    /// Updates the classes of `layer` until none changes. Tells whether the budget was enough.
+    fn settle(
+        &mut self,
+        graph: &Graph,
+        layer: &[ClassId],
+        stale: &mut Vec<bool>,
+        budget: &mut Budget,
+    ) -> bool {
+        while layer.iter().any(|&class| stale[class]) {
+            budget.spend(layer.len() / 4);
+            for &class in layer {
+                if budget.is_spent() {
+                    return false;
+                }
+                if std::mem::take(&mut stale[class]) {
+                    if self.update(graph, class) {
+                        graph.users(class).iter().for_each(|&user| stale[graph.class(user)] = true);
+                    }
+                    budget.spend(self.sets.take_steps());
+                }
+            }
+        }
+        true
     }
 
     /// Whether all of `classes` can be computed.

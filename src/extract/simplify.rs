@@ -12,6 +12,9 @@ use super::needs::Needs;
 /// are cut off at this many, which nearly every class and node of a tensor program stays within.
 const FEW: usize = 8;
 
+/// The same for tests between the children of two nodes.
+const MANY: usize = 64;
+
 /// A graph reduced to its open choices. `settled` and a plan for each part make a plan for the
 /// graph, which costs `cost` more than those of the parts, and is optimal if they are.
 pub(super) struct Simplified {
@@ -124,7 +127,8 @@ impl Reducer {
         let Part { graph, origins } = &self.whole;
         let layers = Layers::new(graph);
         let trees = Greedy::trees(graph, |node| graph.cost(node), budget);
-        let mut needs = Needs::new(graph, &layers, &trees.nodes, budget);
+        let mut needs =
+            budget.linear(graph.size(), |it| Needs::new(graph, &layers, &trees.nodes, it));
         if !needs.can_compute(graph.roots()) {
             return None;
         }
@@ -229,7 +233,10 @@ fn undominated(graph: &Graph, class: ClassId, needs: &Needs, trees: &Greedy) -> 
     let mut kept: Vec<NodeId> = Vec::new();
     for node in nodes {
         let (cost, children) = (graph.cost(node), graph.children(node));
-        let computes = |other| children.iter().any(|&child| needs.implies(child, other));
+        let computes = |other| {
+            children.binary_search(&other).is_ok()
+                || children.iter().take(MANY).any(|&child| needs.implies(child, other))
+        };
         // A rival that needs more must be strictly cheaper even with a tree for each extra class.
         // At a tie, those trees could contain the very node that they are to replace.
         let replaces = |&rival: &NodeId| {

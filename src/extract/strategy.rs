@@ -66,7 +66,12 @@ impl Task<'_> {
             BuiltInExtractor::Ilp => {
                 return Some(ilp::solve(graph, prizes, budget)?.or_incumbent(incumbent));
             }
-            BuiltInExtractor::DagGreedy => return baseline(Greedy::dags(graph, budget)),
+            BuiltInExtractor::DagGreedy => {
+                let budget = &mut Budget::new(None, self.deadline);
+                let found = baseline(Greedy::dags(graph, budget))?;
+                let warning = "`dag-greedy` ran out of time, and went on as `tree-greedy`";
+                return Some(found.with_warning(budget.is_late().then(|| warning.to_owned())));
+            }
             BuiltInExtractor::TreeGreedy => {
                 return baseline(Greedy::unbounded_trees(graph, budget));
             }

@@ -54,7 +54,10 @@ pub(super) fn sweep(
     budget.spend(2 * graph.size());
     let policy = Greedy::around(graph, &best.nodes, budget).nodes;
     let mut dags = Dags::new(graph);
-    dags.extend(graph, &policy);
+    dags.extend(graph, &policy, budget);
+    if budget.is_spent() {
+        return (None, Coverage::Unfinished);
+    }
 
     // A root becomes pending only at its own layer, or thousands of them could fill every state.
     let mut roots = vec![Vec::new(); layers.members.len()];
@@ -216,7 +219,8 @@ impl Sweep<'_> {
         self.select(crossed)
     }
 
-    /// The state after choosing `node`, unless it cannot beat the limit or an earlier state.
+    /// The state after choosing `node`, unless it cannot beat the limit or an earlier state, or
+    /// the budget is spent.
     fn step(
         &mut self,
         state: &State,
@@ -227,7 +231,8 @@ impl Sweep<'_> {
         let paid = state.paid + self.graph.cost(node);
         let floor = state.floor + self.bound.slack[node];
         self.budget.spend(1);
-        if paid.max(floor) >= self.limit {
+        // In a wide cyclic layer, the steps from one state alone take quadratic time and memory.
+        if paid.max(floor) >= self.limit || self.budget.is_spent() {
             return None;
         }
         let class = self.graph.class(node);

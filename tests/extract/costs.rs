@@ -109,3 +109,27 @@ fn the_search_and_the_solver_agree_on_set_covers() {
         assert_eq!(results, [(results[0].0, true); 3], "seed {seed}");
     }
 }
+
+/// Covers with equally many sets differ by a few parts in 10¹⁰.
+#[test]
+fn a_proof_tells_near_ties_apart() {
+    for seed in 0..24 {
+        let mut rng = Rng::with_seed(seed);
+        let mut builder = EGraphBuilder::new();
+        let sets: Vec<_> = (0..12).map(|_| builder.add_class()).collect();
+        for &set in &sets {
+            builder.add_node(set, "set", 1e10 + f64::from(rng.u8(..20)), []);
+        }
+        for _ in 0..12 {
+            let element = builder.add_class();
+            for &set in rng.choose_multiple(&sets, 3) {
+                builder.add_node(element, "in", f64::from(rng.u8(..4)), [set]);
+            }
+            builder.add_root(element);
+        }
+        let graph = builder.build().unwrap();
+        let [exact, ilp] =
+            [BuiltInExtractor::Exact, BuiltInExtractor::Ilp].map(|it| extract(&graph, it));
+        assert_eq!((ilp.dag_cost, ilp.lower_bound), (exact.dag_cost, exact.lower_bound), "{seed}");
+    }
+}

@@ -5,6 +5,7 @@ mod cli;
 mod costs;
 mod custom;
 mod json;
+mod shapes;
 
 use linsat::{BuiltInExtractor, EGraph, Extraction, ExtractionLimits};
 

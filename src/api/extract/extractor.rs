@@ -167,7 +167,8 @@ impl Extractor for BuiltInExtractor {
             deadline: limits.time.and_then(|time| Instant::now().checked_add(time)),
         };
         let found = task.solve(*self).ok_or("the roots cannot be computed")?;
-        let selection = Selection::new(found.order().iter().copied());
+        let nodes = found.order().iter().copied();
+        let selection = Selection { warning: found.warning.clone(), ..Selection::new(nodes) };
         if matches!(self, Self::DagGreedy | Self::TreeGreedy) {
             return Ok(selection);
         }
@@ -175,7 +176,6 @@ impl Extractor for BuiltInExtractor {
         Ok(Selection {
             lower_bound: Some(bound.min(cost)),
             is_optimal: found.is_optimal() && cost - bound <= TOLERANCE * cost.abs(),
-            warning: found.warning,
             ..selection
         })
     }

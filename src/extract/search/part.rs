@@ -42,7 +42,7 @@ impl<'a> Search<'a> {
             Bound { cost: Cost::ZERO, slack: graph.per_node(|node| graph.cost(node)) }
         } else {
             let bound = budget.share(1, 4, |budget| Bound::new(graph, budget));
-            greedy.push(Greedy::dags(graph, budget));
+            greedy.push(budget.linear(graph.size(), |budget| Greedy::dags(graph, budget)));
             bound
         };
         greedy.push(Greedy::trees(graph, |node| bound.slack[node], budget));
