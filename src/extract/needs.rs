@@ -48,18 +48,21 @@ impl Needs {
         &mut self,
         graph: &Graph,
         layer: &[ClassId],
-        stale: &mut Vec<bool>,
+        stale: &mut [bool],
         budget: &mut Budget,
     ) -> bool {
-        while layer.iter().any(|&class| stale[class]) {
+        while layer.iter().any(|&class| stale[class.index()]) {
             budget.spend(layer.len() / 4);
             for &class in layer {
                 if budget.is_spent() {
                     return false;
                 }
-                if std::mem::take(&mut stale[class]) {
+                if std::mem::take(&mut stale[class.index()]) {
                     if self.update(graph, class) {
-                        graph.users(class).iter().for_each(|&user| stale[graph.class(user)] = true);
+                        graph
+                            .users(class)
+                            .iter()
+                            .for_each(|&user| stale[graph.class(user).index()] = true);
                     }
                     budget.spend(self.sets.take_steps());
                 }
