@@ -233,6 +233,10 @@ impl Point<'_> {
         let Some(lanes) = self.lanes.as_ref().filter(varying) else {
             return emitter.load_scalar(memref, at, *element);
         };
+        if let (None, Some(stride)) = (&offsets, access.short_stride(lanes.axis)) {
+            let stored = emitter.load_every(memref, at, stride, lanes);
+            return emitter.resize(stored, signless(*element));
+        }
         let stride = access.stride(lanes.axis);
         let offsets = match offsets {
             Some(offsets) => {

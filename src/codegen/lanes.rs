@@ -24,16 +24,26 @@ pub(super) struct Lanes {
     /// Which lanes lie within the loop, unless all do. The first always does. The others hold
     /// anything, and must neither touch memory nor trap.
     pub(super) mask: Option<Value>,
+    /// How many are on.
+    count: Dim,
+}
+
+impl Lanes {
+    /// Lanes that are all on.
+    pub(super) fn whole(axis: usize, width: usize) -> Self {
+        Self { axis, width, mask: None, count: dim(width) }
+    }
 }
 
 impl Emitter {
     /// Lanes of which the first `count` are on, for a `count` of at least one.
     pub(super) fn lanes(&mut self, axis: usize, width: usize, count: &Dim) -> Lanes {
-        let mask = (!dim(width).is_at_most(count)).then(|| {
-            let count = self.index(count);
-            self.value(Op::new("vector.create_mask", [count], [vector(width, ElementType::BOOL)]))
-        });
-        Lanes { axis, width, mask }
+        if dim(width).is_at_most(count) {
+            return Lanes::whole(axis, width);
+        }
+        let ty = vector(width, ElementType::BOOL);
+        let mask = Op::new("vector.create_mask", [self.index(count)], [ty]);
+        Lanes { axis, width, mask: Some(self.value(mask)), count: count.minimum(&dim(width)) }
     }
 
     pub(super) fn splat(&mut self, value: Scalar, width: usize) -> Value {
@@ -91,6 +101,26 @@ impl Emitter {
             operands.extend([self.mask(lanes), self.splat(Scalar::zero(element), lanes.width)]);
         }
         self.value(Op::new(name, operands, [vector(lanes.width, element)]))
+    }
+
+    /// Loads lanes that lie `stride` apart from `at` on, by loading all up to the last and picking.
+    pub(super) fn load_every(
+        &mut self,
+        memref: &Value,
+        at: Value,
+        stride: usize,
+        lanes: &Lanes,
+    ) -> Value {
+        let span = (&lanes.count - &Dim::ONE) * dim(stride) + Dim::ONE;
+        let all = self.lanes(lanes.axis, (lanes.width * stride).next_power_of_two(), &span);
+        let all = self.load_lanes(memref, at, None, &all);
+        let picked = (0..lanes.width).map(|lane| (lane * stride) as i64);
+        let op = Op::new(
+            "vector.shuffle",
+            [all.clone(), all],
+            [vector(lanes.width, storage_of(memref))],
+        );
+        self.value(op.with("mask", Attribute::ints(picked)))
     }
 
     /// The counterpart of [`load_lanes`](Self::load_lanes).

@@ -18,6 +18,8 @@ const FOLD_VECTORS: usize = 4;
 const MAP_VECTORS: usize = 2;
 /// Reductions up to this many terms, such as a 3×3 window, are unrolled whole.
 const MAX_UNROLLED_TERMS: i64 = 9;
+/// Longer reductions are not taken for windows.
+const MAX_WINDOW_TERMS: i64 = 256;
 
 type Values = Vec<Value>;
 
@@ -33,7 +35,7 @@ impl Emitter {
     ) -> Values {
         let whole = (end - start).floor_div(width as i64) * dim(width);
         let middle = start + &self.pin(whole);
-        let full = Lanes { axis, width, mask: None };
+        let full = Lanes::whole(axis, width);
         let values =
             self.fold((start, &middle), width, inits, |e, at, values| body(e, at, &full, values));
         self.fold((&middle, end), tail_width, values, |e, at, values| {
@@ -132,16 +134,16 @@ impl Frame<'_> {
         }
     }
 
-    /// Whether a small window slides down the rows, so that neighbouring rows, taken together, load
-    /// much of their data once.
+    /// Whether a window slides down the rows, so that neighbouring rows, taken together, load much
+    /// of their data once.
     fn slides(self) -> bool {
         let stage = self.stage;
         let terms = volume(&stage.extents[stage.parallel..]).as_static();
         let overlaps = |load: &Access, rows: usize| {
-            load.index.uses(rows)
-                && (stage.parallel..stage.rank()).any(|axis| load.stride(axis) == load.stride(rows))
+            let steps = |axis| load.stride(rows).exact_div(load.stride(axis))?.as_static();
+            (stage.parallel..stage.rank()).any(|axis| matches!(steps(axis), Some(1 | 2)))
         };
-        matches!(terms, Some(2..=MAX_UNROLLED_TERMS))
+        matches!(terms, Some(2..=MAX_WINDOW_TERMS))
             && !stage.updates_in_place()
             && (stage.parallel.checked_sub(2).filter(|&rows| rows >= stage.shared))
                 .is_some_and(|rows| stage.loads().any(|load| overlaps(load, rows)))
@@ -150,20 +152,23 @@ impl Frame<'_> {
     /// One result in each lane at each of `places`, its terms combined in the order of the loops.
     /// Nothing is stored until all are loaded, which lets LLVM drop the loads that repeat.
     fn emit_in_order(self, emitter: &mut Emitter, places: &[Vec<Dim>], lanes: Option<&Lanes>) {
-        let folded = |position: &Vec<Dim>| {
-            let mut point = self.at(position, lanes);
-            point.prefetch(emitter);
-            let Some(fold) = self.stage.fold else { return point };
-            let init = vec![point.wide(emitter, fold.init)];
-            let loops = self.stage.parallel..self.stage.rank();
-            let total =
-                self.fold_loops(emitter, loops, position, init, &mut |e, position, total| {
-                    let term = self.at(position, lanes).wide(e, fold.term);
-                    vec![e.apply(fold.op, &[total[0].clone(), term])]
+        let mut points = places.iter().map(|place| self.at(place, lanes)).collect_vec();
+        points.iter().for_each(|point| point.prefetch(emitter));
+        if let (Some(fold), [first, ..]) = (self.stage.fold, places) {
+            let inits = points.iter_mut().map(|point| point.wide(emitter, fold.init)).collect();
+            let (parallel, rank) = (self.stage.parallel, self.stage.rank());
+            let totals =
+                self.fold_loops(emitter, parallel..rank, first, inits, &mut |e, at, totals| {
+                    let add = |(place, total): (&Vec<Dim>, Value)| {
+                        let position = [&place[..parallel], &at[parallel..]].concat();
+                        let term = self.at(&position, lanes).wide(e, fold.term);
+                        e.apply(fold.op, &[total, term])
+                    };
+                    places.iter().zip(totals).map(add).collect()
                 });
-            point.with_folded(total[0].clone())
-        };
-        let points = places.iter().map(folded).collect_vec();
+            points =
+                points.into_iter().zip(totals).map(|(it, total)| it.with_folded(total)).collect();
+        }
         points.into_iter().for_each(|mut point| point.finish(emitter));
     }
 

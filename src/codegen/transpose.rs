@@ -22,7 +22,7 @@ impl Frame<'_> {
         let (side, along) = (self.lanes(), self.stage.parallel - 1);
         let element = self.buffers[self.stage.store.buffer.0].1;
         let block = emitter.on_stack(element, (side * side) as u64);
-        let whole = Lanes { axis: along, width: side, mask: None };
+        let whole = Lanes::whole(along, side);
         let row = |e: &mut Emitter, at: &Dim| e.index(&(at * &dim(side)));
         let each_row = |e: &mut Emitter, count: &Dim, body: &dyn Fn(&mut Emitter, Dim)| match count
             .as_static()

@@ -6,10 +6,10 @@
 
 use itertools::Itertools;
 
-use super::{Access, Buffer, Buffers, Expr, ExprId, Fold, Product, Source, Stage, layout};
+use super::{Access, Buffers, Expr, ExprId, Fold, Product, Stage, layout};
 use crate::cost::Cpu;
 use crate::ir::{Cast, ElementType, Plain, Scalar, ScalarOp};
-use crate::term::{Affine, Dim, volume};
+use crate::term::{Dim, volume};
 
 const WORD: ElementType = ElementType::I32;
 /// How many times its buffer a copy of an operand may take, as that of a 4×4 window does.
@@ -85,21 +85,16 @@ struct Preparer<'a> {
 }
 
 impl Preparer<'_> {
-    /// A new row-major buffer over some `loops` of the product, as the product reads it.
+    /// A new buffer along some `loops` of the product, for what is computed from `operand`.
     fn allocate(
         &mut self,
-        like: &Narrow,
+        operand: &Narrow,
         element: ElementType,
         loops: &[usize],
         extents: &[Dim],
     ) -> Access {
-        let shape = loops.iter().map(|&axis| extents[axis].clone()).collect_vec();
-        let is_static = self.product.dims().all(|dim| dim.as_static().is_some());
-        let is_early = self.prepared || self.buffers[like.load.buffer].is_early() && is_static;
-        let source = if is_early { Source::Prepared } else { Source::Temporary };
-        let place = loops.iter().map(|&axis| Affine::axis(extents.len(), axis)).collect_vec();
-        let buffer = self.buffers.add(Buffer { element, shape: shape.clone(), source });
-        layout::row_major(buffer, &shape).compose(&place, extents.len())
+        let source = self.product.source_after(&operand.load, self.buffers, self.prepared);
+        self.buffers.along(loops, extents, element, source)
     }
 
     /// A copy of `operand` in `bits`, along `loops`, with zeros up to a whole word.

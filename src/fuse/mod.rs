@@ -13,6 +13,7 @@ mod inline;
 mod kernel;
 mod layout;
 mod product;
+mod repack;
 mod reuse;
 mod stage;
 mod sweep;

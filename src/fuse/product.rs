@@ -9,7 +9,7 @@ use itertools::{Itertools, iproduct};
 
 use super::sweep::fills_threads;
 use super::{Access, Buffer, Buffers, Expr, ExprId, Fold, Setting, Source, Stage};
-use super::{Vectorization, dot, layout};
+use super::{Vectorization, dot, layout, repack};
 use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
 use crate::term::{Affine, Dim, volume};
 
@@ -177,7 +177,7 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
             && (reach.sum::<f64>() <= cache / 4.0 || blocks(&row_count, rows) <= 1.0 || swells)
     });
     let packs = !in_place || cold && !swells;
-    if packs && swells {
+    if packs && (swells || row_count == 1 && !cold) {
         return None;
     }
     let tile = Tile { packed: packs, cold: cold && packs, ..tile };
@@ -215,7 +215,7 @@ pub(super) fn stages(
     let mut merged = stage.clone();
     merged.coalesce(0);
     let Some(Scheme { product, tile, .. }) = scheme(&merged, buffers, setting) else {
-        return vec![stage];
+        return repack::stages(stage, buffers, prepared, setting);
     };
     if let Some(parts) = dot::stages(&merged, &product, buffers, prepared, setting.cpu) {
         return parts.into_iter().flat_map(|it| stages(it, buffers, prepared, setting)).collect();

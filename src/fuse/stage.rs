@@ -21,6 +21,18 @@ impl Access {
         &self.index.coefficients[axis]
     }
 
+    /// Whether steps along `axis` neither stay at one element nor go to the next.
+    pub(super) fn scatters(&self, axis: usize) -> bool {
+        !matches!(self.stride(axis).as_static(), Some(0 | 1))
+    }
+
+    /// The stride along `axis`, if it is so short that loading the gaps too beats a gather.
+    pub(crate) fn short_stride(&self, axis: usize) -> Option<usize> {
+        const MAX_SHORT_STRIDE: i64 = 4;
+        let stride = self.stride(axis).as_static()?;
+        (2..=MAX_SHORT_STRIDE).contains(&stride).then_some(stride as usize)
+    }
+
     /// The same elements, reached from other loops: see [`Affine::compose`].
     pub(super) fn compose(&self, position: &[Affine], rank: usize) -> Self {
         Self { buffer: self.buffer, index: self.index.compose(position, rank) }
@@ -219,7 +231,7 @@ impl Stage {
 
     /// Whether the steps along `axis` touch one element of each buffer, or neighbouring ones.
     pub(crate) fn is_contiguous(&self, axis: usize) -> bool {
-        self.accesses().all(|access| matches!(access.stride(axis).as_static(), Some(0 | 1)))
+        self.accesses().all(|access| !access.scatters(axis))
     }
 
     /// Whether `expr` changes along `axis`, leaving the result of the reduction aside.

@@ -1,6 +1,6 @@
 //! Choosing the loop that the lanes of a stage's vectors run along, by rough cycle counts.
 
-use super::{Access, Expr, Setting, Stage};
+use super::{Expr, Setting, Stage};
 use crate::cost::op_cycles;
 use crate::ir::ElementType;
 use crate::term::volume;
@@ -52,19 +52,23 @@ impl Stage {
         let lanes = setting.cpu.lanes(ElementType::F32) as f64;
         let work = self.cycles_per_vector();
         let terms = volume(&self.extents[self.parallel..]).estimate().max(1.0);
-        let scatters =
-            |access: &Access, axis| !matches!(access.stride(axis).as_static(), Some(0 | 1));
         let filled = |axis: usize| {
             let extent = self.extents[axis].estimate().max(1.0);
             extent / (extent / lanes).ceil()
         };
         let loading = |axis: usize| {
-            let scattered = self.loads().filter(|load| scatters(load, axis)).count() as f64;
-            work / filled(axis) + scattered * SCATTERED_CYCLES
+            let extra = |expr: &Expr| match expr.access().filter(|load| load.scatters(axis)) {
+                None => 0.0,
+                Some(_) if axis + 1 == self.parallel && self.would_repack(expr) => 0.0,
+                Some(load) => load
+                    .short_stride(axis)
+                    .map_or(SCATTERED_CYCLES, |stride| stride as f64 / filled(axis)),
+            };
+            work / filled(axis) + self.exprs.iter().map(extra).sum::<f64>()
         };
         let mut ways = vec![(Vectorization::Scalar, work)];
         if let Some(last) = self.parallel.checked_sub(1).filter(|&last| last >= self.shared) {
-            let storing = if scatters(&self.store, last) { SCATTERED_CYCLES / terms } else { 0.0 };
+            let storing = if self.store.scatters(last) { SCATTERED_CYCLES / terms } else { 0.0 };
             ways.push((Vectorization::Parallel, loading(last) + storing));
             let runs_along = |axis: &usize| self.loads().any(|load| *load.stride(*axis) == 1);
             for axis in (self.shared..last).filter(runs_along).filter(|_| self.fold.is_none()) {

@@ -81,3 +81,31 @@ func.func @main(%a: tensor<12x9xf32>, %b: tensor<9x203xf32>, %c: tensor<12x203xf
   %y = linalg.matmul ins(%a, %b : tensor<12x9xf32>, tensor<9x203xf32>) outs(%c : tensor<12x203xf32>) -> tensor<12x203xf32>
   return %y : tensor<12x203xf32>
 }
+
+// -----
+
+// A few rows read a large operand once, across all its panels, of which the last overlaps.
+// FP: strict
+func.func @main(%a: tensor<1x1101xf32>, %b: tensor<1101x300xf32>, %c: tensor<1x300xf32>) -> tensor<1x300xf32> {
+  %y = linalg.matmul ins(%a, %b : tensor<1x1101xf32>, tensor<1101x300xf32>) outs(%c : tensor<1x300xf32>) -> tensor<1x300xf32>
+  return %y : tensor<1x300xf32>
+}
+
+// -----
+
+// Weights are turned to lie along the channels, and strided windows load whole rows and pick.
+// FP: strict
+// SIZES: 1 5 17
+// KERNEL: vector.shuffle
+func.func @main(%x: tensor<1x9x9x19xf32>, %taps: tensor<19x5x5xf32>, %init: tensor<1x5x5x19xf32>,
+                %y: tensor<1x2x35x51xf32>, %pooled: tensor<1x2x?x?xf32>)
+    -> (tensor<1x5x5x19xf32>, tensor<1x2x?x?xf32>) {
+  %empty = tensor.empty() : tensor<5x5x19xf32>
+  %turned = linalg.transpose ins(%taps : tensor<19x5x5xf32>) outs(%empty : tensor<5x5x19xf32>) permutation = [1, 2, 0]
+  %z = linalg.depthwise_conv_2d_nhwc_hwc ins(%x, %turned : tensor<1x9x9x19xf32>, tensor<5x5x19xf32>)
+      outs(%init : tensor<1x5x5x19xf32>) -> tensor<1x5x5x19xf32>
+  %window = tensor.empty() : tensor<3x3xf32>
+  %most = linalg.pooling_nchw_max {strides = dense<[2, 3]> : vector<2xi64>}
+      ins(%y, %window : tensor<1x2x35x51xf32>, tensor<3x3xf32>) outs(%pooled : tensor<1x2x?x?xf32>) -> tensor<1x2x?x?xf32>
+  return %z, %most : tensor<1x5x5x19xf32>, tensor<1x2x?x?xf32>
+}

@@ -19,6 +19,9 @@ use crate::term::{Dim, volume};
 
 /// Enough for a bias, a residual and a cheap activation.
 const MAX_UNROLLED_CYCLES: f64 = 7.5;
+/// A large operand that is read once, in place, is read across all its panels, so many steps of the
+/// sum at a time: hardware prefetches that many streams, but not a walk down a panel.
+const STREAMS: usize = 8;
 /// Bounds the partial sums that wait for the next block of a long sum.
 const MAX_WAITING_ROWS: usize = 512;
 
@@ -64,9 +67,19 @@ impl<'a> Blocked<'a> {
             Some(extent) => (cuts > 1.0).then(|| (extent as f64 / cuts).ceil() as usize),
             None => Some((outermost.estimate() / share).ceil().max(1.0) as usize),
         };
-        let panels_per_block =
-            if depth.is_some() { 1 } else { product.panels_per_block(stage, tile, frame.setting) };
         let tile_count = rows.ceil_div(tile.rows as i64);
+        let is_read_once = tile_count == 1 && !tile.packed && stage.rank() == stage.parallel + 1;
+        let (depth, panels_per_block) = match depth {
+            _ if is_read_once && panel_count != 1 && share >= 1.0 => {
+                let each = panel_count.estimate() / frame.setting.threads as f64;
+                let most = frame.setting.cpu.l1_bytes
+                    / 2
+                    / (tile.rows * tile.columns() * fold.element.bytes());
+                (Some(STREAMS), (each.ceil() as usize).min(most).max(1))
+            }
+            Some(_) => (depth, 1),
+            None => (None, product.panels_per_block(stage, tile, frame.setting)),
+        };
         Some(Self {
             frame,
             product,
@@ -123,14 +136,15 @@ impl<'a> Blocked<'a> {
         let (columns, summed) = (stage.parallel - 1, &stage.extents[stage.parallel]);
         let slot_size = dim(self.tile.rows * self.tile.columns());
         // If the sum is cut, every tile of the run keeps its partial sums until the last block.
-        let slots = if self.depth.is_some() { run } else { &Dim::ONE };
-        let scratch = emitter.scratch(self.fold.element, &(slots * &slot_size));
+        let width = dim(self.panels_per_block);
+        let slots = if self.depth.is_some() { run * &width } else { Dim::ONE };
+        let scratch = emitter.scratch(self.fold.element, &(&slots * &slot_size));
         let each_site = |e: &mut Emitter, body: &dyn Fn(&mut Emitter, &Site)| {
             e.each((&tiles.0, &tiles.1), 1, |e, tile| {
                 e.each((&panels.0, &panels.1), 1, |e, panel| {
                     let position = moved(batch, columns, &panel * &dim(self.tile.columns()));
-                    let slot =
-                        self.depth.map_or(Dim::ZERO, |_| (&tile - &tiles.0) * slot_size.clone());
+                    let nth = &(&tile - &tiles.0) * &width + (&panel - &panels.0);
+                    let slot = self.depth.map_or(Dim::ZERO, |_| &nth * &slot_size);
                     let overlap = self.overlap(e, &panel);
                     body(e, &Site { position, tile: tile.clone(), panel, overlap, slot });
                 });
@@ -281,6 +295,6 @@ impl<'a> Blocked<'a> {
     }
 
     fn whole_vector(&self) -> Lanes {
-        Lanes { axis: self.frame.stage.parallel - 1, width: self.tile.lanes, mask: None }
+        Lanes::whole(self.frame.stage.parallel - 1, self.tile.lanes)
     }
 }
