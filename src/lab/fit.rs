@@ -87,7 +87,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(0);
         let observe = |_| {
             let mut work = Table::default();
-            used.iter().for_each(|&resource| work[resource] = 1e6 * rng.f64().powi(4));
+            used.iter()
+                .for_each(|&resource| work[resource] = 1e6 * rng.f64().powi(4) / truth.0[resource]);
             Observation { work: vec![work], seconds: truth.cycles(&work) * 2e-9 }
         };
         let observations: Vec<_> = (0..60).map(observe).collect();
