@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
@@ -237,4 +238,42 @@ fn without_llvm_run_says_how_to_get_it_and_the_rest_works() {
     for line in ["opt share.mlir", "run share.mlir --interpret", "compile share.mlir --emit llvm"] {
         call(line, 0);
     }
+}
+
+#[test]
+fn run_profiles_each_kernel() {
+    let folder = Folder::new();
+    let (_, messages) = folder.succeeds("run EXAMPLE --profile --repeat 2 --report r.json");
+    assert!(messages.contains("GFLOP/s") && messages.contains("_product"), "{messages}");
+    let profile = &folder.json("r.json")["profile"];
+    let total = |key: &str| -> f64 {
+        profile["kernels"].as_array().unwrap().iter().map(|it| it[key].as_f64().unwrap()).sum()
+    };
+    // Two products of 2048 × 64 × 64 multiply-adds, which read three inputs and write one result.
+    assert_eq!(total("operations"), 2.0 * 2.0 * 2048.0 * 64.0 * 64.0);
+    assert!(total("bytes") >= 4.0 * 2048.0 * 64.0 * 4.0, "{profile}");
+    assert!(total("seconds") <= profile["seconds"].as_f64().unwrap(), "{profile}");
+}
+
+#[test]
+fn run_keeps_its_code_and_mends_a_damaged_cache() {
+    let folder = Folder::new();
+    let cache = folder.0.path().join("cache");
+    let run = |flags: &str| {
+        let line = format!("run share.mlir --input x.npy --input y.npy{flags}");
+        streams(folder.command(&line).env("LINSAT_CACHE", &cache).output().unwrap(), 0).0
+    };
+    let files = || -> BTreeMap<_, _> {
+        let paths = fs::read_dir(cache.join("objects")).unwrap().map(|file| file.unwrap().path());
+        paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+    };
+    let results = run(" --no-cache");
+    assert!(!cache.exists());
+    assert_eq!([run(""), run("")], [results.clone(), results.clone()]);
+    let kept = files();
+    for (path, bytes) in &kept {
+        fs::write(path, &bytes[..bytes.len() - 100]).unwrap();
+    }
+    assert_eq!(run(""), results);
+    assert!(!kept.is_empty() && files() == kept);
 }

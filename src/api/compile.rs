@@ -77,7 +77,7 @@ impl Program {
     pub(super) fn load(&self, lowered: Lowered, options: &Options) -> Result<Compiled> {
         let Lowered { generated: Generated { mut module, .. }, target, mut report, start, .. } =
             lowered;
-        let (signature, cache) = (self.signature(options)?, Objects::new(options.objects.clone()));
+        let (signature, cache) = (self.signature(options)?, Objects::new(options.cache.objects()));
         let explain = |error| self.source.explain(error);
         codegen::adapt_entry(&mut module, self.entry(options)?).map_err(explain)?;
         let load = |module: &Module| {

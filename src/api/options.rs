@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::thread;
 
-use super::Rules;
+use super::{Cache, Rules};
 use crate::FpMode;
 use crate::cost::Model;
 use crate::extract::Method;
@@ -69,7 +69,7 @@ pub struct Options {
     pub(super) forbidden: Forbidden,
     pub(super) target: Option<String>,
     pub(super) cpu: Option<String>,
-    pub(super) objects: Option<std::path::PathBuf>,
+    pub(super) cache: Cache,
     pub(super) progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
@@ -105,7 +105,7 @@ impl Options {
             forbidden: Forbidden::default(),
             target: None,
             cpu: None,
-            objects: None,
+            cache: Cache::none(),
             progress: Arc::new(|_| {}),
         }
     }
@@ -205,6 +205,12 @@ impl Options {
     /// The CPU to optimize and compile for, by its LLVM name, such as `x86-64-v3`.
     pub fn cpu(self, name: impl Into<String>) -> Self {
         Self { cpu: Some(name.into()), ..self }
+    }
+
+    /// Where [`compile`](crate::Program::compile) keeps machine code for the next time. By default
+    /// it keeps none.
+    pub fn cache(self, cache: Cache) -> Self {
+        Self { cache, ..self }
     }
 
     /// Calls `listener` as the work goes on, from any thread.

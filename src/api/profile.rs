@@ -116,7 +116,7 @@ fn peak_gflops(cpu: Cpu, options: &Options) -> Result<f64> {
     const RUNS: usize = 20;
     let (lanes, sums) = (cpu.lanes(ElementType::F32), (0..CHAINS).map(|at| format!("%s{at}")));
     let (ty, next) = (format!("vector<{lanes}xf32>"), (0..CHAINS).map(|at| format!("%n{at}")));
-    let types = vec![ty.as_str(); CHAINS].join(", ");
+    let types = [ty.as_str(); CHAINS].join(", ");
     let each = |line: &dyn Fn(usize) -> String| (0..CHAINS).map(line).join("\n");
     let text = format!(
         "func.func @peak(%x: {ty}) -> ({types}) {{

@@ -83,6 +83,7 @@ impl Report {
                 *total.entry(rule.to_string()).or_default() += count;
             }
         }
+        self.fallbacks.extend(pick.warning.clone());
         if *retreated {
             let note = "rules made two constants equal, so a block was optimized with fewer rules";
             self.fallbacks.insert(note.to_owned());

@@ -20,7 +20,8 @@ const FORMAT: u32 = 1;
 /// A file that has grown past this starts afresh.
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
-/// The folder that keeps timings and a calibration. Any number of processes may share one.
+/// The folder that keeps timings, a calibration and compiled code. Any number of processes may share
+/// one.
 #[derive(Clone, Debug)]
 pub struct Cache {
     folder: Option<PathBuf>,
@@ -43,6 +44,11 @@ impl Cache {
     /// No folder: nothing is remembered.
     pub fn none() -> Self {
         Self { folder: None }
+    }
+
+    /// The folder of compiled code, whose files say themselves what they hold for.
+    pub(crate) fn objects(&self) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join("objects"))
     }
 
     /// The path of a file that holds for this CPU and this version of linsat alone.

@@ -206,6 +206,10 @@ pub(crate) struct Run {
     #[arg(long, conflicts_with = "interpret")]
     pub(crate) profile: bool,
 
+    /// Neither read nor write the cache of machine code in $LINSAT_CACHE or ~/.cache/linsat
+    #[arg(long)]
+    pub(crate) no_cache: bool,
+
     /// Evaluate the program as written with the slow reference interpreter, which needs no LLVM
     #[arg(long)]
     pub(crate) interpret: bool,

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use linsat::{Compiled, Profile, Report, Signature, Tensor};
+use linsat::{Cache, Compiled, Profile, Report, Signature, Tensor};
 use serde::Serialize;
 
 use crate::args::Run;
@@ -62,6 +62,9 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
     let program = files::read_program(&args.common.file, console)?;
     let reading = start.elapsed();
     let mut options = args.backend.apply(args.common.options(console)?).verify(args.verify);
+    if !args.no_cache {
+        options = options.cache(Cache::user());
+    }
     if args.compare {
         options = options.explain(true);
     }
