@@ -62,7 +62,7 @@ fn any_layout(memref: &MemRefType) -> Type {
 }
 
 /// Fresh memory of type `memref`. `None` if its layout reaches backwards.
-fn allocate(b: &mut Builder, memref: &MemRefType, sizes: &[Mixed]) -> Option<Value> {
+pub(super) fn allocate(b: &mut Builder, memref: &MemRefType, sizes: &[Mixed]) -> Option<Value> {
     let (ty, (static_sizes, dynamic)) =
         (Type::MemRef(Arc::new(memref.clone())), Mixed::split(sizes));
     let Some(layout) = &memref.layout else {
@@ -131,6 +131,8 @@ pub(crate) fn adapt_entry(module: &mut Module, source: Function<'_>) -> Result<(
         let message = format!("a value of type `{ty}` cannot be passed as a tensor");
         return Err(Error::unsupported(message).at(source.op.position));
     }
+    // The copies of results must be checked as the entry's own accesses are.
+    let discardable = entry.discardable.clone();
     let name = format!("{}.inner", source.name);
     entry.properties.insert("sym_name".to_owned(), Attribute::String(name.as_str().into()));
     entry.properties.insert("sym_visibility".to_owned(), Attribute::String("private".into()));
@@ -175,7 +177,7 @@ pub(crate) fn adapt_entry(module: &mut Module, source: Function<'_>) -> Result<(
     };
     let returned: Vec<_> = izip!(returned, source.results).map(receive).try_collect()?;
     b.push(Op::new("func.return", returned, []));
-    module.ops.push(Function::build(source.name, true, b.finish(arguments)));
+    module.ops.push(Op { discardable, ..Function::build(source.name, true, b.finish(arguments)) });
     Ok(())
 }
 

@@ -8,13 +8,13 @@ use std::mem;
 use indexmap::IndexSet;
 use itertools::{Itertools, izip};
 
-use super::copies::copy_as;
+use super::copies::{allocate, copy_as};
 use super::loops::{legalize, nest};
 use super::written::holds_tensors;
 use crate::Result;
 use crate::ir::{
-    AffineExpr, AffineMap, AtomicKind, Attribute, Block, Builder, IntPredicate, Op, Plain, Scalar,
-    ScalarOp, Type, Value, rename,
+    AffineExpr, AffineMap, AtomicKind, Attribute, Block, Builder, IntPredicate, Mixed, Op, Plain,
+    Scalar, ScalarOp, Type, Value, rename,
 };
 use crate::llvm::identity;
 
@@ -54,6 +54,9 @@ impl Restater {
             "affine.yield" | "memref.alloca_scope.return" => op.name = "scf.yield".into(),
             // An `alloca` that runs again takes the same memory, so it needs no scope.
             "memref.alloca_scope" => op.name = "scf.execute_region".into(),
+            "memref.alloc" if op.memref_type(op.only_result()?)?.layout.is_some() => {
+                op = strided_alloc(op, b)?
+            }
             "affine.load" => op = subscripted(op, "memref.load", 1, b)?,
             "affine.store" => op = subscripted(op, "memref.store", 2, b)?,
             "affine.vector_load" => op = subscripted(op, "vector.load", 1, b)?,
@@ -135,6 +138,17 @@ impl Restater {
 /// `new`, with the results of `old`.
 fn defining(old: &Op, new: Op) -> Op {
     Op { results: old.results.clone(), ..new }
+}
+
+/// An allocation with a layout as a view of a flat one. It stays as it is if it reaches backwards.
+fn strided_alloc(op: Op, b: &mut Builder) -> Result<Op> {
+    let (ty, [dynamic, _]) = (op.memref_type(op.only_result()?)?, op.segments()?);
+    let mut dynamic = dynamic.iter().cloned().map(Mixed::Dynamic);
+    let size =
+        |size: &Option<u64>| size.map(|it| Mixed::Static(it as i64)).or_else(|| dynamic.next());
+    let sizes = ty.shape.iter().filter_map(size).collect_vec();
+    let Some(view) = allocate(b, ty, &sizes) else { return Ok(op) };
+    Ok(defining(&op, Op::new("memref.cast", [view], [])))
 }
 
 /// The op `name`, one of those that compute an index, on some of the `results` of `map`.

@@ -5,7 +5,10 @@ use std::process::Command;
 
 /// What a run of `mlir-opt` wrote.
 pub(crate) struct Output {
+    pub(crate) succeeded: bool,
     pub(crate) printed: String,
+    /// What it printed, exactly: bytecode is not text.
+    pub(crate) bytes: Vec<u8>,
     pub(crate) complaints: String,
 }
 
@@ -17,6 +20,11 @@ pub(crate) fn mlir_opt(flags: &[&str], text: &str) -> Option<Output> {
         Err(error) if error.kind() == ErrorKind::NotFound => return None,
         output => output.unwrap(),
     };
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Some(Output { printed: text(&output.stdout), complaints: text(&output.stderr) })
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Some(Output {
+        succeeded: output.status.success(),
+        printed: text(&output.stdout),
+        complaints: text(&output.stderr),
+        bytes: output.stdout,
+    })
 }

@@ -9,7 +9,7 @@ use std::mem::offset_of;
 use crate::error::Position;
 use crate::ir::Type;
 
-/// The alignment of every allocation, in bytes: a cache line, and the widest vector.
+/// The least alignment of an allocation, in bytes: a cache line, and the widest vector.
 pub(crate) const ALIGNMENT: usize = 64;
 
 /// The axes of the numbers that one element of a memref takes up. As upstream has it, each row of
@@ -36,9 +36,9 @@ pub(crate) type Body = unsafe extern "C" fn(*const Context, *const c_void, usize
 /// implementation can keep its state behind it. `standalone.ll` holds a second implementation.
 #[repr(C)]
 pub(crate) struct Context {
-    /// Returns that many bytes at [`ALIGNMENT`], or fails and returns null. A size that is
-    /// negative or overflows arrives as `usize::MAX`.
-    pub(crate) allocate: unsafe extern "C" fn(*const Context, usize, Site) -> *mut c_void,
+    /// Returns that many bytes at an alignment of [`ALIGNMENT`] or more, or fails and returns null.
+    /// A size that is negative or overflows arrives as `usize::MAX`.
+    pub(crate) allocate: unsafe extern "C" fn(*const Context, usize, usize, Site) -> *mut c_void,
     pub(crate) free: unsafe extern "C" fn(*const Context, *mut c_void),
     /// Runs a positive number of iterations of a body, and returns whether all succeeded.
     pub(crate) parallel: unsafe extern "C" fn(*const Context, Body, *const c_void, usize) -> bool,

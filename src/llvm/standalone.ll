@@ -30,12 +30,12 @@ done:
   ret ptr @linsat.context
 }
 
-define internal ptr @linsat.allocate(ptr %context, i64 %bytes, i64 %site) #0 {
+define internal ptr @linsat.allocate(ptr %context, i64 %bytes, i64 %alignment, i64 %site) #0 {
 start:
   %slot = alloca ptr
   ; One byte more for an even size keeps an empty block from being null.
   %size = or i64 %bytes, 1
-  %error = call i32 @posix_memalign(ptr %slot, i64 64, i64 %size)
+  %error = call i32 @posix_memalign(ptr %slot, i64 %alignment, i64 %size)
   %failed = icmp ne i32 %error, 0
   br i1 %failed, label %fail, label %done
 fail:

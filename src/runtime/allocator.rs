@@ -1,5 +1,9 @@
 //! Lending blocks to calls, and keeping them for the next.
+//!
+//! No block goes back to the system while a call runs, since a user's program may still use what it
+//! has freed.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use super::block::Block;
@@ -10,7 +14,7 @@ use crate::ir::{Bytes, Storage};
 /// A shard may always keep this much. It may keep more if it has lent more at once.
 const CACHED_BYTES: usize = 64 << 20;
 
-/// Bounds the search for a block that fits.
+/// Bounds the search for a block that fits, from one call to the next.
 const CACHED_BLOCKS: usize = 256;
 
 /// Tells a call from the others that are running.
@@ -30,8 +34,9 @@ struct Shard {
 }
 
 impl Shard {
-    fn reuse(&mut self, capacity: usize) -> Option<Block> {
-        let at = self.cached.iter().rposition(|block| block.capacity() == capacity)?;
+    fn reuse(&mut self, capacity: usize, alignment: usize) -> Option<Block> {
+        let fits = |it: &Block| it.capacity() == capacity && it.address() & (alignment - 1) == 0;
+        let at = self.cached.iter().rposition(fits)?;
         self.cached_bytes -= capacity;
         Some(self.cached.remove(at))
     }
@@ -52,22 +57,37 @@ impl Shard {
     fn cache(&mut self, block: Block) {
         self.cached_bytes += block.capacity();
         self.cached.push(block);
-        // Over the peak, since a call lends blocks of different sizes at different times.
-        let limit = CACHED_BYTES.max(4 * self.peak_lent_bytes);
-        while self.cached_bytes > limit || self.cached.len() > CACHED_BLOCKS {
-            self.cached_bytes -= self.cached.remove(0).capacity();
+    }
+
+    /// Gives back the oldest blocks that are too many, unless some call is `running`. The shard's
+    /// lock keeps one that starts meanwhile from adding any.
+    fn trim(&mut self, running: &AtomicUsize) {
+        if running.load(Ordering::SeqCst) > 0 {
+            return;
         }
+        // Over the peak, since a call lends blocks of different sizes at different times.
+        let (limit, mut count) = (CACHED_BYTES.max(4 * self.peak_lent_bytes), 0);
+        while self.cached_bytes > limit || self.cached.len() - count > CACHED_BLOCKS {
+            self.cached_bytes -= self.cached[count].capacity();
+            count += 1;
+        }
+        self.cached.drain(..count);
     }
 }
 
 /// One shard for each thread of a pool. Callers from outside share the first.
 pub(super) struct Allocator {
     shards: Box<[Padded<Mutex<Shard>>]>,
+    /// How many calls are under way.
+    running: AtomicUsize,
 }
 
 impl Allocator {
     pub(super) fn new(threads: usize) -> Self {
-        Self { shards: (0..threads).map(|_| Padded::default()).collect() }
+        Self {
+            shards: (0..threads).map(|_| Padded::default()).collect(),
+            running: AtomicUsize::new(0),
+        }
     }
 
     /// The address of `bytes` that are `borrower`'s until they are freed, detached or reclaimed.
@@ -76,10 +96,12 @@ impl Allocator {
         thread: usize,
         borrower: Borrower,
         bytes: usize,
+        alignment: usize,
     ) -> Result<usize> {
         let capacity = Block::capacity_for(bytes)?;
         let mut shard = lock(&self.shards[thread].0);
-        let block = shard.reuse(capacity).map_or_else(|| Block::new(bytes), Ok)?;
+        let block = shard.reuse(capacity, alignment);
+        let block = block.map_or_else(|| Block::aligned(bytes, alignment), Ok)?;
         let address = block.address();
         shard.lend(borrower, block);
         Ok(address)
@@ -95,14 +117,19 @@ impl Allocator {
         }
     }
 
-    /// Takes back all that `borrower` still has.
-    pub(super) fn reclaim(&self, borrower: Borrower) {
+    /// Runs the `call` of `borrower`, and then takes back all that it still has.
+    pub(super) fn serve<T>(&self, borrower: Borrower, call: impl FnOnce() -> T) -> T {
+        self.running.fetch_add(1, Ordering::SeqCst);
+        let result = call();
+        self.running.fetch_sub(1, Ordering::SeqCst);
         for shard in &self.shards {
             let mut shard = lock(&shard.0);
             while let Some(block) = shard.recall(|to, _| to == borrower) {
                 shard.cache(block);
             }
+            shard.trim(&self.running);
         }
+        result
     }
 
     /// Turns the first `length` bytes of `borrower`'s block at `address` into storage that can
@@ -140,7 +167,9 @@ impl Storage for Detached {
 impl Drop for Detached {
     fn drop(&mut self) {
         if let (Some(home), Some(block)) = (self.home.upgrade(), self.block.take()) {
-            lock(&home.shards[self.thread].0).cache(block);
+            let mut shard = lock(&home.shards[self.thread].0);
+            shard.cache(block);
+            shard.trim(&home.running);
         }
     }
 }
@@ -154,40 +183,47 @@ mod tests {
     #[test]
     fn the_most_recently_freed_block_that_fits_comes_first() {
         let allocator = Allocator::new(1);
-        let blocks = [1000, 1000, 3 << 20].map(|bytes| allocator.allocate(0, CALL, bytes).unwrap());
+        let blocks =
+            [1000, 1000, 3 << 20].map(|bytes| allocator.allocate(0, CALL, bytes, 64).unwrap());
         assert!(blocks.iter().all(|address| address % 64 == 0));
         blocks.iter().for_each(|&address| allocator.free(0, CALL, address));
-        let again = [990, 1000, 3 << 20].map(|bytes| allocator.allocate(0, CALL, bytes).unwrap());
+        let again =
+            [990, 1000, 3 << 20].map(|bytes| allocator.allocate(0, CALL, bytes, 64).unwrap());
         assert_eq!(again, [blocks[1], blocks[0], blocks[2]]);
     }
 
     #[test]
     fn a_block_goes_home_whichever_thread_frees_it() {
         let allocator = Allocator::new(2);
-        let address = allocator.allocate(0, CALL, 64).unwrap();
+        let address = allocator.allocate(0, CALL, 64, 64).unwrap();
         allocator.free(1, CALL, address);
-        assert_ne!(allocator.allocate(1, CALL, 64).unwrap(), address);
-        assert_eq!(allocator.allocate(0, CALL, 64).unwrap(), address);
+        assert_ne!(allocator.allocate(1, CALL, 64, 64).unwrap(), address);
+        assert_eq!(allocator.allocate(0, CALL, 64, 64).unwrap(), address);
     }
 
     #[test]
     fn reclaiming_spares_other_calls() {
         let allocator = Allocator::new(2);
-        let left = allocator.allocate(1, CALL, 64).unwrap();
-        let other = allocator.allocate(1, Borrower(2), 64).unwrap();
-        allocator.reclaim(CALL);
-        assert_eq!(allocator.allocate(1, CALL, 64).unwrap(), left);
-        assert_ne!(allocator.allocate(1, CALL, 64).unwrap(), other);
+        let left = allocator.allocate(1, CALL, 64, 64).unwrap();
+        let other = allocator.allocate(1, Borrower(2), 64, 64).unwrap();
+        allocator.serve(CALL, || ());
+        assert_eq!(allocator.allocate(1, CALL, 64, 64).unwrap(), left);
+        assert_ne!(allocator.allocate(1, CALL, 64, 64).unwrap(), other);
     }
 
     #[test]
-    fn the_cache_is_bounded() {
+    fn the_cache_is_bounded_between_calls() {
         let allocator = Allocator::new(1);
-        let small: Vec<_> = (0..1000).map(|_| allocator.allocate(0, CALL, 8).unwrap()).collect();
-        small.iter().for_each(|&address| allocator.free(0, CALL, address));
+        let small: Vec<_> =
+            (0..1000).map(|_| allocator.allocate(0, CALL, 8, 64).unwrap()).collect();
+        allocator.serve(CALL, || {
+            small.iter().for_each(|&address| allocator.free(0, CALL, address));
+            allocator.serve(Borrower(2), || ());
+            assert_eq!(lock(&allocator.shards[0].0).cached.len(), small.len());
+        });
         assert_eq!(lock(&allocator.shards[0].0).cached.len(), CACHED_BLOCKS);
         for megabytes in 1..=64 {
-            allocator.free(0, CALL, allocator.allocate(0, CALL, megabytes << 20).unwrap());
+            allocator.serve(CALL, || allocator.allocate(0, CALL, megabytes << 20, 64).unwrap());
         }
         assert!(lock(&allocator.shards[0].0).cached_bytes <= 4 * (64 << 20));
     }
@@ -195,9 +231,9 @@ mod tests {
     #[test]
     fn a_result_returns_its_block_or_outlives_the_allocator() {
         let allocator = Arc::new(Allocator::new(1));
-        let address = allocator.allocate(0, CALL, 10).unwrap();
+        let address = allocator.allocate(0, CALL, 10, 64).unwrap();
         drop(allocator.detach(CALL, address, 10).unwrap());
-        assert_eq!(allocator.allocate(0, CALL, 10).unwrap(), address);
+        assert_eq!(allocator.allocate(0, CALL, 10, 64).unwrap(), address);
         let result = allocator.detach(CALL, address, 10).unwrap();
         drop(allocator);
         assert_eq!(result.as_bytes(), [0; 10]);

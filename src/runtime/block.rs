@@ -23,7 +23,7 @@ enum Origin {
     Mapping { _mapping: MmapMut },
 }
 
-/// Bytes at [`ALIGNMENT`], zero at first.
+/// Bytes at [`ALIGNMENT`] or more, zero at first.
 pub(super) struct Block {
     start: NonNull<u8>,
     capacity: usize,
@@ -48,16 +48,21 @@ impl Block {
 
     /// A block of at least `bytes`.
     pub(super) fn new(bytes: usize) -> Result<Self> {
+        Self::aligned(bytes, ALIGNMENT)
+    }
+
+    /// The same at an `alignment`, which is a power of two.
+    pub(super) fn aligned(bytes: usize, alignment: usize) -> Result<Self> {
         let capacity = Self::capacity_for(bytes)?;
-        let block = match capacity {
-            ..=MIN_MAPPED_BYTES => Self::from_heap(capacity),
-            _ => Self::from_mapping(capacity),
+        let block = match capacity <= MIN_MAPPED_BYTES || alignment > HUGE_PAGE_BYTES {
+            true => Self::from_heap(capacity, alignment),
+            false => Self::from_mapping(capacity),
         };
         block.ok_or_else(|| Error::runtime(format!("out of memory: {bytes} bytes is too large")))
     }
 
-    fn from_heap(capacity: usize) -> Option<Self> {
-        let layout = Layout::from_size_align(capacity, ALIGNMENT).ok()?;
+    fn from_heap(capacity: usize, alignment: usize) -> Option<Self> {
+        let layout = Layout::from_size_align(capacity, alignment).ok()?;
         // SAFETY: no capacity is zero.
         let start = NonNull::new(unsafe { alloc_zeroed(layout) })?;
         Some(Self { start, capacity, origin: Origin::Heap(layout) })

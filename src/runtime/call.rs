@@ -30,9 +30,7 @@ impl Call<'_> {
     ) -> T {
         let context = Context { allocate, free, parallel, fail };
         let call = Call { context, pool, allocator, error: OnceLock::new() };
-        let result = body(&call);
-        allocator.reclaim(call.borrower());
-        result
+        allocator.serve(call.borrower(), || body(&call))
     }
 
     /// # Safety
@@ -75,10 +73,15 @@ impl Call<'_> {
     }
 }
 
-unsafe extern "C" fn allocate(context: *const Context, bytes: usize, site: Site) -> *mut c_void {
+unsafe extern "C" fn allocate(
+    context: *const Context,
+    bytes: usize,
+    alignment: usize,
+    site: Site,
+) -> *mut c_void {
     // SAFETY: generated code passes back the context that it was given.
     let call = unsafe { Call::of(context) };
-    match call.allocator.allocate(Pool::current_thread(), call.borrower(), bytes) {
+    match call.allocator.allocate(Pool::current_thread(), call.borrower(), bytes, alignment) {
         Ok(address) => std::ptr::with_exposed_provenance_mut(address),
         Err(error) => {
             call.report(error, site);

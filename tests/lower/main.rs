@@ -139,3 +139,53 @@ fn a_row_major_contraction_is_vector_fmas() {
     let fmas = text.lines().filter(|line| line.contains("vfmadd") && line.contains("%ymm"));
     assert_eq!(fmas.count(), 4 * 2, "{text}");
 }
+
+#[test]
+fn freed_memory_stays_mapped_until_the_call_ends() {
+    // More blocks than are kept between calls, of which the first is large enough to be unmapped.
+    let program: Program = "
+        func.func @f(%x: f32) -> f32 {
+          %c1 = arith.constant 1 : index
+          %count = arith.constant 300 : index
+          %m = memref.alloc() : memref<1000000xf32>
+          memref.dealloc %m : memref<1000000xf32>
+          memref.dealloc %m : memref<1000000xf32>
+          func.call @churn(%count) : (index) -> ()
+          memref.store %x, %m[%c1] : memref<1000000xf32>
+          %y = memref.load %m[%c1] : memref<1000000xf32>
+          return %y : f32
+        }
+        func.func private @churn(%count: index) {
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %m = memref.alloc() : memref<4xf32>
+          %more = arith.cmpi ne, %count, %c0 : index
+          scf.if %more {
+            %rest = arith.subi %count, %c1 : index
+            func.call @churn(%rest) : (index) -> ()
+          }
+          memref.dealloc %m : memref<4xf32>
+          return
+        }"
+    .parse()
+    .unwrap();
+    let arguments = [Tensor::from_f32(&[], &[7.]).unwrap()];
+    assert_eq!(program.compile(&Options::new()).unwrap().call(&arguments).unwrap(), arguments);
+}
+
+#[test]
+fn an_allocation_may_have_a_layout() {
+    let program: Program = "
+        !gaps = memref<?x2xf32, strided<[1, 5], offset: 3>>
+        func.func @f(%m: memref<?x2xf32>) -> !gaps {
+          %c0 = arith.constant 0 : index
+          %rows = memref.dim %m, %c0 : memref<?x2xf32>
+          %copy = memref.alloc(%rows) : !gaps
+          memref.copy %m, %copy : memref<?x2xf32> to !gaps
+          return %copy : !gaps
+        }"
+    .parse()
+    .unwrap();
+    let arguments = [Tensor::from_f32(&[3, 2], &[1., 2., 3., 4., 5., 6.]).unwrap()];
+    assert_eq!(program.compile(&Options::new()).unwrap().call(&arguments).unwrap(), arguments);
+}

@@ -2,40 +2,13 @@
 
 use std::iter;
 
-use itertools::{Itertools, izip};
-
-use super::descriptor::Descriptor;
+use super::footprint::{Access, Axis};
 use super::lanes::{Lanes, Spacing};
 use super::rows::{Shape, Sweep, Table, Vector};
 use super::{Lowering, malformed, unsupported};
 use crate::Result;
 use crate::ir::{AtomicKind, Attribute, Op, Value};
 use crate::llvm::text::{Operand, Ty, index};
-
-const OUT_OF_BOUNDS: &str = "has an index that is out of bounds";
-
-/// An axis of the vector that is moved.
-#[derive(Clone, Copy)]
-pub(super) struct Axis {
-    /// The axis of the memref that it runs along.
-    pub(super) along: usize,
-    /// Whether it may reach past the end of that, where its lanes are off.
-    pub(super) clipped: bool,
-}
-
-/// The memory of a vector or a scalar.
-pub(super) struct Access {
-    /// Of numbers, never of vectors.
-    pub(super) memref: Descriptor,
-    /// Where the first lane is.
-    pub(super) start: Vec<Operand>,
-    pub(super) axes: Vec<Axis>,
-    pub(super) mask: Option<Vector>,
-    /// Where each lane is instead, in elements from the start.
-    pub(super) offsets: Option<Vector>,
-    /// How the lanes of a row lie where the stride is 1.
-    pub(super) spacing: Spacing,
-}
 
 impl Lowering<'_> {
     /// The access to a `shape` along the last axes of `memref`, from `indices` on.
@@ -59,20 +32,6 @@ impl Lowering<'_> {
         Ok(Access { memref, start, axes, mask: None, offsets: None, spacing })
     }
 
-    /// Checks the first lane of an access that has no mask, along the axes that are not clipped.
-    /// Upstream lets the others run on into the next row, and programs rely on that.
-    fn check_start(&self, op: &Op, access: &Access) {
-        let axes = iter::zip(&access.start, &access.memref.sizes).enumerate();
-        for (along, (&at, &size)) in axes.filter(|_| access.mask.is_none()) {
-            let clipped = access.axes.iter().any(|axis| axis.along == along && axis.clipped);
-            self.check(
-                op,
-                if clipped { (at, "sge", index(0)) } else { (at, "ult", size) },
-                OUT_OF_BOUNDS,
-            );
-        }
-    }
-
     /// Calls `body` with the number and the memory of each row of `data`, and a table of those rows.
     fn each_row(
         &self,
@@ -81,8 +40,7 @@ impl Lowering<'_> {
         data: &Vector,
         mut body: impl FnMut(&mut Table, Operand, Lanes),
     ) -> Result<Table> {
-        let (b, shape, Access { memref, start, axes, mask, offsets, .. }) =
-            (&self.b, &data.shape, access);
+        let (shape, Access { axes, mask, offsets, .. }) = (&data.shape, access);
         let differs =
             |it: &Vector| (it.rows.len(), it.shape.lanes()) != (data.rows.len(), shape.lanes());
         let has_axes = axes.len() == shape.axes.len()
@@ -91,46 +49,13 @@ impl Lowering<'_> {
         if mask.iter().chain(offsets).any(differs) || !has_axes {
             return Err(malformed(op));
         }
-        self.check_start(op, access);
-        let along_lanes = axes.last().filter(|_| offsets.is_none());
-        let stride = along_lanes.map_or(index(1), |axis| memref.strides[axis.along]);
-        let spacing = match stride.as_int() {
-            Some(1) => access.spacing,
-            _ if shape.lanes() == 1 || matches!(access.spacing, Spacing::Compressed) => {
-                access.spacing
-            }
-            _ => {
-                let stride = b.broadcast(stride, shape.row);
-                Spacing::Indexed(b.mul(b.step(stride.ty), stride))
-            }
-        };
-        let room = |axis: &Axis| b.sub(memref.sizes[axis.along], start[axis.along]);
-        let within =
-            along_lanes.filter(|it| it.clipped).map(|it| self.lanes_below(shape.row, room(it)));
-
-        let is_plain = mask.is_none()
-            && axes.iter().all(|it| !it.clipped)
-            && matches!(spacing, Spacing::Adjacent | Spacing::Packed);
+        self.check_access(op, access, shape);
+        let is_plain = access.has_all_lanes() && access.lane_stride(shape).is_none();
         // A CPU that lacks a masked instruction takes the lanes one at a time.
         let cost = if is_plain { 0 } else { data.rows.len() * shape.lanes() };
         let sweep = if data.rows.len() == 1 { Sweep::Unrolled } else { Sweep::costing(cost) };
-        let [mask, offsets] =
-            [mask, offsets].map(|it| it.as_ref().map(|it| sweep.table(b, &it.rows)));
-        let mut table = sweep.table(b, &data.rows);
-        sweep.run(b, shape.outer(), |position| {
-            let row = b.flatten(iter::zip(position.iter().copied(), shape.outer().iter().copied()));
-            let mut masks = mask.iter().map(|mask| mask.row(b, row)).chain(within).collect_vec();
-            let mut indices = start.clone();
-            for (axis, &at) in izip!(axes, position).filter(|_| offsets.is_none()) {
-                indices[axis.along] = b.plus(indices[axis.along], at);
-                if axis.clipped {
-                    masks.push(b.broadcast(b.icmp("slt", at, room(axis)), shape.row));
-                }
-            }
-            let spacing = offsets.as_ref().map_or(spacing, |it| Spacing::Indexed(it.row(b, row)));
-            let mask = masks.into_iter().reduce(|all, one| b.and(all, one));
-            body(&mut table, row, Lanes { address: memref.address(b, &indices), spacing, mask });
-        });
+        let mut table = sweep.table(&self.b, &data.rows);
+        self.sweep_rows(access, shape, sweep, |row, lanes| body(&mut table, row, lanes));
         Ok(table)
     }
 
@@ -144,6 +69,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn write(&self, op: &Op, access: &Access, data: &Vector) -> Result<Vec<Operand>> {
+        self.check_writable(op, &access.memref);
         let store = |table: &mut Table, row, lanes| self.store_row(lanes, table.row(&self.b, row));
         self.each_row(op, access, data, store).map(|_| Vec::new())
     }

@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use super::bounds::Bounds;
 use super::descriptor::{Descriptor, element_bytes};
 use super::failure::site;
 use super::types::unsupported_type;
@@ -15,6 +16,8 @@ use crate::llvm::text::{Operand, Ty, index, symbol};
 /// The memory of a function's `memref.alloca`s. Those that do not fit the stack are on the heap.
 pub(super) struct Frame {
     stack_bytes_left: u64,
+    /// The addresses of those on the stack.
+    pub(super) stack: Vec<Operand>,
     /// Each holds the block that one op allocated last, or null.
     cells: Vec<Operand>,
 }
@@ -22,12 +25,12 @@ pub(super) struct Frame {
 impl Frame {
     /// Room for a kernel's scratch, and a small part of any thread's stack.
     pub(super) fn new() -> Self {
-        Self { stack_bytes_left: 256 << 10, cells: Vec::new() }
+        Self { stack_bytes_left: 256 << 10, stack: Vec::new(), cells: Vec::new() }
     }
 
     /// For a function that may be on the stack thousands of times.
     pub(super) fn recursive() -> Self {
-        Self { stack_bytes_left: 128, cells: Vec::new() }
+        Self { stack_bytes_left: 128, ..Self::new() }
     }
 }
 
@@ -47,6 +50,14 @@ fn fixed_bytes(ty: &MemRefType) -> u64 {
     sizes.fold(element_bytes(&ty.element) as u64, |bytes, &size| bytes.saturating_mul(size))
 }
 
+/// What `op` asks for, or more.
+fn alignment(op: &Op) -> Result<usize> {
+    let asked = op.property("alignment").and_then(Attribute::as_int).unwrap_or(0);
+    let granted = usize::try_from(asked).ok().map(|it| it.max(ALIGNMENT));
+    let granted = granted.filter(|it| it.is_power_of_two());
+    granted.ok_or_else(|| op.invalid("has an alignment that is not a power of two"))
+}
+
 impl Lowering<'_> {
     /// The pieces of a fresh result for `op`, which has these `dynamic` sizes.
     fn allocate(&self, op: &Op, dynamic: &[Value]) -> Result<Vec<Operand>> {
@@ -56,10 +67,10 @@ impl Lowering<'_> {
             bytes = b.intrinsic("umul.fix.sat", &[bytes, size, Ty::I32.zero()]);
             signs = b.or(signs, b.ashr(size, Ty::I64.int(63)));
         }
-        let arguments = [b.or(bytes, signs), site(op)];
+        let arguments = [b.or(bytes, signs), index(alignment(op)?), site(op)];
         let base = b.value(Ty::PTR, self.service("noalias ptr", Service::Allocate, &arguments));
         self.leave_unless(b.icmp("ne", base, Ty::PTR.zero()), || {});
-        Ok([vec![base], dynamic].concat())
+        Ok(self.bounded([vec![base], dynamic].concat(), Bounds::new(bytes, true)))
     }
 
     fn free(&self, base: Operand) {
@@ -83,6 +94,7 @@ impl Lowering<'_> {
         for (kept, &new) in iter::zip(&mut from.sizes, &to.sizes) {
             *kept = self.b.intrinsic("umin", &[*kept, new]);
         }
+        self.check_whole(op, &from);
         self.copy_bytes(&from, &to);
         self.free(from.base);
         Ok(pieces)
@@ -92,9 +104,14 @@ impl Lowering<'_> {
     pub(super) fn alloca(&mut self, op: &Op) -> Result<Vec<Operand>> {
         let bytes = fixed_bytes(contiguous_result(op)?);
         let taken = bytes.saturating_add(ALIGNMENT as u64);
-        if op.operands.is_empty() && taken <= self.frame.stack_bytes_left {
+        if op.operands.is_empty()
+            && alignment(op)? == ALIGNMENT
+            && taken <= self.frame.stack_bytes_left
+        {
             self.frame.stack_bytes_left -= taken;
-            return Ok(vec![self.b.alloca(format_args!("[{bytes} x i8]"), ALIGNMENT)]);
+            let base = self.b.alloca(format_args!("[{bytes} x i8]"), ALIGNMENT);
+            self.frame.stack.push(base);
+            return Ok(self.bounded(vec![base], Bounds::new(Ty::I64.splat(bytes), true)));
         }
         let cell = self.b.pointer_cell();
         self.frame.cells.push(cell);
@@ -122,7 +139,8 @@ impl Lowering<'_> {
             let (bytes, alignment) = (global.bytes, global.element.bytes());
             format!("{} = external {kind} [{bytes} x i8], align {alignment}", symbol(&name))
         });
-        Ok(vec![self.b.address_of(&name)])
+        let bounds = Bounds::new(index(global.bytes), !global.is_constant());
+        Ok(self.bounded(vec![self.b.address_of(&name)], bounds))
     }
 
     pub(super) fn copy(&self, op: &Op) -> Result<Vec<Operand>> {
@@ -138,6 +156,9 @@ impl Lowering<'_> {
         for (&from, &to) in iter::zip(&from.sizes, &to.sizes) {
             self.check(op, (from, "eq", to), "has operands of different sizes");
         }
+        self.check_whole(op, &from);
+        self.check_whole(op, &to);
+        self.check_writable(op, &to);
         let contiguous = |it: &Value| it.ty().as_memref().is_some_and(|it| it.layout.is_none());
         if contiguous(source) && contiguous(target) {
             self.copy_bytes(&from, &to);
@@ -161,8 +182,7 @@ impl Lowering<'_> {
 
     /// Copies as many adjacent elements as `from` has.
     fn copy_bytes(&self, from: &Descriptor, to: &Descriptor) {
-        let (b, element) = (&self.b, index(element_bytes(&from.element)));
-        let bytes = from.sizes.iter().fold(element, |bytes, &size| b.times(bytes, size));
+        let (b, bytes) = (&self.b, from.dense_bytes(&self.b));
         let arguments = [to.address(b, &[]), from.address(b, &[]), bytes, Ty::BOOL.zero()];
         b.call_void("llvm.memmove.p0.p0.i64", &arguments);
     }

@@ -2,7 +2,10 @@
 
 use std::iter;
 
-use super::types::{MAX_UNRANKED_AXES, extents, lane, unranked_element, unsupported_type};
+use super::bounds::Bounds;
+use super::types::{
+    MAX_UNRANKED_AXES, extents, lane, piece_count, unranked_element, unsupported_type,
+};
 use crate::ir::{ElementType, Type};
 use crate::llvm::abi::stored_shape;
 use crate::llvm::text::{Builder, Lane, Operand, Ty, index};
@@ -18,6 +21,8 @@ pub(super) struct Descriptor {
     pub(super) offset: Operand,
     pub(super) sizes: Vec<Operand>,
     pub(super) strides: Vec<Operand>,
+    /// Only in a function that a user wrote.
+    pub(super) bounds: Option<Bounds>,
 }
 
 /// The strides of a row-major box of these `sizes`, in which the last axis has the stride `last`.
@@ -45,11 +50,12 @@ pub(super) fn element_bytes(element: &Type) -> usize {
 impl Descriptor {
     /// Reads the pieces of a memref of type `ty`. An unranked one gives all the axes it has room for.
     pub(super) fn from_pieces(b: &Builder, ty: &Type, pieces: &[Operand]) -> Result<Self> {
-        let base = pieces[0];
+        let (pieces, bounds) = pieces.split_at(piece_count(ty));
+        let (base, bounds) = (pieces[0], Bounds::from_pieces(bounds));
         if let Some(element) = unranked_element(ty) {
             let (sizes, strides) = pieces[3..].split_at(MAX_UNRANKED_AXES);
             let (element, sizes, strides) = (element.into(), sizes.into(), strides.into());
-            return Ok(Self { element, base, offset: pieces[1], sizes, strides });
+            return Ok(Self { element, base, offset: pieces[1], sizes, strides, bounds });
         }
         let ty = ty.as_memref().ok_or_else(|| unsupported_type(ty))?;
         let (element, mut dynamic) = (ty.element.clone(), pieces[1..].iter().copied());
@@ -57,22 +63,36 @@ impl Descriptor {
         let mut sizes: Vec<_> = extents(ty).filter_map(extent).collect();
         if ty.layout.is_some() {
             let (offset, strides) = (sizes.remove(0), sizes.split_off(ty.shape.len()));
-            return Ok(Self { element, base, offset, sizes, strides });
+            return Ok(Self { element, base, offset, sizes, strides, bounds });
         }
-        Ok(Self { element, base, offset: index(0), strides: row_major(b, &sizes, index(1)), sizes })
+        Ok(Self {
+            element,
+            base,
+            offset: index(0),
+            strides: row_major(b, &sizes, index(1)),
+            sizes,
+            bounds,
+        })
     }
 
     /// Its pieces as a memref of type `ty`, whose static parts are taken on trust.
     pub(super) fn to_pieces(&self, ty: &Type) -> Result<Vec<Operand>> {
         let Self { base, offset, sizes, strides, .. } = self;
+        let bounds = Vec::from_iter(self.bounds.into_iter().flat_map(Bounds::pieces));
         if unranked_element(ty).is_some() {
             let unused = MAX_UNRANKED_AXES.checked_sub(sizes.len()).ok_or_else(|| {
                 Error::unsupported(format!("an unranked memref may have {MAX_UNRANKED_AXES} axes"))
             })?;
             let ones = &vec![index(1); unused][..];
-            return Ok(
-                [&[*base, *offset, index(sizes.len())], &sizes[..], ones, strides, ones].concat()
-            );
+            return Ok([
+                &[*base, *offset, index(sizes.len())],
+                &sizes[..],
+                ones,
+                strides,
+                ones,
+                &bounds,
+            ]
+            .concat());
         }
         let ty = ty.as_memref().ok_or_else(|| unsupported_type(ty))?;
         if [sizes.len(), strides.len()] != [ty.shape.len(); 2] {
@@ -83,7 +103,7 @@ impl Descriptor {
             None => sizes.clone(),
         };
         let dynamic = extents(ty).zip(all).filter(|(known, _)| known.is_none());
-        Ok(iter::once(*base).chain(dynamic.map(|(_, extent)| extent)).collect())
+        Ok(iter::once(*base).chain(dynamic.map(|(_, extent)| extent)).chain(bounds).collect())
     }
 
     /// The type of each number in it.
@@ -109,6 +129,30 @@ impl Descriptor {
     pub(super) fn position(&self, b: &Builder, indices: &[Operand]) -> Operand {
         let terms = iter::zip(indices, &self.strides).map(|(&at, &stride)| b.times(at, stride));
         terms.fold(self.offset, |sum, term| b.plus(sum, term))
+    }
+
+    /// As [`position`](Self::position), in bytes.
+    pub(super) fn byte_offset(&self, b: &Builder, indices: &[Operand]) -> Operand {
+        b.times(self.position(b, indices), index(element_bytes(&self.element)))
+    }
+
+    /// The bytes that its elements take if they are adjacent.
+    pub(super) fn dense_bytes(&self, b: &Builder) -> Operand {
+        let element = index(element_bytes(&self.element));
+        self.sizes.iter().fold(element, |bytes, &size| b.times(bytes, size))
+    }
+
+    /// The pieces of a memref with the identity layout and these `dynamic` sizes, which starts at
+    /// the element at `indices`.
+    pub(super) fn rebased(
+        &self,
+        b: &Builder,
+        indices: &[Operand],
+        dynamic: &[Operand],
+    ) -> Vec<Operand> {
+        let bounds = self.bounds.map(|it| it.shifted(b, self.byte_offset(b, indices)));
+        let own = iter::once(self.address(b, indices)).chain(dynamic.iter().copied());
+        own.chain(bounds.into_iter().flat_map(Bounds::pieces)).collect()
     }
 
     /// The address of the element at `indices`, where missing ones are zero.

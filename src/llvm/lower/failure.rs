@@ -46,7 +46,7 @@ impl Lowering<'_> {
         (left, predicate, right): (Operand, &str, Operand),
         message: &str,
     ) {
-        if self.by_user {
+        if self.by_user() {
             let holds = self.b.icmp(predicate, left, right);
             let holds = if holds.ty.lanes.is_some() { self.b.reduce("and", holds) } else { holds };
             self.require(op, holds, &format!("`{}` {message}", op.name));

@@ -3,10 +3,11 @@
 use std::iter;
 
 use super::allocation::Frame;
+use super::bounds::carry;
 use super::types::Types;
 use super::{Environment, Fallbacks, Linkage, Lowering, check_types};
 use crate::ir::{Attribute, Function, Op};
-use crate::llvm::symbols::{BY_USER, function_symbol};
+use crate::llvm::symbols::function_symbol;
 use crate::llvm::text::{Builder, Operand, Ty, Unit, struct_type};
 use crate::{Error, Result};
 
@@ -36,7 +37,9 @@ pub(super) fn call(
     arguments: &[Operand],
 ) -> Result<(Operand, Vec<Operand>)> {
     check_types(arguments, &types.pieces(callee.inputs)?)?;
-    let results = types.pieces(callee.results)?;
+    let inside = types.inside(callee);
+    let arguments = carry(b, [types, inside], callee.inputs, arguments)?;
+    let results = inside.pieces(callee.results)?;
     let ty = return_type(&results);
     let arguments: Vec<_> =
         iter::once(context).chain(arguments.iter().map(|&it| send(b, it))).collect();
@@ -49,7 +52,8 @@ pub(super) fn call(
         let value = b.value(passed(field), format_args!("extractvalue {ty} {returned}, {at}"));
         b.cast("trunc", value, field.lane)
     };
-    Ok((field((0, Ty::BOOL)), (1..).zip(results).map(field).collect()))
+    let results: Vec<_> = (1..).zip(results).map(field).collect();
+    Ok((field((0, Ty::BOOL)), carry(b, [inside, types], callee.results, &results)?))
 }
 
 /// Whether SVE's calling convention returns these pieces in registers. LLVM has no other way to
@@ -63,23 +67,23 @@ fn is_returnable(results: &[Ty]) -> bool {
 impl<'a> Environment<'a> {
     pub(super) fn function(&'a self, function: Function<'a>) -> Result<(Unit, Fallbacks)> {
         let lower = || -> Result<_> {
-            let results = self.types.pieces(function.results)?;
+            let types = self.types.inside(function);
+            let results = types.pieces(function.results)?;
             if !is_returnable(&results) {
                 return Err(Error::unsupported("a function returns too many scalable vectors"));
             }
             let symbol = function_symbol(function.name);
-            let mut lowering = Lowering::new(self, symbol, results.clone());
-            lowering.by_user = function.op.discardable.contains_key(BY_USER);
+            let mut lowering = Lowering::new(self, types, symbol, results.clone());
             if self.symbols.is_recursive(function) {
                 lowering.frame = Frame::recursive();
             }
-            let inputs = self.types.pieces(function.inputs)?;
+            let inputs = types.pieces(function.inputs)?;
             let parameters: Vec<_> =
                 inputs.iter().map(|&ty| lowering.b.register(passed(ty))).collect();
             let receive = |(&value, ty): (&Operand, Ty)| lowering.b.cast("trunc", value, ty.lane);
             let arguments: Vec<_> = parameters.iter().zip(inputs).map(receive).collect();
             let returned = lowering.graph(function.blocks(), &arguments, &results)?;
-            lowering.succeed(&returned);
+            lowering.succeed(&lowering.without_stack(function.results, &returned));
             Ok(lowering.finish(self.linkage, &parameters))
         };
         lower().map_err(|error| error.at(function.op.position))

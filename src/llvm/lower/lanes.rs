@@ -6,7 +6,7 @@ use crate::llvm::text::{Lane, Operand, Ty, index};
 
 /// Where a CPU lacks a masked instruction, LLVM spends two blocks on each lane. A row with more
 /// lanes than this gets a loop instead.
-const MAX_MASKED_LANES: u32 = 128;
+pub(super) const MAX_MASKED_LANES: u32 = 128;
 
 /// How the lanes of a row lie, in elements from its address.
 #[derive(Clone, Copy)]
@@ -104,7 +104,12 @@ impl Lowering<'_> {
     }
 
     /// A loop that gives `body` the number and the address of each lane that is on, in order.
-    fn each_active_lane(&self, lanes: Lanes, ty: Ty, body: impl FnOnce(Operand, Operand)) {
+    pub(super) fn each_active_lane(
+        &self,
+        lanes: Lanes,
+        ty: Ty,
+        body: impl FnOnce(Operand, Operand),
+    ) {
         let b = &self.b;
         let mask = Spill::of(b, &[lanes.mask(ty)]);
         let offsets = match lanes.spacing {

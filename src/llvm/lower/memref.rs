@@ -5,6 +5,7 @@ use std::iter;
 use itertools::{Itertools, izip};
 
 use super::allocation::contiguous_result;
+use super::bounds::Bounds;
 use super::descriptor::{Descriptor, row_major};
 use super::{Lowering, malformed};
 use crate::Result;
@@ -39,19 +40,21 @@ impl Lowering<'_> {
 
     pub(super) fn view(&self, op: &Op) -> Result<Vec<Operand>> {
         contiguous_result(op)?;
-        let mut pieces = self.pieces(op.leading_operands::<1>()?.1)?;
-        let shift = pieces.first_mut().ok_or_else(|| malformed(op))?;
-        *shift = self.source(op)?.address(&self.b, &[*shift]);
-        Ok(pieces)
+        let pieces = self.pieces(op.leading_operands::<1>()?.1)?;
+        let (shift, dynamic) = pieces.split_at_checked(1).ok_or_else(|| malformed(op))?;
+        Ok(self.source(op)?.rebased(&self.b, shift, dynamic))
     }
 
     pub(super) fn type_cast(&self, op: &Op) -> Result<Vec<Operand>> {
         contiguous_result(op)?;
-        Ok(vec![self.source(op)?.address(&self.b, &[])])
+        Ok(self.source(op)?.rebased(&self.b, &[], &[]))
     }
 
     pub(super) fn memref_cast(&self, op: &Op) -> Result<Vec<Operand>> {
         let ([source], result) = (op.fixed_operands()?, op.only_result()?.ty());
+        if source.ty() == result {
+            return self.pieces(&op.operands);
+        }
         let mut memref = self.source(op)?;
         if let Some(ranked) = result.as_memref() {
             let (rank, message) = (ranked.shape.len(), "changes the shape of its operand");
@@ -131,11 +134,12 @@ impl Lowering<'_> {
     /// Lowers `memref.reshape`, whose sizes are the elements of its second operand.
     pub(super) fn reshape(&self, op: &Op) -> Result<Vec<Operand>> {
         let (b, [_, list], result) = (&self.b, op.fixed_operands()?, contiguous_result(op)?);
-        let list = self.descriptor(list)?;
+        let list = Descriptor { sizes: vec![index(result.shape.len())], ..self.descriptor(list)? };
+        self.check_whole(op, &list);
         let size = |axis| b.load(Ty::scalar(list.lane()), list.address(b, &[index(axis)]));
         let dynamic = result.shape.iter().positions(Option::is_none);
         let sizes = dynamic.map(|axis| b.cast("sext", size(axis), Ty::I64.lane));
-        Ok(iter::once(self.source(op)?.address(b, &[])).chain(sizes).collect())
+        Ok(self.source(op)?.rebased(b, &[], &sizes.collect_vec()))
     }
 
     pub(super) fn memref_transpose(&self, op: &Op) -> Result<Vec<Operand>> {
@@ -148,8 +152,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn strided_metadata(&self, op: &Op) -> Result<Vec<Operand>> {
-        let Descriptor { base, offset, sizes, strides, .. } = self.source(op)?;
-        Ok([vec![base, offset], sizes, strides].concat())
+        let Descriptor { base, offset, sizes, strides, bounds, .. } = self.source(op)?;
+        let bounds = bounds.into_iter().flat_map(Bounds::pieces).collect();
+        Ok([vec![base], bounds, vec![offset], sizes, strides].concat())
     }
 
     pub(super) fn pointer_as_index(&self, op: &Op) -> Result<Operand> {

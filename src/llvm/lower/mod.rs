@@ -3,9 +3,9 @@
 //! In goes a function; out comes a [`Unit`] with its definition and those of its parallel bodies.
 //!
 //! Each value becomes a list of operands, its *pieces*: one for a scalar, one for each row of a
-//! vector, and for a memref its address and whatever its type leaves dynamic. Calls, branches and
-//! closures move pieces without knowing what they are. An `f16` or a `bf16` is held as its bits, in
-//! an `i16`.
+//! vector, and for a memref its address and whatever its type leaves dynamic, and in a user's
+//! function its `bounds`. Branches and closures move pieces without knowing what they are. An `f16`
+//! or a `bf16` is held as its bits, in an `i16`.
 //!
 //! Three mechanisms carry the vector ops: `shuffle` moves lanes, `contraction` combines them, and
 //! `access` takes them to and from memory.
@@ -13,6 +13,7 @@
 mod access;
 mod affine;
 mod allocation;
+mod bounds;
 mod cast;
 mod contraction;
 mod control;
@@ -20,6 +21,7 @@ mod descriptor;
 mod dispatch;
 mod dot;
 mod failure;
+mod footprint;
 mod function;
 mod graph;
 mod half;
@@ -88,7 +90,7 @@ pub(super) fn lower(
     interface: impl Fn(Types, Function<'_>) -> Result<Unit>,
 ) -> Result<(Vec<Unit>, Fallbacks)> {
     let attempt = |scalable| -> Result<(Vec<Unit>, Fallbacks)> {
-        let types = Types { scalable };
+        let types = Types { scalable, bounded: false };
         let environment = Environment { symbols, target, fp, linkage, types };
         let functions: Vec<_> = symbols.functions.values().collect();
         let lowered: Vec<_> =
@@ -123,9 +125,6 @@ struct Lowering<'a> {
     context: Operand,
     /// The pieces that the function returns after its status.
     results: Vec<Ty>,
-    /// Whether a user wrote the function. Its divisors, steps and indices are then checked as it
-    /// runs, and it keeps the sign of each zero, which printing would show.
-    by_user: bool,
     frame: Frame,
     values: FxHashMap<Value, Pieces>,
     /// The op behind each value that is the one result of an op in this function.
@@ -134,22 +133,27 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(environment: &'a Environment<'a>, name: String, results: Vec<Ty>) -> Self {
+    fn new(environment: &'a Environment<'a>, types: Types, name: String, results: Vec<Ty>) -> Self {
         let b = Builder::new();
         Self {
             environment,
-            types: environment.types,
+            types,
             context: b.register(Ty::PTR),
             b,
             name,
             companions: 0,
             results,
-            by_user: false,
             frame: Frame::new(),
             values: FxHashMap::default(),
             definitions: FxHashMap::default(),
             fallbacks: RefCell::default(),
         }
+    }
+
+    /// Whether a user wrote the function. Its divisors, steps and indices are then checked as it
+    /// runs, and it keeps the sign of each zero, which printing would show.
+    fn by_user(&self) -> bool {
+        self.types.bounded
     }
 
     /// Lowers `block` on the pieces of its arguments, and returns those of its terminator's
@@ -186,12 +190,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Deals `pieces` out to `values`.
-    fn bind(&mut self, values: &[Value], mut pieces: &[Operand]) -> Result<()> {
+    fn bind(&mut self, values: &[Value], pieces: &[Operand]) -> Result<()> {
         check_types(pieces, &self.types.pieces(values.iter().map(Value::ty))?)?;
-        for value in values {
-            let (own, rest) = pieces.split_at(types::piece_count(value.ty()));
+        for (value, (_, own)) in
+            values.iter().zip(self.types.deal(values.iter().map(Value::ty), pieces))
+        {
             self.values.insert(value.clone(), own.into());
-            pieces = rest;
         }
         Ok(())
     }

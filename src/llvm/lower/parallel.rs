@@ -78,8 +78,7 @@ impl<'a> Lowering<'a> {
         step: Operand,
     ) -> Result<String> {
         let name = self.companion("body");
-        let mut inner = Lowering::new(self.environment, name.clone(), Vec::new());
-        inner.by_user = self.by_user;
+        let mut inner = Lowering::new(self.environment, self.types, name.clone(), Vec::new());
         let parameters @ [address, first, end] =
             [Ty::PTR, Ty::I64, Ty::I64].map(|ty| inner.b.register(ty));
         let load = |(at, &field): (usize, &Operand)| {

@@ -109,7 +109,7 @@ impl Lowering<'_> {
         let (&row, start) = operands.split_first().ok_or_else(|| malformed(op))?;
         // Only the sign of a zero can tell that a sum has started from its identity.
         let zero =
-            (combiner.op == Plain::AddF && self.by_user).then(|| Ty::scalar(row.ty.lane).zero());
+            (combiner.op == Plain::AddF && self.by_user()).then(|| Ty::scalar(row.ty.lane).zero());
         Ok(vec![self.reduce(
             combiner,
             start.first().copied().or(zero),

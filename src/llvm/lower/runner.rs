@@ -58,7 +58,7 @@ impl Lowering<'_> {
                 let (Some(what), [value]) = (name.strip_prefix("print"), &op.operands[..]) else {
                     return Err(unknown());
                 };
-                self.print_value(what, value, arguments[0])?.ok_or_else(unknown)?;
+                self.print_value(op, what, value, arguments[0])?.ok_or_else(unknown)?;
             }
             _ => return Err(unknown()),
         }
@@ -75,7 +75,13 @@ impl Lowering<'_> {
     }
 
     /// Lowers `print<what>` of `value`, whose first piece is given. `None` if there is no such thing.
-    fn print_value(&self, what: &str, value: &Value, first: Operand) -> Result<Option<()>> {
+    fn print_value(
+        &self,
+        op: &Op,
+        what: &str,
+        value: &Value,
+        first: Operand,
+    ) -> Result<Option<()>> {
         let Some(what) = what.strip_prefix("Memref") else {
             let element = named_type(what).filter(|&it| first.ty == Ty::scalar(lane(it)));
             return Ok(element.map(|element| self.print_number(element, first)));
@@ -91,6 +97,9 @@ impl Lowering<'_> {
             memref.element.as_scalar().is_some_and(|own| own.bytes() == it.bytes())
         };
         let Some(element) = suffix.and_then(named_type).filter(fits) else { return Ok(None) };
+        if !shape_only {
+            self.check_whole(op, &memref);
+        }
         self.printf(
             &format!("{title} base@ = %p rank = %lld offset = %lld"),
             &[memref.base, rank, memref.offset],

@@ -133,12 +133,12 @@ impl Lowering<'_> {
         let (b, x) = (&self.b, operands[0]);
         let flags = match fp {
             FpMode::Strict => "",
-            _ if self.by_user => " contract",
+            _ if self.by_user() => " contract",
             _ => " contract nsz",
         };
         let arithmetic = |name| b.binary(&format!("{name}{flags}"), x, operands[1]);
         // On one number the C library is as fast, and gives the digits that MLIR's runner prints.
-        let inline = x.ty.lane == Lane::Float && (x.ty.lanes.is_some() || !self.by_user);
+        let inline = x.ty.lane == Lane::Float && (x.ty.lanes.is_some() || !self.by_user());
         let math = inline.then(|| Math::new(b, self.environment.target, x.ty));
         match (op, math) {
             (AddF, _) => arithmetic("fadd"),
@@ -177,7 +177,7 @@ impl Lowering<'_> {
         let greatest = matches!(op, Plain::MaximumF | Plain::MaxNumF);
         let skips_nan = matches!(op, Plain::MaxNumF | Plain::MinNumF);
         // Exact about zeros, which takes NEON one instruction and x86 half a dozen.
-        if fp == FpMode::Strict || self.by_user || self.environment.target.has_feature("neon") {
+        if fp == FpMode::Strict || self.by_user() || self.environment.target.has_feature("neon") {
             let or = |value, other| match skips_nan {
                 true => b.select(b.is_nan(value), other, value),
                 false => value,
@@ -217,7 +217,7 @@ impl Lowering<'_> {
     /// Calls the C function `name`, in its variant for the lanes' type, on each lane.
     fn libm(&self, op: Plain, name: &str, operands: &[Operand]) -> Operand {
         let (b, ty) = (&self.b, operands[0].ty);
-        if ty.lanes.is_some() || !self.by_user {
+        if ty.lanes.is_some() || !self.by_user() {
             self.fallbacks
                 .borrow_mut()
                 .insert(format!("`{}` calls the C library for each element", op.name()));

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::access::{Access, Axis};
+use super::footprint::{Access, Axis};
 use super::rows::{Shape, Vector};
 use super::shuffle::moves_scalable_axis;
 use super::{Lowering, malformed};

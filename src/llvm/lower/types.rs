@@ -2,9 +2,11 @@
 
 use std::iter;
 
+use super::bounds::Bounds;
 use super::rows::Shape;
-use crate::ir::{ElementType, MemRefType, Op, Type, VectorType};
-use crate::llvm::text::{Lane, Ty};
+use crate::ir::{ElementType, Function, MemRefType, Op, Type, VectorType};
+use crate::llvm::symbols::BY_USER;
+use crate::llvm::text::{Lane, Operand, Ty};
 use crate::{Error, Result};
 
 /// A vector lives in registers, which LLVM takes more than linear time to assign.
@@ -40,14 +42,42 @@ pub(super) fn unranked_element(ty: &Type) -> Option<ElementType> {
     [F32, F64, F16, BF16, Index].into_iter().chain(integers).find(|it| it.to_string() == name)
 }
 
+pub(super) fn is_memref(ty: &Type) -> bool {
+    ty.as_memref().is_some() || unranked_element(ty).is_some()
+}
+
 /// How types are lowered.
 #[derive(Clone, Copy)]
 pub(in crate::llvm) struct Types {
     /// Whether `vscale` is the CPU's. Otherwise it is 1.
     pub(super) scalable: bool,
+    /// Whether the pieces of a memref end in its [`Bounds`].
+    pub(super) bounded: bool,
 }
 
 impl Types {
+    /// How they are lowered in `function`.
+    pub(super) fn inside(self, function: Function<'_>) -> Self {
+        Self { bounded: function.op.discardable.contains_key(BY_USER), ..self }
+    }
+
+    fn count(self, ty: &Type) -> usize {
+        piece_count(ty) + if self.bounded && is_memref(ty) { Bounds::PIECES } else { 0 }
+    }
+
+    /// Each of `types` with its own among `pieces`, which must have been checked against them.
+    pub(super) fn deal<'a>(
+        self,
+        types: impl IntoIterator<Item = &'a Type>,
+        mut pieces: &[Operand],
+    ) -> impl Iterator<Item = (&'a Type, &[Operand])> {
+        types.into_iter().map(move |ty| {
+            let own;
+            (own, pieces) = pieces.split_at(self.count(ty));
+            (ty, own)
+        })
+    }
+
     /// The rows of a vector, or of a scalar.
     pub(super) fn shape(self, ty: &Type) -> Result<Shape> {
         let VectorType { shape, scalable, element } = match ty {
@@ -90,11 +120,10 @@ impl Types {
                 Type::MemRef(memref) if self.shape(&memref.element)?.row.scalable => {
                     return Err(Error::unsupported(format!("SVE has no form for `{ty}`")));
                 }
-                Type::MemRef(_) => (Ty::PTR, Ty::I64),
-                _ if unranked_element(ty).is_some() => (Ty::PTR, Ty::I64),
+                _ if is_memref(ty) => (Ty::PTR, Ty::I64),
                 _ => self.shape(ty).map(|shape| (shape.row, shape.row))?,
             };
-            pieces.extend(iter::once(first).chain(iter::repeat_n(rest, piece_count(ty) - 1)));
+            pieces.extend(iter::once(first).chain(iter::repeat_n(rest, self.count(ty) - 1)));
         }
         Ok(pieces)
     }
@@ -109,7 +138,7 @@ pub(super) fn extents(ty: &MemRefType) -> impl Iterator<Item = Option<i64>> {
     offset.chain(sizes).chain(ty.layout.iter().flat_map(|layout| layout.strides.iter().copied()))
 }
 
-/// How many pieces a type has, if it can be lowered.
+/// How many pieces a type has without bounds, if it can be lowered.
 pub(super) fn piece_count(ty: &Type) -> usize {
     match ty {
         Type::MemRef(memref) => 1 + extents(memref).filter(Option::is_none).count(),

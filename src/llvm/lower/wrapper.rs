@@ -4,7 +4,7 @@ use std::iter;
 
 use super::descriptor::Descriptor;
 use super::function::{call, passed};
-use super::types::{Types, piece_count, unranked_element};
+use super::types::{Types, unranked_element};
 use crate::ir::{ElementType, Function, MemRefType, Type};
 use crate::llvm::symbols::entry_symbol;
 use crate::llvm::text::{Builder, Lane, Operand, Ty, Unit, struct_type};
@@ -87,12 +87,8 @@ pub(in crate::llvm) fn c_interface(
 
     // The context of a standalone program aborts on a failure, so there is no status to look at.
     let (_, pieces) = call(&b, types, function, b.call(Ty::PTR, enter, &[]), &arguments)?;
-    let (mut results, mut rest) = (Vec::new(), &pieces[..]);
-    for ty in function.results {
-        let own;
-        (own, rest) = rest.split_at(piece_count(ty));
-        results.push(to_c(&b, types, ty, own)?);
-    }
+    let results = types.deal(function.results, &pieces).map(|(ty, own)| to_c(&b, types, ty, own));
+    let results = results.collect::<Result<Vec<_>>>()?;
 
     let head = match (output, results.first()) {
         (None, Some(fields)) => {
@@ -117,7 +113,7 @@ fn from_c(b: &Builder, memref: &MemRefType, address: Operand) -> Descriptor {
     let fields: Vec<_> = types.iter().enumerate().map(load).collect();
     let (sizes, strides) = fields[3..].split_at(memref.shape.len());
     let (element, sizes, strides) = (memref.element.clone(), sizes.into(), strides.into());
-    Descriptor { element, base: fields[1], offset: fields[2], sizes, strides }
+    Descriptor { element, base: fields[1], offset: fields[2], sizes, strides, bounds: None }
 }
 
 /// The fields in which C receives the value of type `ty` that has these `pieces`.

@@ -7,15 +7,13 @@ mod round_trip;
 
 use std::fmt::Write as _;
 use std::fs;
-use std::io::{ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use rustc_hash::FxHashMap;
 
 use super::{Source, parse};
 use crate::Result;
-use crate::ir::{Module, Op, Value};
+use crate::ir::{Module, Op, Value, mlir_opt};
 
 fn read(text: impl Into<Vec<u8>>) -> Result<Module> {
     parse(&Source::new("test.mlir", text.into())?)
@@ -43,15 +41,9 @@ fn fixtures(folder: &str) -> Vec<String> {
 
 /// What upstream's `mlir-opt` makes of `text`, or `None` if it is not installed.
 fn upstream(text: &str, flag: &str) -> Option<Vec<u8>> {
-    let mut input = tempfile::tempfile().unwrap();
-    input.write_all(text.as_bytes()).and_then(|()| input.rewind()).unwrap();
-    let mut command = Command::new("mlir-opt-22");
-    let output = match command.args(["--allow-unregistered-dialect", flag]).stdin(input).output() {
-        Err(error) if error.kind() == ErrorKind::NotFound => return None,
-        output => output.unwrap(),
-    };
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Some(output.stdout)
+    let output = mlir_opt(&["--allow-unregistered-dialect", flag], text)?;
+    assert!(output.succeeded, "{}", output.complaints);
+    Some(output.bytes)
 }
 
 /// All of `ops` but their names and places, a line for each, built without the printer.

@@ -4,12 +4,9 @@ mod fixtures;
 mod generator;
 mod reference;
 
-use std::io::{Seek, Write};
-use std::process::Command;
-
 use fastrand::Rng;
 
-use crate::ir::{ElementType, Module, Scalar, Tensor, verify};
+use crate::ir::{ElementType, Module, Scalar, Tensor, mlir_opt, verify};
 use crate::mlir::{Source, parse, print_to_string};
 
 /// Small numbers, whose sums round differently in different orders. Integers are positions 0 to 2.
@@ -43,11 +40,9 @@ fn print_checked(name: &str, module: &Module) -> String {
 
 /// Has `mlir-opt-22` verify each module, if it is installed.
 fn check_upstream(modules: &[String]) {
-    let mut input = tempfile::tempfile().unwrap();
-    input.write_all(modules.join("\n// -----\n").as_bytes()).and_then(|()| input.rewind()).unwrap();
     let flags = ["--split-input-file", "--allow-unregistered-dialect"];
-    let Ok(output) = Command::new("mlir-opt-22").args(flags).stdin(input).output() else {
+    let Some(output) = mlir_opt(&flags, &modules.join("\n// -----\n")) else {
         return eprintln!("mlir-opt-22 is not installed, so only linsat verified the output");
     };
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(output.succeeded, "{}", output.complaints);
 }
