@@ -118,6 +118,22 @@ fn vscale_is_that_of_the_cpu() {
     assert_eq!(runs, [&b"( 0, 1 )\n"[..], b"( 0, 1, 2, 3, 4, 5, 6, 7 )\n"]);
 }
 
+/// Whether control comes back to `blocks[start]` of assembly within so many `steps`.
+fn is_in_loop(blocks: &[&str], start: usize, steps: usize) -> bool {
+    let leads = |from: usize, to: usize| {
+        let label = blocks[to].split(':').next().unwrap_or_default();
+        let ends = ["\tb\t", "\tret"].iter().any(|jump| blocks[from].contains(jump));
+        blocks[from].split_whitespace().contains(&&*format!(".LBB{label}"))
+            || (to == from + 1 && !ends)
+    };
+    let mut reached = vec![start];
+    (0..steps).any(|_| {
+        reached =
+            (0..blocks.len()).filter(|&to| reached.iter().any(|&from| leads(from, to))).collect();
+        reached.contains(&start)
+    })
+}
+
 #[test]
 fn inner_loops_use_vector_fma() {
     check_each(&cases("cross"), |case| {
@@ -125,10 +141,14 @@ fn inner_loops_use_vector_fma() {
             String::from_utf8(case.program().emit(Emit::Asm, &options(case)).unwrap().0).unwrap();
         // SVE's `fmad` is the same operation, but overwrites a factor.
         let fmas: &[_] = if uses_sve(case) { &["fmla\tz", "fmad\tz"] } else { &["fmla\tv"] };
-        let is_loop_with_fma = |block: &str| {
-            let label = block.split(':').next().unwrap_or_default();
-            block.contains(&format!(".LBB{label}\n")) && fmas.iter().any(|fma| block.contains(fma))
-        };
-        if text.split("\n.LBB").any(is_loop_with_fma) { Ok(()) } else { Err(text) }
+        let blocks = text.split("\n.LBB").collect_vec();
+        // A generated inner loop is one block. A written one has checks, which split it.
+        let longest = if case.text.contains("scf.for") { blocks.len() } else { 1 };
+        let has_fma = |block: &&str| fmas.iter().any(|fma| block.contains(fma));
+        if blocks.iter().positions(has_fma).any(|at| is_in_loop(&blocks, at, longest)) {
+            Ok(())
+        } else {
+            Err(text)
+        }
     });
 }

@@ -64,15 +64,21 @@ impl Bounds {
         axes: impl IntoIterator<Item = (Operand, Operand)>,
         width: Operand,
     ) -> Operand {
-        let mut low = b.plus(self.skipped, first);
-        let mut high = b.intrinsic("sadd.sat", &[low, width]);
+        let (mut low, mut high) = (index(0), width);
         for (size, stride) in axes.into_iter().filter(|&(size, _)| size != index(1)) {
             let steps = b.plus(size, Ty::I64.int(-1));
             let reach = b.intrinsic("smul.fix.sat", &[steps, stride, Ty::I32.zero()]);
             low = b.intrinsic("sadd.sat", &[low, b.intrinsic("smin", &[reach, index(0)])]);
             high = b.intrinsic("sadd.sat", &[high, b.intrinsic("smax", &[reach, index(0)])]);
         }
-        b.and(b.icmp("sge", low, index(0)), b.icmp("sle", high, self.bytes))
+        // All but `first` is usually the same in each turn of a loop, which leaves one comparison.
+        let places = self.places(b, b.intrinsic("ssub.sat", &[high, low]));
+        b.icmp("ult", b.plus(b.plus(self.skipped, low), first), places)
+    }
+
+    /// In how many places it has room for so many `bytes`.
+    fn places(self, b: &Builder, bytes: Operand) -> Operand {
+        b.intrinsic("usub.sat", &[b.plus(self.bytes, index(1)), bytes])
     }
 
     /// Whether it holds `width` bytes at each lane of `offsets`, which count those from `first`.
@@ -85,9 +91,8 @@ impl Bounds {
     ) -> Operand {
         let (offsets, all) =
             (b.cast("sext", offsets, Lane::Int(64)), |it| b.broadcast(it, offsets.ty));
-        let places = b.add(all(b.plus(self.skipped, first)), b.mul(offsets, all(width)));
-        let limit = b.intrinsic("usub.sat", &[b.plus(self.bytes, index(1)), width]);
-        b.reduce("and", b.icmp("ult", places, all(limit)))
+        let starts = b.add(all(b.plus(self.skipped, first)), b.mul(offsets, all(width)));
+        b.reduce("and", b.icmp("ult", starts, all(self.places(b, width))))
     }
 }
 

@@ -106,7 +106,8 @@ impl Lowering<'_> {
         // Only near an end of the allocation does it matter which lanes are on.
         let number = |address| b.cast("ptrtoint", address, Ty::I64.lane);
         let width = index(memref.lane().bytes() as usize);
-        b.when(b.xor(all_fit, Ty::BOOL.int(1)), || {
+        let overhangs = b.xor(all_fit, Ty::BOOL.int(1));
+        b.when(b.intrinsic("expect", &[overhangs, Ty::BOOL.zero()]), || {
             self.sweep_rows(access, shape, Sweep::Looped, |_, lanes| {
                 self.each_active_lane(lanes, shape.row, |_, address| {
                     let offset = b.sub(number(address), number(memref.base));
