@@ -20,6 +20,10 @@ fn graph(name: &str) -> Program {
     Program::open(path(name)).unwrap()
 }
 
+fn sample(name: &str) -> Program {
+    Program::open(format!("{}/tests/page/{name}.mlir", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 fn brief() -> Questions {
     Questions::new().brief(true)
 }
@@ -139,6 +143,36 @@ fn steps_end_at_the_candidate_and_show_the_climb() {
 }
 
 #[test]
+fn a_leap_names_its_rules_and_no_hidden_step_moves_the_cost() {
+    let found = report(&sample("leap"), &Options::new(), &Questions::new());
+    let (first, mut before) = (&found["candidates"][0], found["input_cost"].as_f64().unwrap());
+    let leap = list(first, "steps").iter().find(|step| step["rule"].is_null()).unwrap();
+    assert!(list(leap, "rules").contains(&"recognize-contraction".into()), "{leap}");
+    assert!(list(leap, "rules").iter().all(|rule| list(first, "rules").contains(rule)));
+    assert!(list(&found, "what_if").iter().any(|it| it["name"] == "recognize-contraction"));
+    for step in list(first, "steps") {
+        let after = step["cost"].as_f64().unwrap();
+        assert!(step["minor"] == false || (after / before - 1.0).abs() <= 0.001, "{step}");
+        before = after;
+    }
+}
+
+#[test]
+fn costs_ascend_from_what_opt_picks_even_where_the_sum_is_overruled() {
+    let program = sample("overruled");
+    let options = Options::new().cost_model(linsat::Model::named("memory").unwrap());
+    let (optimized, opt) = program.optimize(&options).unwrap();
+    let found = report(&program, &options, &Questions::new());
+    let candidates = list(&found, "candidates");
+    assert!(opt.overruled > 0 && candidates.len() > 1);
+    assert_eq!(candidates[0]["mlir"], optimized.to_string());
+    assert!(candidates.iter().map(|it| it["cost"].as_f64().unwrap()).is_sorted());
+    let alternatives = list(&found, "values").iter().flat_map(|it| list(it, "alternatives"));
+    assert!(alternatives.filter_map(|it| it["cost"].as_f64()).any(|it| it < opt.cost_after));
+    assert!(found["fallbacks"].to_string().contains("prefers as a whole"));
+}
+
+#[test]
 fn pinning_or_forbidding_an_alternative_gives_the_cost_that_was_shown() {
     let (program, options) = (graph("lora_linear"), Options::new());
     let found = report(&program, &options, &Questions::new());
@@ -191,6 +225,7 @@ fn why_not_tells_each_way_in_which_a_rule_can_fail() {
             "lost",
             "insert_slice(%arg0",
         ),
+        ("lora_linear", relaxed(), "regroup-products", "%10", "lost", "= matmul(%arg0, matmul("),
         (
             "lora_linear",
             relaxed(),
@@ -225,15 +260,15 @@ fn each_what_if_is_what_opt_gives_under_those_options() {
         };
         assert_eq!(what_if[key], program.optimize(&options).unwrap().1.cost_after, "{what_if}");
     }
+    let reordering = list(&found, "what_if").iter().find(|it| it["name"] == "swap-operands");
+    assert!(reordering.unwrap()["cost"].as_f64() > found["cost_after"].as_f64());
     let kinds = list(&found, "what_if").iter().map(|it| it["kind"].as_str().unwrap()).dedup();
     assert_eq!(kinds.collect_vec(), ["fp", "model", "group", "rule"]);
 }
 
 #[test]
 fn the_front_holds_a_slower_program_that_needs_less_memory() {
-    let program =
-        Program::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/page/trade.mlir")).unwrap();
-    let found = report(&program, &Options::new(), &brief().what_if(true));
+    let found = report(&sample("trade"), &Options::new(), &brief().what_if(true));
     let front = list(&found, "pareto").iter().filter(|it| it["on_front"] == true);
     let front = front.map(|it| (it["cycles"].as_f64(), it["peak_bytes"].as_f64())).collect_vec();
     assert!(matches!(front[..], [a, b] if a.0 < b.0 && a.1 > b.1), "{}", found["pareto"]);
@@ -278,6 +313,7 @@ fn the_command_line_answers_each_question_or_says_what_is_wrong() {
         ("--profile", 0, "by modelled time"),
         ("--measure -n 2 --threads 1", 0, "and takes"),
         ("--pin %3=1 --forbid %6=2 --mlir -", 0, "-> tensor<1024x1024xf32>"),
+        ("--mlir - --dot -", 2, "only one output"),
         ("--candidate 9", 2, "no candidate 9 among the 5"),
         ("--why-not contractions", 2, "is a group"),
         ("--why-not regroup", 2, "no rule named `regroup`"),
@@ -293,6 +329,19 @@ fn the_command_line_answers_each_question_or_says_what_is_wrong() {
         let (code, text) = explore(&path("matmul_chain"), flags);
         assert!(code == Some(status) && text.contains(words), "{flags}: {code:?}\n{text}");
     }
+}
+
+#[test]
+fn only_mlir_may_take_the_place_of_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("in.mlir").display().to_string();
+    fs::copy(path("matmul_chain"), &file).unwrap();
+    for flag in ["-o", "--dot", "--report"] {
+        let (code, text) = explore(&file, &format!("{flag} {file}"));
+        assert!(code == Some(2) && text.contains("is the input"), "{text}");
+    }
+    assert_eq!(fs::read(&file).unwrap(), fs::read(path("matmul_chain")).unwrap());
+    assert_eq!(explore(&file, &format!("--mlir {file}")).0, Some(0));
 }
 
 #[test]

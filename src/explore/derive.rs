@@ -14,6 +14,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::atlas::{Atlas, Selection, Tree};
+use super::grounds::grounds;
 use super::reextract::Base;
 use super::terms::{Term, Terms};
 use crate::extract::{ClassId, NodeId};
@@ -36,6 +37,8 @@ pub(super) struct Move {
 pub(super) struct Rewrite {
     /// `None` for a leap, where no sequence of moves was found within the budget.
     pub(super) by: Option<Move>,
+    /// The equality of the move, or all those on which the leap rests.
+    pub(super) grounds: Vec<usize>,
     pub(super) old: Term,
     pub(super) new: Term,
     /// The program after it.
@@ -267,6 +270,13 @@ impl Replay<'_> {
         self.work = self.work.saturating_sub(program.len());
         let renamed = self.terms.replace(&program, old, new);
         self.held.iter_mut().for_each(|term| *term = *renamed.get(term).unwrap_or(term));
-        self.rewrites.push(Rewrite { by, old, new, root: self.held[0] });
+        let grounds = match by {
+            Some(by) => vec![by.equality],
+            None => {
+                let terms = [new, old].into_iter().flat_map(|it| self.terms.program(it));
+                grounds(self.atlas, terms.map(|it| self.terms.node(it)).collect())
+            }
+        };
+        self.rewrites.push(Rewrite { by, grounds, old, new, root: self.held[0] });
     }
 }

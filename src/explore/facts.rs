@@ -29,6 +29,8 @@ pub struct Candidate {
 pub(crate) struct Step {
     /// `None` for several rules that could not be told apart.
     pub(crate) rule: Option<String>,
+    /// That rule, or those several.
+    pub(crate) rules: Vec<String>,
     pub(crate) backward: bool,
     /// Whether it only reorders operands.
     pub(crate) minor: bool,
@@ -202,7 +204,7 @@ impl Facts {
         let steps = self.candidates[0].steps.iter().flatten();
         let changes = steps.scan(self.input_cost, |cost, step| {
             let before = std::mem::replace(cost, step.cost.unwrap_or(*cost));
-            Some(if step.rule.as_deref() == Some(rule) { (*cost - before).abs() } else { 0.0 })
+            Some(if step.rules.iter().any(|it| it == rule) { (*cost - before).abs() } else { 0.0 })
         });
         changes.sum()
     }

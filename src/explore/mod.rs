@@ -12,6 +12,7 @@ mod derive;
 mod dot;
 pub(crate) mod facts;
 mod forms;
+mod grounds;
 mod kernels;
 mod listing;
 mod names;

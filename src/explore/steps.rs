@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::atlas::Equality;
 use super::derive::{Derivation, Rewrite, derive};
 use super::facts::{RuleUse, Size, Step};
 use super::{Explorer, Variant};
@@ -10,6 +11,8 @@ use crate::Result;
 
 /// The terms that may be priced for one derivation: about half a second's worth.
 const PRICING_WORK: usize = 400_000;
+/// The share of the cost by which a step must move it to be more than a reordering.
+const NOTICEABLE: f64 = 0.001;
 
 /// The way from the input to one program, block by block.
 pub(crate) struct Way(pub(super) Vec<Derivation>);
@@ -34,10 +37,14 @@ impl Explorer<'_> {
 
     /// The rules on `way`, in the order of their first use.
     pub(crate) fn rules_on(&self, way: &Way) -> Vec<String> {
-        let rules = way.0.iter().zip(&self.atlases).flat_map(|(derivation, atlas)| {
-            derivation.rewrites.iter().filter_map(|it| Some(atlas.equalities[it.by?.equality].rule))
+        let equalities = way.0.iter().zip(&self.atlases).flat_map(|(derivation, atlas)| {
+            derivation.rewrites.iter().flat_map(|it| &it.grounds).map(|&at| &atlas.equalities[at])
         });
-        rules.map(|rule| &*self.rules[rule].name).unique().map(str::to_owned).collect()
+        self.rules_of(equalities)
+    }
+
+    fn rules_of<'e>(&self, equalities: impl Iterator<Item = &'e Equality>) -> Vec<String> {
+        equalities.map(|it| &*self.rules[it.rule].name).unique().map(str::to_owned).collect()
     }
 
     pub(crate) fn steps(&self, way: &Way) -> Result<Vec<Step>> {
@@ -49,28 +56,38 @@ impl Explorer<'_> {
         for (block, (Derivation { terms, rewrites }, atlas)) in
             way.0.iter().zip(&self.atlases).enumerate()
         {
+            let is_minor = |it: &Rewrite| {
+                it.by.is_some_and(|by| atlas.is_minor(&atlas.equalities[by.equality]))
+            };
             let priced = rewrites.par_iter().enumerate().map(|(at, rewrite)| {
-                let is_due = (rewrites.len() - 1 - at) % stride == 0;
+                // A price that stands for many steps must not go to one that is not shown.
+                let left = rewrites.len() - 1 - at;
+                let is_due = left == 0 || stride == 1 || left % stride == 0 && !is_minor(rewrite);
                 is_due.then(|| price(&terms.dag(atlas, rewrite.root)?)).transpose()
             });
             let priced = priced.collect::<Result<Vec<_>>>()?;
-            for (&Rewrite { by, old, new, .. }, cost) in rewrites.iter().zip(priced) {
+            for (rewrite, cost) in rewrites.iter().zip(priced) {
+                let &Rewrite { by, old, new, ref grounds, .. } = rewrite;
                 let equality = by.map(|by| &atlas.equalities[by.equality]);
                 let side = |is_new| Some(&equality?.sides[by?.from ^ usize::from(is_new)]);
                 let look = |term| (terms.node(term), terms.operands(term).clone());
                 let class = atlas.graph.class(terms.node(old));
+                let before: f64 = costs.iter().sum();
                 costs[block] = cost.unwrap_or(costs[block]);
+                let after: f64 = costs.iter().sum();
                 steps.push(Step {
                     rule: equality.map(|it| self.rules[it.rule].name.to_string()),
+                    rules: self.rules_of(grounds.iter().map(|&at| &atlas.equalities[at])),
                     backward: by.is_some_and(|by| by.from == 1),
-                    minor: equality.is_some_and(|it| atlas.is_minor(it)),
+                    // Reordering can make two terms one, and that step must show.
+                    minor: is_minor(rewrite) && (after - before).abs() <= NOTICEABLE * before,
                     value: atlas.names[class].label.clone(),
                     line: atlas.names[class]
                         .place_of(terms.node(old))
                         .map(|at| self.input.line(at)),
                     from: atlas.spell(old, &look, side(false)),
                     to: atlas.spell(new, &look, side(true)),
-                    cost: cost.map(|_| costs.iter().sum()),
+                    cost: cost.map(|_| after),
                 });
             }
         }

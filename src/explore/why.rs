@@ -57,8 +57,8 @@ impl Search<'_> {
         }
         let mut used = FxHashSet::default();
         for (derivation, atlas) in way.0.iter().zip(&explorer.atlases) {
-            for by in derivation.rewrites.iter().filter_map(|it| it.by) {
-                let equality = &atlas.equalities[by.equality];
+            for &at in derivation.rewrites.iter().flat_map(|it| &it.grounds) {
+                let equality = &atlas.equalities[at];
                 let name = &atlas.names[atlas.graph.class(equality.sides[0].root())];
                 used.extend(name.places().map(|at| (&*explorer.rules[equality.rule].name, at)));
             }
@@ -103,7 +103,11 @@ impl Search<'_> {
             return None;
         };
         let [old, form] = atlas.trees(sides)?.map(|side| atlas.forms.of(side.root()));
-        (old != form && !atlas.is_constant(class)).then_some(Demand {
+        // A rule that undoes its own work leads back to the input, which is not what it offers.
+        let is_written =
+            |form| atlas.names[class].written.keys().any(|&it| atlas.forms.of(it) == form);
+        let goes_back = is_written(form) && !is_written(old);
+        (old != form && !goes_back && !atlas.is_constant(class)).then_some(Demand {
             block,
             class,
             form,
@@ -149,7 +153,7 @@ impl Search<'_> {
                     Some(Some(Some(it))) if it.structure != self.first.structure => {
                         let is_cheaper = it.cost < self.first.cost;
                         let but = if is_cheaper {
-                            ", but the model prefers candidate 1 as a whole"
+                            ", which costs less in sum, but was not picked"
                         } else {
                             ""
                         };

@@ -155,3 +155,11 @@ def test_a_model_opens_folded_and_search_opens_a_layer(visit, page_of, name):
     expect(nodes).to_have_count(folded)
     page.locator(".before .layer").first.click()
     assert nodes.count() > folded
+
+
+def test_a_leap_links_to_its_rules(visit):
+    page = visit("leap")
+    page.keyboard.press("3")
+    leap = page.locator("tr", has_text="several rules")
+    leap.get_by_role("button", name="recognize-contraction", exact=True).click()
+    expect(page.locator("#rule .verdict").first).to_contain_text("used")

@@ -24,7 +24,7 @@ use crate::{Error, Model, Options, Program, Report, Result, Rules};
 const LISTING_BYTES: usize = 1 << 20;
 
 const UNDERCUT: &str = "some programs are not listed though their ops cost less in sum than those \
-    of candidate 1, which the model prefers as a whole; they show among the alternatives";
+    of candidate 1";
 
 impl Program {
     /// The cheapest distinct programs that equal the entry function, and answers about them.
@@ -178,7 +178,11 @@ impl Inquiry<'_> {
             facts.input_seconds = seconds.next();
         }
         if self.search.is_undercut() {
-            report.fallbacks.insert(UNDERCUT.to_owned());
+            let why = match report.overruled > 0 && questions.demands.is_empty() {
+                true => "which the model prefers as a whole",
+                false => "since extraction missed them",
+            };
+            report.fallbacks.insert(format!("{UNDERCUT}, {why}; they show among the alternatives"));
         }
         let shown = self.focus(&ways[0], explains, &mut facts)?;
         Ok((facts, shown))

@@ -37,7 +37,7 @@ pub(super) fn rivals(study: &mut Study<'_>) -> Result<Vec<Rival>> {
 
 impl Inquiry<'_> {
     /// Saturates again for each change that can matter. `used` are the rules that lead to the best
-    /// program, the most telling first: without any other, that program is still reached.
+    /// program, the most telling first. One that only reorders operands counts, as others may need it.
     pub(super) fn what_if(&self, used: &[String], rules: &[RuleUse]) -> Result<Vec<WhatIf>> {
         let room = WORK / self.study.report.enodes.max(1);
         let outcome = |kind, name, dags: Option<&[Dag]>, own_cost| {
@@ -79,8 +79,7 @@ impl Inquiry<'_> {
         {
             changes.push((Change::Fp, fp.to_string(), base.clone().fp(fp)));
         }
-        let rules =
-            used.iter().filter_map(|name| rules.iter().find(|it| it.name == *name && !it.minor));
+        let rules = used.iter().filter_map(|name| rules.iter().find(|it| it.name == *name));
         let hoisting = used.iter().filter(|it| *it == HOIST_PADDING);
         let groups = rules.clone().map(|it| (Change::Group, &it.group)).unique_by(|it| it.1);
         let singles = hoisting.chain(rules.map(|it| &it.name)).map(|name| (Change::Rule, name));

@@ -33,7 +33,7 @@ function costChart(steps) {
 function stepTable(steps) {
   const rewrite = (step) => [
     html("div", { class: "row" },
-      step.rule ? ruleLink(step.rule) : "several rules", step.backward && tag("backwards"), isUphill(step) && tag("uphill", "bad")),
+      !step.rule && "several rules:", step.rules.map(ruleLink), step.backward && tag("backwards"), isUphill(step) && tag("uphill", "bad")),
     html("div", { class: "rewrite" }, html("span"), html("code", { class: "faint" }, step.from), code("→"), code(step.to)),
   ];
   const columns = [
@@ -48,7 +48,7 @@ function stepTable(steps) {
 
 // The steps at each line together, and the lines at which the same rules apply, as in a model's layers.
 function groupedSteps(steps) {
-  const rulesOf = (steps) => [...new Set(steps.map(({ rule }) => rule ?? "several rules"))].join(", ");
+  const rulesOf = (steps) => [...new Set(steps.flatMap((step) => step.rules))].join(", ");
   const gain = (steps) => sum(steps, ({ cost, before }) => (cost ?? before) - before);
   const alike = [...groupBy(groupBy(steps, ({ line }) => line).values(), rulesOf)];
   alike.sort(([, a], [, b]) => Math.abs(gain(b.flat())) - Math.abs(gain(a.flat())));
@@ -72,7 +72,7 @@ function derivationView(root) {
   return show(
     note(`${plural(steps.length, "step")}, from the results back to the arguments. `,
       uphill > 0 && `${uphill} of them ${uphill === 1 ? "makes" : "make"} the program dearer, which a greedy pass would not risk. `,
-      hidden > 0 && `Not shown: ${hidden} that only reorder operands.`),
+      hidden > 0 && `Not shown: ${plural(hidden, "reordering")} of operands.`),
     costChart(steps),
     steps.length > MAX_FLAT_STEPS ? groupedSteps(steps) : stepTable(steps));
 }

@@ -32,14 +32,15 @@ function change(cost, base) {
   const share = amount / base;
   if (amount <= 1e-6 * base) return html("span", { class: "faint" }, amount <= 1e-12 * base ? "=" : "≈");
   const [sign, tone] = cost < base ? ["−", "good"] : ["+", "bad"];
-  if (!Number.isFinite(share) || share < 0.001) return html("span", { class: "faint" }, sign + count(amount));
+  if (!Number.isFinite(share)) return html("span", { class: "faint" }, sign + count(amount));
+  if (share < 0.001) return html("span", { class: "faint" }, `${sign}${(100 * share).toPrecision(1)}%`);
   return html("span", { class: tone }, cost >= 2 * base ? `×${count(cost / base)}` : sign + percent(share));
 }
 
 // The call that made this page with `flags` added, ready for a shell.
 function command(...flags) {
   const quote = (word) => (/^[\w%+=:,./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  const text = code([...facts.command, ...flags].map(quote).join(" "));
+  const text = code([...facts.command, ...flags].map((word, at) => [at > 0 && " ", html("span", {}, quote(word))]));
   const copy = ({ target }) => {
     getSelection().selectAllChildren(text);
     navigator.clipboard?.writeText(text.textContent).then(() => (target.textContent = "Copied"), () => {});

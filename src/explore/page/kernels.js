@@ -9,7 +9,7 @@ function kernelsView(root) {
     ["count", "number", (kernels) => kernels.length > 1 && `×${kernels.length}`],
     ["fused ops", "", ([{ ops }]) => code(ops.join(" · "))],
     ["result", "tight wide", ([{ type }]) => html("code", { class: "faint" }, type)],
-    ["lines", "", (kernels) => html("div", { class: "row" }, kernels.map(({ value, line }) => valueLink(value, String(line ?? value))))],
+    ["lines", "", (kernels) => html("div", { class: "row" }, [...groupBy(kernels, ({ value, line }) => line ?? value)].map(([at, [{ value }]]) => valueLink(value, String(at))))],
   ];
   const number = state.candidate + 1;
   root.append(sheet(

@@ -45,7 +45,7 @@ function whatIfView(root) {
     html("div", {},
       section("Under another floating-point mode", whatIfTable(["fp"], "--fp")),
       section("Without a rule or a group",
-        note("The best program needs no rule but these, so leaving out another changes nothing."),
+        note("No other rule is on the way to the best program."),
         whatIfTable(["group", "rule"], "--disable"))),
     html("div", {},
       section("Under another cost model",

@@ -9,7 +9,7 @@ use std::fmt::{self, Formatter};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use self::table::{Table, bytes, change, count, percent, printable, seconds};
+use self::table::{Table, bytes, change, count, percent, plural, printable, seconds};
 use super::facts::{Change, Facts, Kernel, Value};
 
 /// A list that is longer than this is grouped or cut. The report has all of it.
@@ -96,7 +96,10 @@ impl Text<'_> {
             let [cost, versus] = self.versus_first(Some(it.cost));
             let (memory, time) = (or_blank(it.peak_bytes, bytes), or_blank(it.seconds, seconds));
             let versus = if at == 0 { String::new() } else { versus };
-            table.row([(at + 1).to_string(), cost, versus, memory, time, it.summary.clone()]);
+            let mut changes = it.summary.split("; ").map(str::to_owned);
+            let first = changes.next().unwrap_or_default();
+            table.row([(at + 1).to_string(), cost, versus, memory, time, first]);
+            changes.for_each(|change| table.more(&change));
             table.note(&self.rules(at));
         }
         write!(f, "\n{table}")
@@ -136,7 +139,7 @@ impl Text<'_> {
             let change = or_blank(it.cost, |cost| change(cost, self.0.best_cost));
             table.row([flag, cost, change, number(it.candidate), or_blank(it.own_cost, count)]);
         }
-        writeln!(f, "\n{table}The best program needs no other rule.")
+        writeln!(f, "\n{table}No other rule is on the way to the best program.")
     }
 
     fn pareto(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -151,14 +154,14 @@ impl Text<'_> {
                 it.summary.clone(),
             ]);
         }
-        write!(
-            f,
-            "\nTime against peak memory: the front of {} programs.\n{table}",
-            self.0.pareto.len()
-        )
+        let programs = plural(self.0.pareto.len(), "program");
+        write!(f, "\nTime against peak memory: the front of {programs}.\n{table}")
     }
 
     fn kernels(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.0.kernels.is_empty() {
+            return writeln!(f, "\nNo kernels are listed for candidate {}.", self.0.in_view);
+        }
         let mut alike = IndexMap::<_, Vec<_>>::new();
         self.0.kernels.iter().for_each(|it| alike.entry((&it.ops, &it.ty)).or_default().push(it));
         let share = |kernels: &[&Kernel]| kernels.iter().map(|it| it.share).sum::<f64>();
@@ -175,7 +178,7 @@ impl Text<'_> {
     fn saturation(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let sizes = self.0.growth.iter().map(|size| size.enodes).dedup().collect_vec();
         let shown = sizes.iter().rev().step_by(sizes.len().div_ceil(12).max(1)).rev().join(" → ");
-        let iterations = self.0.growth.len().saturating_sub(1);
+        let iterations = plural(self.0.growth.len().saturating_sub(1), "iteration");
         let mut table = Table::new(&[">time", ">matches", ">applied", "rule"]);
         let rules = self.0.rules.iter().filter(|it| it.matches > 0);
         for it in rules.sorted_by(|a, b| b.seconds.total_cmp(&a.seconds)).take(MAX_ROWS) {
@@ -186,6 +189,6 @@ impl Text<'_> {
                 it.name.clone(),
             ]);
         }
-        write!(f, "\nE-nodes over {iterations} iterations: {shown}\n{table}")
+        write!(f, "\nE-nodes over {iterations}: {shown}\n{table}")
     }
 }

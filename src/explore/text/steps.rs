@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::table::{Table, change, count};
+use super::table::{Table, change, count, plural};
 use super::{MAX_ROWS, Text, number, or_blank};
 use crate::explore::facts::{Facts, Step};
 
@@ -41,14 +41,17 @@ impl Text<'_> {
         write!(f, "{table}")?;
         match minor.len() {
             0 => Ok(()),
-            steps => writeln!(f, "Not shown: {steps} that only reorder operands."),
+            steps => writeln!(f, "Not shown: {} of operands.", plural(steps, "reordering")),
         }
     }
 }
 
 fn rule_of(step: &Step) -> String {
-    let rule = step.rule.as_deref().unwrap_or("several rules");
-    if step.backward { format!("{rule}, backwards") } else { rule.to_owned() }
+    match &step.rule {
+        None => format!("several rules: {}", step.rules.join(", ")),
+        Some(rule) if step.backward => format!("{rule}, backwards"),
+        Some(rule) => rule.clone(),
+    }
 }
 
 /// Takes the steps at each line together, and then the lines at which the same rules apply.
@@ -60,7 +63,7 @@ fn grouped_steps(
     let mut lines = IndexMap::<_, (Vec<_>, f64)>::new();
     for &(step, before, after) in steps {
         let (rules, change) = lines.entry(step.line).or_default();
-        rules.push(step.rule.as_deref().unwrap_or("several rules"));
+        rules.extend(&step.rules);
         *change += after.map_or(0.0, |after| after - before);
     }
     let mut alike = IndexMap::<_, (Vec<_>, f64)>::new();
@@ -75,7 +78,7 @@ fn grouped_steps(
         let more =
             if lines.len() > 2 { format!(" and {} more", lines.len() - 2) } else { String::new() };
         let lines = format!("{}{more}", lines.iter().take(2).join(", "));
-        table.row([change(input + total, input), lines, rules.join(", ")]);
+        table.row([change(input + total, input), lines, rules.iter().join(", ")]);
     }
     writeln!(f, "{table}These are {} steps. See those at one line with --at.", steps.len())
 }

@@ -39,7 +39,11 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-/// How `cost` compares with `base`: as a factor, a share or an amount, whichever shows it.
+pub(super) fn plural(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// How `cost` compares with `base`: as a factor or a share, or as an amount if `base` is zero.
 pub(super) fn change(cost: f64, base: f64) -> String {
     let (sign, amount) = (if cost < base { "-" } else { "+" }, (cost - base).abs());
     match amount / base {
@@ -48,7 +52,10 @@ pub(super) fn change(cost: f64, base: f64) -> String {
         share if share.is_finite() && share >= 1.0 && cost > base => {
             format!("×{}", count(cost / base))
         }
-        share if share.is_finite() && share >= 0.001 => format!("{sign}{}", percent(share)),
+        share if share.is_finite() => {
+            let digits = (-(100.0 * share).log10()).ceil().max(1.0) as usize;
+            format!("{sign}{:.digits$}%", 100.0 * share)
+        }
         _ => format!("{sign}{}", count(amount)),
     }
 }
@@ -71,7 +78,12 @@ impl Table {
         self.wrap(cells, "", &last);
     }
 
-    /// More for the last cell of the row above, if there is any.
+    /// Another line for the last cell of the row above.
+    pub(super) fn more(&mut self, text: &str) {
+        self.wrap(vec![String::new(); self.headings.len() - 1], "", text);
+    }
+
+    /// A remark under the last cell of the row above, if there is one.
     pub(super) fn note(&mut self, text: &str) {
         if !text.is_empty() {
             self.wrap(vec![String::new(); self.headings.len() - 1], "  ", text);
@@ -80,9 +92,10 @@ impl Table {
 
     fn wrap(&mut self, mut cells: Vec<String>, indent: &str, text: &str) {
         let mut lines = vec![indent.to_owned()];
+        let is_bare = |line: &str| matches!(line.trim(), "" | "→");
         for word in text.split_inclusive(' ') {
             match lines.last_mut() {
-                Some(line) if line.len() + word.len() <= LAST_COLUMN || line.trim().is_empty() => {
+                Some(line) if line.len() + word.len() <= LAST_COLUMN || is_bare(line) => {
                     line.push_str(word)
                 }
                 _ => lines.push(format!("{indent}    {word}")),

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use itertools::Itertools;
 
-use super::table::Table;
+use super::table::{Table, plural};
 use super::{MAX_ROWS, Text, or_blank};
 use crate::explore::facts::{Outcome, Verdict};
 
@@ -40,7 +40,10 @@ impl Text<'_> {
         match self.0.why_not.len() - told {
             0 if told == 0 => writeln!(f, "That op computes nothing that a rule could match."),
             0 => Ok(()),
-            rest => writeln!(f, "Ask about one of the {rest} other ops with --at."),
+            rest if told == fits => {
+                writeln!(f, "Its pattern misses {}; --at says how.", plural(rest, "other op"))
+            }
+            rest => writeln!(f, "Not shown: {}; ask with --at.", plural(rest, "other op")),
         }
     }
 

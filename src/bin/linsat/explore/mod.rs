@@ -2,10 +2,11 @@
 
 mod rerun;
 
+use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{ArgMatches, Args, Subcommand, value_parser};
 use linsat::{Options, Questions};
 
@@ -97,6 +98,21 @@ fn is_op(name: &str) -> bool {
 }
 
 impl Explore {
+    /// Refuses outputs that would spoil the input or each other. Tells if one is standard output.
+    fn check_outputs(&self) -> Result<bool> {
+        let others = [&self.output, &self.dot, &self.common.report].into_iter().flatten();
+        let is_piped = |path: &&PathBuf| *path == Path::new("-");
+        let input = fs::canonicalize(&self.common.file).ok().filter(|it| it.is_file());
+        let is_input = |path: &&PathBuf| input.is_some() && fs::canonicalize(path).ok() == input;
+        if let Some(path) = others.clone().filter(|it| !is_piped(it)).find(is_input) {
+            bail!("{} is the input, and would be lost; only --mlir writes MLIR", path.display());
+        }
+        match others.chain(&self.mlir).filter(is_piped).count() {
+            2.. => bail!("only one output can go to standard output"),
+            piped => Ok(piped == 1),
+        }
+    }
+
     fn options(&self, console: &Console) -> Result<Options> {
         let mut options = self.common.options(console)?;
         options = self.entry.iter().fold(options, Options::entry);
@@ -133,11 +149,10 @@ impl Explore {
 
 pub(crate) fn run(Command::Explore(args): &Command, console: &Console) -> Result<bool> {
     let (matches, command) = rerun::this_call();
+    let is_piped = args.check_outputs()?;
     let program = files::read_program(&args.common.file, console)?;
     let found = program.explore(&args.options(console)?, &args.questions(&matches))?;
     let mut outputs = Outputs::default();
-    let paths = [&args.output, &args.mlir, &args.dot, &args.common.report];
-    let is_piped = paths.into_iter().flatten().any(|path| path == Path::new("-"));
     if is_piped {
         console.idle();
     }
