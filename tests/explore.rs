@@ -150,6 +150,9 @@ fn a_leap_names_its_rules_and_no_hidden_step_moves_the_cost() {
     assert!(list(leap, "rules").contains(&"recognize-contraction".into()), "{leap}");
     assert!(list(leap, "rules").iter().all(|rule| list(first, "rules").contains(rule)));
     assert!(list(&found, "what_if").iter().any(|it| it["name"] == "recognize-contraction"));
+    for it in list(&found, "what_if").iter().filter(|it| it["candidate"] == 1) {
+        assert!(it["cost"].as_f64() <= first["cost"].as_f64().map(|cost| 1.05 * cost), "{it}");
+    }
     for step in list(first, "steps") {
         let after = step["cost"].as_f64().unwrap();
         assert!(step["minor"] == false || (after / before - 1.0).abs() <= 0.001, "{step}");

@@ -117,11 +117,18 @@ impl<'a> Study<'a> {
     /// The program whose entry function has `dags`, one for each space, as `opt` would print it.
     pub(super) fn program(&self, dags: &[Dag]) -> Result<Program> {
         let block = Pass::new(self.program, self.options)?.decode(self.body(dags));
-        let block = block.map_err(|error| self.program.source.explain(error))?;
-        let mut module = self.program.module.clone();
-        let is_entry = |op: &Op| Function::of(op).is_some_and(|it| it.name == self.entry);
+        self.program.with_block(self.entry, block)
+    }
+}
+
+impl Program {
+    /// This program with `block`, just decoded, as the body of the function `entry`.
+    pub(super) fn with_block(&self, entry: &str, block: Result<Block>) -> Result<Self> {
+        let block = block.map_err(|error| self.source.explain(error))?;
+        let mut module = self.module.clone();
+        let is_entry = |op: &Op| Function::of(op).is_some_and(|it| it.name == entry);
         let entry = module.ops.iter_mut().find(|op| is_entry(op));
         entry.ok_or_else(|| Error::internal("the entry is lost"))?.regions[0].blocks[0] = block;
-        Ok(Program { source: self.program.source.clone(), module })
+        Ok(Self { source: self.source.clone(), module })
     }
 }

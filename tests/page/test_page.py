@@ -163,3 +163,10 @@ def test_a_leap_links_to_its_rules(visit):
     leap = page.locator("tr", has_text="several rules")
     leap.get_by_role("button", name="recognize-contraction", exact=True).click()
     expect(page.locator("#rule .verdict").first).to_contain_text("used")
+
+
+def test_a_narrow_window_answers_a_click_in_sight(visit):
+    page = visit("attention", viewport={"width": 420, "height": 800})
+    page.locator(".before .node", has_text="%13 =").click()
+    expect(page.locator(".inspector h2")).to_have_text("%13")
+    expect(page.locator(".inspector .alternative").first).to_be_in_viewport()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::api::optimize::Pass;
 use crate::api::{Options, Program, forbid};
-use crate::ir::{Attribute, Block, ElementsData, Function, Module, Op, Resource};
+use crate::ir::{Attribute, ElementsData, Function, Module, Op, Resource};
 use crate::mlir::{self, Source};
 use crate::term::{self, Body};
 use crate::{Error, Result};
@@ -24,7 +24,8 @@ pub(super) struct Printer {
 impl Printer {
     /// As `opt` prints it.
     pub(super) fn folded(&self, body: &Body) -> Result<Program> {
-        self.with_block(Pass::new(&self.program, &self.options)?.decode(body.clone()))
+        let block = Pass::new(&self.program, &self.options)?.decode(body.clone());
+        self.program.with_block(&self.entry, block)
     }
 
     /// With the arithmetic on weights still in it, which takes no time.
@@ -32,19 +33,7 @@ impl Printer {
         let forbidden = &self.options.forbidden;
         let mut block = term::decode_without(body, forbidden);
         block.iter_mut().for_each(|block| forbid::generalize(block, forbidden));
-        self.with_block(block)
-    }
-
-    fn with_block(&self, block: Result<Block>) -> Result<Program> {
-        let mut program = self.program.clone();
-        let block = block.map_err(|error| program.source.explain(error))?;
-        let entry = program.module.ops.iter_mut().find(|op| self.is_entry(op));
-        entry.ok_or_else(lost)?.regions[0].blocks[0] = block;
-        Ok(program)
-    }
-
-    fn is_entry(&self, op: &Op) -> bool {
-        Function::of(op).is_some_and(|function| function.name == self.entry)
+        self.program.with_block(&self.entry, block)
     }
 
     pub(super) fn elides(&self) -> bool {
@@ -64,7 +53,7 @@ impl Printer {
     /// The function alone and without weights, its text, and the function that this reads as.
     pub(super) fn sketch(&self, body: &Body) -> Result<(Op, String, Op)> {
         let mut ops = self.unfolded(body)?.module.ops;
-        ops.retain(|op| self.is_entry(op));
+        ops.retain(|op| Function::of(op).is_some_and(|it| it.name == self.entry));
         elide(&mut ops, &Arc::new(Resource::elided("__elided__".into())));
         let mut module = Module { ops, ..Module::default() };
         let text = mlir::print_to_string(&module);

@@ -16,6 +16,8 @@ use crate::{FpMode, Model, Options, Result};
 const WORK: usize = 70_000;
 /// How many of the programs that were found are placed in the plane, for each of the two axes.
 const POINTS: usize = 24;
+/// A candidate in a layout that moves its cost by more than this share is not called that candidate.
+const LAYOUT_SHARE: f64 = 0.05;
 
 /// What another cost model picks from the same e-graphs.
 pub(super) struct Rival {
@@ -42,7 +44,11 @@ impl Inquiry<'_> {
         let room = WORK / self.study.report.enodes.max(1);
         let outcome = |kind, name, dags: Option<&[Dag]>, own_cost| {
             let cost = dags.map(|dags| total(self.pricing, dags)).transpose()?;
-            let candidate = dags.and_then(|dags| self.number(structure(dags)));
+            let is_alike = |number: &usize| {
+                let own = self.variants[number - 1].cost;
+                cost.is_some_and(|cost| (cost - own).abs() <= LAYOUT_SHARE * own)
+            };
+            let candidate = dags.and_then(|dags| self.number(structure(dags))).filter(is_alike);
             Ok(WhatIf { kind, name, cost, own_cost, candidate })
         };
         let try_one = |(at, (kind, name, options)): (usize, (Change, String, Options))| {

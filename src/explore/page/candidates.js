@@ -20,7 +20,7 @@ function candidatesView(root) {
     ["against 1", "number", ({ cost }, at) => at > 0 && change(cost, firstCost)],
     ["memory", "number wide", ({ peak_bytes }) => isKnown(peak_bytes) && bytes(peak_bytes)],
     ["measured", "number", (it) => isKnown(it.seconds) && seconds(it.seconds)],
-    ["how it differs, and the rules that lead to it", "summary", (it, at) => [candidateLink(at + 1, code(it.summary.replaceAll("; ", "\n"))), ruleList(it, at)]],
+    ["how it differs, by which rules", "summary", (it, at) => [candidateLink(at + 1, code(it.summary.replaceAll("; ", "\n"))), ruleList(it, at)]],
   ];
   const input = [
     ` The input costs ${count(input_cost)}`,

@@ -40,7 +40,7 @@ function stepTable(steps) {
     ["", "number faint wide", ({ number }) => String(number)],
     ["line", "number", ({ line, value }) => isKnown(line) && valueLink(value, String(line))],
     ["rewrite", "", rewrite],
-    ["cost after", "number", ({ cost }) => isKnown(cost) && count(cost)],
+    ["cost", "number", ({ cost }) => isKnown(cost) && count(cost)],
     ["change", "number", ({ cost, before }) => isKnown(cost) && change(cost, before)],
   ];
   return table(columns, steps, (step) => (isUphill(step) ? "uphill" : undefined));

@@ -16,7 +16,8 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const byId = (id) => document.getElementById(id);
 const classes = (...names) => names.filter(Boolean).join(" ");
-const code = (text) => html("code", {}, text);
+// A long expression breaks after a bracket, rather than inside a name.
+const code = (text) => html("code", {}, text.split(/(?<=\()/).map((part, at) => [at > 0 && html("wbr"), part]));
 const note = (...children) => html("p", { class: "note" }, children);
 const tag = (text, tone) => html("span", { class: classes("tag", tone) }, text);
 const link = (content, onclick) => html("button", { type: "button", class: "link", onclick }, content);

@@ -40,7 +40,7 @@ function change(cost, base) {
 // The call that made this page with `flags` added, ready for a shell.
 function command(...flags) {
   const quote = (word) => (/^[\w%+=:,./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  const text = code([...facts.command, ...flags].map((word, at) => [at > 0 && " ", html("span", {}, quote(word))]));
+  const text = html("code", {}, [...facts.command, ...flags].map((word, at) => [at > 0 && " ", html("span", {}, quote(word))]));
   const copy = ({ target }) => {
     getSelection().selectAllChildren(text);
     navigator.clipboard?.writeText(text.textContent).then(() => (target.textContent = "Copied"), () => {});
