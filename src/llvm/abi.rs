@@ -44,6 +44,9 @@ pub(crate) struct Context {
     pub(crate) parallel: unsafe extern "C" fn(*const Context, Body, *const c_void, usize) -> bool,
     /// Takes the UTF-8 message of a failed check, as an address and a length.
     pub(crate) fail: unsafe extern "C" fn(*const Context, *const u8, usize, Site),
+    /// The address below which a recursion fails. A parallel body calls no recursive function, so
+    /// this is on the stack of the thread that entered.
+    pub(crate) stack_floor: usize,
 }
 
 /// A member of [`Context`], as its offset in bytes.
@@ -54,6 +57,7 @@ pub(super) enum Service {
     Free = offset_of!(Context, free),
     Parallel = offset_of!(Context, parallel),
     Fail = offset_of!(Context, fail),
+    StackFloor = offset_of!(Context, stack_floor),
 }
 
 /// The position of an op that can fail, as one register: negative if it has none.

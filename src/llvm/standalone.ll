@@ -1,6 +1,6 @@
 ; The context of code that runs without linsat: one thread, the C heap, and an abort on a failure.
 ; Its members are in the order of `abi::Context`.
-@linsat.context = private constant [4 x ptr] [ptr @linsat.allocate, ptr @linsat.free, ptr @linsat.parallel, ptr @linsat.fail]
+@linsat.context = private constant [5 x ptr] [ptr @linsat.allocate, ptr @linsat.free, ptr @linsat.parallel, ptr @linsat.fail, ptr null]
 
 ; 0 before the globals are initialized, 1 meanwhile and 2 afterwards.
 @linsat.stage = internal global i32 0

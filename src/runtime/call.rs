@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::allocator::{Allocator, Borrower};
 use super::pool::Pool;
+use super::stack;
 use crate::ir::Bytes;
 use crate::llvm::abi::{Body, Context, Entry, Site};
 use crate::{Error, Result};
@@ -28,7 +29,7 @@ impl Call<'_> {
         allocator: &Arc<Allocator>,
         body: impl FnOnce(&Call<'_>) -> T,
     ) -> T {
-        let context = Context { allocate, free, parallel, fail };
+        let context = Context { allocate, free, parallel, fail, stack_floor: stack::floor() };
         let call = Call { context, pool, allocator, error: OnceLock::new() };
         allocator.serve(call.borrower(), || body(&call))
     }

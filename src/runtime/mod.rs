@@ -8,8 +8,8 @@
 //! - A call that fails leaves nothing allocated, and the executable fit for the next.
 //! - Any number of threads may call one executable at once.
 //!
-//! The module is trusted as any program is: to stay within its buffers, and not to write to its
-//! arguments or its constants.
+//! Generated kernels are trusted to stay within their buffers, and not to write to arguments or
+//! constants. What a user wrote checks its own accesses.
 
 mod allocator;
 mod block;
@@ -18,6 +18,7 @@ mod executable;
 mod globals;
 mod pool;
 mod signature;
+mod stack;
 #[cfg(test)]
 mod tests;
 

@@ -15,6 +15,7 @@ use crate::llvm::text::{Operand, Ty, index, symbol};
 
 /// The memory of a function's `memref.alloca`s. Those that do not fit the stack are on the heap.
 pub(super) struct Frame {
+    pub(super) is_recursive: bool,
     stack_bytes_left: u64,
     /// The addresses of those on the stack.
     pub(super) stack: Vec<Operand>,
@@ -25,12 +26,17 @@ pub(super) struct Frame {
 impl Frame {
     /// Room for a kernel's scratch, and a small part of any thread's stack.
     pub(super) fn new() -> Self {
-        Self { stack_bytes_left: 256 << 10, stack: Vec::new(), cells: Vec::new() }
+        Self {
+            is_recursive: false,
+            stack_bytes_left: 256 << 10,
+            stack: Vec::new(),
+            cells: Vec::new(),
+        }
     }
 
     /// For a function that may be on the stack thousands of times.
     pub(super) fn recursive() -> Self {
-        Self { stack_bytes_left: 128, ..Self::new() }
+        Self { is_recursive: true, stack_bytes_left: 128, ..Self::new() }
     }
 }
 

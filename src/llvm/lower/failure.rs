@@ -12,10 +12,21 @@ pub(super) fn site(op: &Op) -> Operand {
 }
 
 impl Lowering<'_> {
+    fn member(&self, service: Service) -> Operand {
+        self.b.load(Ty::PTR, self.b.offset(self.context, Lane::Int(8), index(service as usize)))
+    }
+
+    /// Fails at the call `op` if the stack is nearly full. Counting calls is not enough, since a
+    /// frame holds the vectors that are spilled.
+    pub(super) fn require_stack(&self, op: &Op) {
+        let top = self.b.call(Ty::PTR, "llvm.stacksave.p0", &[]);
+        let has_room = self.b.icmp("ugt", top, self.member(Service::StackFloor));
+        self.require(op, has_room, "calls nest too deeply for the stack");
+    }
+
     /// The text of a call to one of the context's services, which returns a `result`.
     pub(super) fn service(&self, result: &str, service: Service, arguments: &[Operand]) -> String {
-        let slot = self.b.offset(self.context, Lane::Int(8), Ty::I64.int(service as i64));
-        let function = self.b.load(Ty::PTR, slot);
+        let function = self.member(service);
         format!("call {result} {function:#}({}, {})", self.context, list(arguments))
     }
 

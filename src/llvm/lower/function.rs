@@ -96,6 +96,9 @@ impl Lowering<'_> {
         let Some(&callee) = self.environment.symbols.functions.get(name) else {
             return self.runner_call(op, name);
         };
+        if self.frame.is_recursive {
+            self.require_stack(op);
+        }
         let arguments = self.pieces(&op.operands)?;
         let (succeeded, results) = call(&self.b, self.types, callee, self.context, &arguments)?;
         self.leave_unless(succeeded, || {});

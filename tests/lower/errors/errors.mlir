@@ -52,3 +52,12 @@ func.func @f() -> memref<2xvector<4xf32>> { // <- here
   %m = memref.alloc() : memref<2xvector<4xf32>>
   return %m : memref<2xvector<4xf32>>
 }
+// -----
+// FAILS: calls nest too deeply for the stack
+func.func @f(%m: memref<16x128xf64>) {
+  %c0 = arith.constant 0 : index
+  %v = vector.load %m[%c0, %c0] : memref<16x128xf64>, vector<16x128xf64>
+  func.call @f(%m) : (memref<16x128xf64>) -> () // <- here
+  vector.store %v, %m[%c0, %c0] : memref<16x128xf64>, vector<16x128xf64>
+  return
+}
