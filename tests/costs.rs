@@ -118,6 +118,7 @@ fn the_peak_overrules_the_sum_and_the_rules_lead_to_its_pick() {
         let options = Options::new().cost_model(named("memory")).explain(true);
         let (picked, found) = program.optimize(&options).unwrap();
         assert!(found.score_after <= found.score_before && found.cost_after <= found.cost_before);
+        assert!(found.lower_bound <= found.cost_after);
         assert_eq!(report(&picked, named("memory")).score_before, found.score_after);
         assert_eq!(
             found.rules_used.is_empty(),
@@ -184,7 +185,8 @@ fn a_forbidden_op_outweighs_any_model() {
         return %y : tensor<9002x9000xf32> }"
         .parse()
         .unwrap();
-    for model in Model::built_in() {
+    let loves_pads = Model::from_formulas("", "version 1\npad = 1\ndefault = inf").unwrap();
+    for model in Model::built_in().into_iter().chain([loves_pads]) {
         let options = Options::new().cost_model(model).forbid("tensor.pad");
         assert!(!program.optimize(&options).unwrap().0.to_string().contains("tensor.pad"));
     }
@@ -274,6 +276,7 @@ fn the_command_line_takes_names_and_files() {
         ("opt f.mlir --cost f.mlir", "f.mlir:1:1"),
         ("costs f.mlir none.mlir", "none.mlir"),
         ("costs f.mlir --svg no/such.svg", "no folder"),
+        ("costs f.mlir --svg out --csv ./out", "two outputs"),
         ("costs f.mlir --only --cost slow.json --cost ./slow.json", "have the name `slow`"),
     ] {
         let (status, _, message) = linsat(folder, line);

@@ -21,6 +21,6 @@ pub(crate) use machine::{Analytic, Machine, op_cycles};
 pub(crate) use model::Whole;
 pub use model::{CostModel, Model};
 pub use operation::Operation;
-pub(crate) use operation::{Operand, Producer, bytes};
+pub(crate) use operation::{Operand, Producer, bytes, count, size};
 pub(crate) use pricing::Pricing;
 pub(crate) use rates::{Rates, Resource, Table};

@@ -73,12 +73,16 @@ impl<'a> Operand<'a> {
     }
 }
 
-fn size(dim: &Dim) -> f64 {
+pub(crate) fn size(dim: &Dim) -> f64 {
     dim.estimate().max(0.0)
 }
 
+pub(crate) fn count(dims: &[Dim]) -> f64 {
+    dims.iter().map(size).product()
+}
+
 pub(crate) fn elements(ty: &TermType) -> f64 {
-    ty.shape.iter().map(size).product()
+    count(&ty.shape)
 }
 
 pub(crate) fn bytes(ty: &TermType) -> f64 {

@@ -9,9 +9,9 @@ use crate::extract::Cost;
 use crate::term::{Dag, EGraph, Forbidden, Known, Node, Operator, TermId, parts};
 use crate::{Error, Result};
 
-/// A term with a forbidden op costs more than all the others together, up to this, so that
-/// hundreds of them add up without saturating. The term stays: the input is always a candidate.
-const MAX_PENALTY: Cost = Cost::new(1 << 55);
+/// A term with a forbidden op costs more than all the others together. That is at most about this,
+/// so that hundreds of them add up without saturating. The term stays: the input is always a candidate.
+const MAX_PENALTY: u128 = 1 << 55;
 
 /// A cost model for one CPU, and the ops to avoid at any cost.
 #[derive(Clone)]
@@ -77,12 +77,7 @@ impl Pricing {
             let is_outside = self.allowed.as_ref().is_some_and(|nodes| !nodes.contains(node));
             Ok((self.model.price(&op)?, is_outside || self.forbidden.bars(operator, &types)))
         });
-        let priced = priced.collect::<Result<Vec<_>>>()?;
-        let penalty = priced.iter().map(|&(cost, _)| cost).sum::<Cost>().min(MAX_PENALTY);
-        Ok(priced
-            .iter()
-            .map(|&(cost, barred)| if barred { cost + penalty } else { cost })
-            .collect())
+        Ok(penalized(&priced.collect::<Result<Vec<_>>>()?))
     }
 
     /// Whether some term of `dag` needs a forbidden op.
@@ -92,6 +87,18 @@ impl Pricing {
             self.forbidden.bars(&term.operator, &operands)
         })
     }
+}
+
+/// The costs, with a penalty on each that is barred. They are scaled down if it could not outweigh
+/// them otherwise, as when a model answers infinity.
+fn penalized(priced: &[(Cost, bool)]) -> Vec<Cost> {
+    let total: u128 = priced.iter().map(|(cost, _)| u128::from(cost.get())).sum();
+    let bars_any = priced.iter().any(|&(_, barred)| barred);
+    let divisor = if bars_any { total.div_ceil(MAX_PENALTY).max(1) as u64 } else { 1 };
+    let scaled = |cost: Cost| Cost::new(cost.get().div_ceil(divisor));
+    let penalty = priced.iter().map(|&(cost, _)| scaled(cost)).sum();
+    let charge = |barred| if barred { penalty } else { Cost::new(0) };
+    priced.iter().map(|&(cost, barred)| scaled(cost) + charge(barred)).collect()
 }
 
 /// The term `id` as an operand.

@@ -40,6 +40,8 @@ pub(crate) struct Drawn {
     pub(crate) candidates: Vec<Candidate>,
     /// How many others were too large to time.
     pub(crate) too_large: usize,
+    /// Whether drawing ended early, because more would not fit in memory.
+    pub(crate) fills_memory: bool,
 }
 
 impl Candidate {
@@ -68,10 +70,11 @@ pub(crate) fn draw_candidates(
     let (mut rng, mut latest) = (Rng::with_seed(seed), input.dags.clone());
     let mut seen = FxHashSet::from_iter([input.planned.fingerprint()]);
     let (mut total_bytes, mut in_vain) = (input.planned.resident_bytes(), 0);
-    let mut drawn = Drawn { candidates: vec![input], too_large: 0 };
+    let mut drawn = Drawn { candidates: vec![input], too_large: 0, fills_memory: false };
     for &chance in CHANCES.iter().cycle() {
-        if drawn.candidates.len() >= wanted || in_vain == PATIENCE || total_bytes > MAX_TOTAL_BYTES
-        {
+        let is_done = drawn.candidates.len() >= wanted || in_vain == PATIENCE;
+        drawn.fills_memory = !is_done && total_bytes > MAX_TOTAL_BYTES;
+        if is_done || drawn.fills_memory {
             break;
         }
         in_vain += 1;

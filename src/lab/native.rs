@@ -1,20 +1,47 @@
 //! Terms as native code, with no detour through MLIR: the very kernels that `run` would call.
 
+use std::hash::{DefaultHasher, Hasher};
+use std::io;
+
 use fastrand::Rng;
 use indexmap::IndexMap;
 
 use crate::codegen::{self, Code, Definition};
 use crate::fuse::Setting;
-use crate::ir::{ElementType, Elements, ElementsData, Scalar};
+use crate::ir::{ElementType, Elements, ElementsData, Module, Scalar};
 use crate::llvm::Target;
 use crate::runtime::Executable;
 use crate::term::Body;
-use crate::{Result, Tensor};
+use crate::{Error, Result, Tensor, mlir};
 
 const ENTRY: &str = "timed";
 
 /// One compiled function. Its arguments and results have the types that they are stored in.
 pub(crate) struct Native(Executable);
+
+fn generate(
+    body: Body,
+    callees: &IndexMap<String, Definition>,
+    setting: Setting,
+) -> Result<Module> {
+    let entry = Definition { code: Code::Terms(body), by_user: false };
+    Ok(codegen::generate(ENTRY, &entry, callees, Vec::new(), setting)?.module)
+}
+
+/// Hashes a text that may hold gigabytes of weights, as it is written.
+#[derive(Default)]
+struct Hashing(DefaultHasher);
+
+impl io::Write for Hashing {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 impl Native {
     pub(crate) fn compile(
@@ -23,9 +50,19 @@ impl Native {
         target: &Target,
         setting: Setting,
     ) -> Result<Self> {
-        let entry = Definition { code: Code::Terms(body), by_user: false };
-        let module = codegen::generate(ENTRY, &entry, callees, Vec::new(), setting)?.module;
+        let module = generate(body, callees, setting)?;
         Executable::load(&module, target, setting.fp, setting.threads).map(Self)
+    }
+
+    /// A hash of all that [`compile`](Self::compile) would hand on: kernels, callees and weights.
+    pub(crate) fn digest(
+        body: Body,
+        callees: &IndexMap<String, Definition>,
+        setting: Setting,
+    ) -> Result<u64> {
+        let mut text = Hashing::default();
+        mlir::print(&generate(body, callees, setting)?, &mut text).map_err(Error::internal)?;
+        Ok(text.0.finish())
     }
 
     pub(crate) fn call(&self, arguments: &[Tensor]) -> Result<Vec<Tensor>> {

@@ -3,10 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::work::count;
 use super::{digest, traffic, work};
 use crate::Result;
-use crate::cost::{Rates, Resource, Table};
+use crate::cost::{Rates, Resource, Table, count};
 use crate::fuse::{
     Buffer, BufferId, Entry, Expr, Item, Kernel, Plan, Setting, Source, Stage, fuse,
 };

@@ -100,6 +100,8 @@ impl Judge<'_> {
         }
         if let Some(Rival { dag, sum, choice }) = best {
             (pick.dag, pick.cost_after) = (dag, self.optimizer.pricing.value(sum));
+            // A term can cost less in a program than its e-node did in the e-graph.
+            pick.lower_bound = pick.lower_bound.min(pick.cost_after);
             (verdict.after, verdict.overruled) = (to_beat, true);
             if self.optimizer.explain {
                 let nodes = choice.iter().map(|node| space.terms[node.index()].node.clone());

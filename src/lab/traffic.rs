@@ -7,8 +7,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::planned::bytes;
-use super::work::{cone, count, size};
-use crate::cost::{Cpu, Resource, Table};
+use super::work::cone;
+use crate::cost::{Cpu, Resource, Table, count, size};
 use crate::fuse::{
     Access, BufferId, Call, Expr, Item, Plan, Product, Setting, Stage, Vectorization,
 };

@@ -1,22 +1,13 @@
 //! Counting the instructions of one loop nest, as the back end will emit it.
 
-use crate::cost::{Resource, Table, op_cycles};
+use crate::cost::{Resource, Table, count, op_cycles, size};
 use crate::fuse::{Access, Expr, ExprId, Product, Setting, Stage, Tile, Vectorization};
 use crate::ir::{ElementType, Plain};
-use crate::term::Dim;
 
 /// The accumulators that keep a core's adders busy.
 const BUSY_ACCUMULATORS: f64 = 4.0;
 /// A reduction with no more terms is unrolled, and its neighbours then hide its latency.
 const UNROLLED_TERMS: f64 = 9.0;
-
-pub(super) fn size(dim: &Dim) -> f64 {
-    dim.estimate().max(0.0)
-}
-
-pub(super) fn count(dims: &[Dim]) -> f64 {
-    dims.iter().map(size).product()
-}
 
 /// The expressions that `root` is computed from, short of the reduction.
 pub(super) fn cone(stage: &Stage, root: ExprId) -> Vec<ExprId> {

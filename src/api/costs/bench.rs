@@ -73,6 +73,11 @@ impl<'a> Bench<'a> {
         Native::compile(self.study.body(dags), &self.callees, &self.target, self.study.setting())
     }
 
+    /// A hash of the code that `dags` become.
+    pub(super) fn digest(&self, dags: &[Dag]) -> Result<u64> {
+        Native::digest(self.study.body(dags), &self.callees, self.study.setting())
+    }
+
     /// Checks the results of each of `programs` against those of the first, which is the input.
     pub(super) fn check(&self, programs: &[Native]) -> Result<()> {
         let expected = self.results(&programs[0])?;

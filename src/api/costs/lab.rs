@@ -10,11 +10,11 @@ use super::{Cache, LabProgress, Model, Score, Scorecard};
 use crate::api::study::Study;
 use crate::cost::Pricing;
 use crate::lab::statistics::spearman;
-use crate::lab::{Candidate, Drawn, Native, Planned, Rounds, Timings};
+use crate::lab::{Candidate, Drawn, Ledger, Native, Planned, Rounds, Timings};
 use crate::lab::{digest, draw_candidates, wall_clock};
 use crate::{Error, Options, Program, Result, Tensor};
 
-/// With fewer programs a rank correlation says nothing.
+/// With fewer programs a rank correlation says nothing, and noise passes for a change of speed.
 const MIN_RANKED: usize = 3;
 /// The noise is the difference between two halves of the rounds.
 const MIN_ROUNDS: usize = 2;
@@ -136,21 +136,20 @@ impl Lab {
         let mut study = Study::as_compiled(program, &self.options)?;
         (self.listener)(LabProgress::Drawing);
         let assemble = |dags: &[_]| study.body(dags);
-        let Drawn { candidates: mut programs, too_large } =
+        let Drawn { candidates: mut programs, too_large, fills_memory } =
             draw_candidates(&study.spaces, &assemble, study.setting(), self.candidates, self.seed)?;
         let count = programs.len();
         let opinions =
             self.models.iter().map(|model| self.ask(model, &mut study, &mut programs, count));
         let opinions: Vec<_> = opinions.try_collect()?;
 
-        let terms = programs[..count].iter().map(|it| format!("{:?}", it.dags)).collect_vec();
-        let Options { fp, threads, cpu, .. } = &self.options;
-        let experiment = digest(&(terms, format!("{fp:?}"), threads, cpu, self.seed));
         let (bench, made_up) = Bench::new(&mut study, self.seed)?;
         let timings = Timings::open(&self.cache);
+        let kernels = programs.iter().map(|program| program.planned.fingerprint()).collect();
+        let ledger = Ledger::new(&timings, self.identity(&bench, &programs[..count])?, kernels);
         let total =
             self.rounds.unwrap_or((TURNS / count / ROUNDS_PER_LOAD).clamp(2, 10) * ROUNDS_PER_LOAD);
-        let (rounds, resumed_rounds) = self.time(&bench, &programs, total, &timings, experiment)?;
+        let (rounds, resumed_rounds) = self.time(&bench, &programs, total, ledger)?;
 
         let (all, (noise, ceiling)) = (rounds.seconds(), rounds.noise(count));
         let (seconds, fastest) = (&all[..count], all.iter().copied().fold(f64::INFINITY, f64::min));
@@ -160,6 +159,7 @@ impl Lab {
             (made_up > 0)
                 .then(|| format!("{made_up} weights that the file leaves out were made up")),
         );
+        notes.extend(fills_memory.then(|| format!("memory has room for only {count} candidates")));
         let scores = self.models.iter().zip(opinions).map(|(model, opinion)| {
             // What is too large to time is taken to be no better than the worst of the rest.
             let slowest = all.iter().copied().fold(0.0, f64::max);
@@ -186,7 +186,7 @@ impl Lab {
             models: scores.collect(),
             seconds: seconds.to_vec(),
             fastest_seconds: fastest,
-            noise,
+            noise: (count >= MIN_RANKED).then_some(noise),
             ceiling: (count >= MIN_RANKED).then_some(ceiling),
             too_large,
             rounds: total,
@@ -223,20 +223,26 @@ impl Lab {
         Ok(Opinion { costs, sums, pick_cost, pick: place })
     }
 
-    /// All the rounds, and how many of them were in the cache. A round counts only if it timed
-    /// every one of `programs`, since times from different days do not compare.
+    /// A hash of all that the times of `candidates` depend on, but for the machine. The input's
+    /// code stands for what terms do not hold, such as callees and weights, and for the back end.
+    fn identity(&self, bench: &Bench<'_>, candidates: &[Candidate]) -> Result<u64> {
+        let terms = candidates.iter().map(|it| format!("{:?}", it.dags)).collect_vec();
+        let Options { fp, threads, cpu, .. } = &self.options;
+        // A debug build takes microseconds longer to make a call.
+        let setting = (format!("{fp:?}"), threads, cpu, self.seed, cfg!(debug_assertions));
+        Ok(digest(&(terms, bench.digest(&candidates[0].dags)?, setting)))
+    }
+
+    /// All the rounds, and how many of them were in the cache.
     fn time(
         &self,
         bench: &Bench<'_>,
         programs: &[Candidate],
         total: usize,
-        timings: &Timings,
-        experiment: u64,
+        mut ledger: Ledger<'_>,
     ) -> Result<(Rounds, usize)> {
-        let kernels = programs.iter().map(|program| program.planned.fingerprint()).collect_vec();
-        let keys = |round: usize| kernels.iter().map(move |it| digest(&(experiment, round, it)));
-        let kept = |round| keys(round).map(|key| timings.get(key)).collect();
-        let mut rounds = Rounds((0..total).filter(|_| self.resume).map_while(kept).collect());
+        let kept = (0..total).filter(|_| self.resume).map_while(|_| ledger.read());
+        let mut rounds = Rounds(kept.collect());
         let (resumed, mut natives) = (rounds.0.len(), Vec::new());
         for done in resumed..total {
             if done == resumed || done % ROUNDS_PER_LOAD == 0 {
@@ -255,8 +261,7 @@ impl Lab {
             (self.listener)(LabProgress::Timing { done, total });
             let call =
                 |at: usize| (self.stopwatch)(&programs[at].planned, &natives[at], &bench.arguments);
-            let seconds = rounds.run(natives.len(), call)?;
-            timings.put(&keys(done).zip(seconds.iter().copied()).collect_vec());
+            ledger.write(rounds.run(natives.len(), call)?);
         }
         Ok((rounds, resumed))
     }

@@ -13,6 +13,10 @@ use crate::{Error, Result};
 const PANEL_PIXELS: u32 = 400;
 const MAX_COLUMNS: usize = 3;
 const LEGEND_ROW_PIXELS: u32 = 20;
+/// What a character of the legend takes, at most but for odd names, and what an entry's mark does.
+const LEGEND_CHAR_PIXELS: usize = 8;
+const LEGEND_MARK_PIXELS: usize = 40;
+const PICK: &str = "the model's pick";
 const FONT: &str = "sans-serif";
 const GREY: RGBColor = RGBColor(150, 150, 150);
 const GRID: RGBColor = RGBColor(232, 232, 232);
@@ -28,6 +32,11 @@ type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 fn colour(file: usize) -> RGBColor {
     let [_, red, green, blue] = COLOURS[file % COLOURS.len()].to_be_bytes();
     RGBColor(red, green, blue)
+}
+
+/// `name` without what XML has no way to write.
+fn legible(name: &str) -> String {
+    name.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
 /// A model's candidates and then its pick, as octaves of time above the file's fastest program.
@@ -50,7 +59,11 @@ impl Scoreboard {
     pub fn to_svg(&self) -> Result<String> {
         let columns = self.models.len().clamp(1, MAX_COLUMNS);
         let rows = self.models.len().div_ceil(columns).max(1);
-        let legend_rows = 2 + self.files.len().div_ceil(2 * columns) as u32;
+        let names = self.files.iter().map(|file| file.name.chars().count());
+        let entry_pixels =
+            LEGEND_MARK_PIXELS + LEGEND_CHAR_PIXELS * names.fold(PICK.len(), usize::max);
+        let legend_columns = (columns * PANEL_PIXELS as usize / entry_pixels).max(1);
+        let legend_rows = 2 + (self.files.len() / legend_columns) as u32;
         let panels_height = rows as u32 * PANEL_PIXELS;
         let size = (columns as u32 * PANEL_PIXELS, panels_height + legend_rows * LEGEND_ROW_PIXELS);
         let mut svg = String::new();
@@ -60,7 +73,7 @@ impl Scoreboard {
             for (standing, area) in iter::zip(&self.models, panels.split_evenly((rows, columns))) {
                 self.draw_panel(standing, &area)?;
             }
-            self.draw_legend(&legend, 2 * columns)?;
+            self.draw_legend(&legend, legend_columns)?;
             page.present()
         };
         draw(SVGBackend::with_string(&mut svg, size).into_drawing_area())
@@ -78,7 +91,7 @@ impl Scoreboard {
         let inside = |x: f64| x.max(range.start).min(range.end);
         let spearman = standing.spearman.map_or(String::new(), |it| format!("spearman {it:.2}, "));
         let title = format!("{}: {spearman}regret {:.3}", standing.model, standing.regret);
-        let mut chart = (ChartBuilder::on(area).margin(14).caption(title, (FONT, 19)))
+        let mut chart = (ChartBuilder::on(area).margin(14).caption(legible(&title), (FONT, 19)))
             .x_label_area_size(40)
             .y_label_area_size(48)
             .build_cartesian_2d(range.clone(), range.clone())?;
@@ -104,14 +117,14 @@ impl Scoreboard {
 
     fn draw_legend(&self, area: &Area<'_>, columns: usize) -> Drawn {
         let entry = |at: usize, mark: ShapeStyle, radius: u32, text: &str| {
-            let x = (at % columns) as i32 * PANEL_PIXELS as i32 / 2 + 24;
+            let x = (at % columns * area.dim_in_pixel().0 as usize / columns) as i32 + 24;
             let y = (at / columns) as i32 * LEGEND_ROW_PIXELS as i32 + 10;
             area.draw(&Circle::new((x, y), radius, mark))?;
-            area.draw(&Text::new(text.to_owned(), (x + 12, y - 5), (FONT, 16)))
+            area.draw(&Text::new(legible(text), (x + 12, y - 5), (FONT, 16)))
         };
         for (at, file) in self.files.iter().enumerate() {
             entry(at, colour(at).filled(), 4, &file.name)?;
         }
-        entry(self.files.len(), GREY.stroke_width(2), 7, "the model's pick")
+        entry(self.files.len(), GREY.stroke_width(2), 7, PICK)
     }
 }

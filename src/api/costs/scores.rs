@@ -38,8 +38,9 @@ pub struct Scorecard {
     pub seconds: Vec<f64>,
     /// The least time of any candidate or pick.
     pub fastest_seconds: f64,
-    /// The median relative difference between a candidate's times in the two halves of the rounds.
-    pub noise: f64,
+    /// The median relative difference between a candidate's times in the two halves of the rounds,
+    /// if there are three or more candidates.
+    pub noise: Option<f64>,
     /// The rank correlation that a perfect model could expect through that noise.
     pub ceiling: Option<f64>,
     /// How many programs were drawn and found too large to time.
@@ -81,8 +82,8 @@ pub struct Scoreboard {
     /// One for each model. It serializes to an object, by their names.
     #[serde(serialize_with = "standings_by_name")]
     pub models: Vec<Standing>,
-    /// The mean of [`Scorecard::noise`].
-    pub noise: f64,
+    /// The mean of [`Scorecard::noise`], over the programs that have one.
+    pub noise: Option<f64>,
     /// The mean of [`Scorecard::ceiling`].
     pub ceiling: Option<f64>,
     /// The scorecards.
@@ -120,7 +121,7 @@ impl Scoreboard {
         Self {
             cpu: host_name(),
             models: names.unique().map(standing).collect(),
-            noise: mean(files.iter().map(|file| file.noise)).unwrap_or_default(),
+            noise: mean(files.iter().filter_map(|file| file.noise)),
             ceiling: mean(files.iter().filter_map(|file| file.ceiling)),
             files,
         }

@@ -67,7 +67,8 @@ impl Scoreboard {
 impl fmt::Display for Scoreboard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let head = ["timing", "programs", "input", "fastest", "slowest", "noise", "ceiling"];
-        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+        let percent =
+            |share: Option<f64>| share.map_or("-".to_owned(), |it| format!("{:.1}%", 100.0 * it));
         let of_file = |file: &Scorecard| {
             let slowest = file.seconds.iter().copied().fold(0.0, f64::max);
             let input = file.seconds.first().copied().unwrap_or_default();

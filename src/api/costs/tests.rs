@@ -60,7 +60,8 @@ impl CostModel for Contrary {
 #[test]
 fn a_true_model_scores_one_and_a_contrary_one_does_not() {
     let card = lab(options(), &calls(1000)).model(Contrary).score("chain", &chain()).unwrap();
-    assert!(card.seconds.len() >= 5 && card.noise < 1e-9 && card.ceiling == Some(1.0), "{card:?}");
+    assert!(card.seconds.len() >= 5 && card.noise.unwrap() < 1e-9, "{card:?}");
+    assert_eq!(card.ceiling, Some(1.0));
     let [machine, contrary] = ["machine", Contrary.name()].map(|name| card.model(name).unwrap());
     assert_eq!((machine.spearman, machine.regret), (Some(1.0), 1.0));
     assert!(contrary.spearman.unwrap() < -0.8 && contrary.regret > 3.0, "{contrary:?}");
@@ -105,6 +106,35 @@ fn an_interrupted_experiment_goes_on_from_its_last_round() {
     let again = run(0, true).unwrap();
     assert_eq!((again.resumed_rounds, again.seconds), (4, finished.seconds));
     assert!(run(0, false).is_err());
+}
+
+#[test]
+fn a_changed_callee_is_timed_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let resumed = |op: &str| {
+        let text = format!(
+            "func.func private @g(%x: T) -> T {{ %y = {op} %x : T  return %y : T }}
+             func.func @f(%x: T) -> T {{ %y = func.call @g(%x) : (T) -> T  return %y : T }}"
+        );
+        let program = text.replace('T', "tensor<64xf32>").parse().unwrap();
+        let lab = lab(options(), &calls(1000)).models([]).candidates(1);
+        lab.cache(Cache::at(folder.path())).score("", &program).unwrap().resumed_rounds
+    };
+    assert_eq!(["math.exp", "math.exp", "math.tanh"].map(resumed), [0, 4, 0]);
+}
+
+#[test]
+fn a_file_with_nothing_to_compare_has_no_noise_and_any_name_is_drawn() {
+    let lab = lab(options(), &calls(1000)).models([]).candidates(1);
+    let alone = lab.score(&format!("\u{1}{}", "long".repeat(10)), &chain()).unwrap();
+    let noisy = Scorecard { name: "next".to_owned(), noise: Some(0.1), ..alone.clone() };
+    let board = Scoreboard::new(vec![alone, noisy]);
+    assert_eq!(board.noise, Some(0.1));
+
+    let svg = board.to_svg().unwrap();
+    assert!(!svg.contains('\u{1}'));
+    let left = |name| svg.split("<text ").find(|it| it.contains(name)).unwrap().split(' ').next();
+    assert_eq!(left("long"), left("next"), "a long name has a row to itself");
 }
 
 #[test]

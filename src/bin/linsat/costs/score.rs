@@ -121,22 +121,20 @@ fn score(
     })
 }
 
-/// Fails now, rather than after minutes of timing, if `path` cannot be written.
-fn check_writable(path: &Path) -> Result<()> {
-    if path.exists() && !path.is_dir() {
-        Ok(())
-    } else {
-        Outputs::default().write(Some(path), |_| Ok(()))
-    }
+/// Fails now, rather than after minutes of timing, if `paths` cannot all be written.
+fn check_writable(paths: &[&PathBuf]) -> Result<()> {
+    // Opening a pipe would end its reader's wait.
+    let is_stream = |path: &Path| path.exists() && !path.is_file() && !path.is_dir();
+    let mut trial = Outputs::default();
+    let mut files = paths.iter().filter(|path| !is_stream(path));
+    files.try_for_each(|path| trial.write(Some(path), |_| Ok(())))
 }
 
 pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
     let programs: Vec<_> =
         args.files.iter().map(|path| files::read_program(path, console)).try_collect()?;
-    [&args.report, &args.csv, &args.svg]
-        .into_iter()
-        .flatten()
-        .try_for_each(|path| check_writable(path))?;
+    let paths = [&args.report, &args.csv, &args.svg].into_iter().flatten().collect_vec();
+    check_writable(&paths)?;
     let mut options =
         args.extractor.apply(args.search.options(console)?)?.threads(args.threads.into());
     if let Some(entry) = &args.entry {
@@ -174,7 +172,7 @@ pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
     }
     outputs.commit()?;
     // An output that went to standard output has it to itself.
-    if [&args.report, &args.csv, &args.svg].into_iter().flatten().any(|path| path == "-") {
+    if paths.into_iter().any(|path| path == "-") {
         console.say(board);
         return Ok(());
     }
