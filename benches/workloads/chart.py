@@ -19,7 +19,8 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 
 def bars(y: float, name: str, speedups: list[float], style: str = "") -> list[str]:
     """One bar for each thread count, from parity, on a logarithmic scale."""
-    parts, ends = [text(16, y + 12, name, style)], [0.0]
+    parts: list[str] = []
+    ends = [0.0]
     for nth, (speedup, colour) in enumerate(zip(speedups, COLOURS, strict=False)):
         length = PIXELS_PER_DOUBLING * math.log2(speedup)
         ends.append(min(length, LONGEST_BAR))
@@ -29,8 +30,9 @@ def bars(y: float, name: str, speedups: list[float], style: str = "") -> list[st
         if length > LONGEST_BAR:
             gap = PARITY_X + LONGEST_BAR - 20
             parts.append(f'<path d="M{gap} {top + 7}l3 -7h5l-3 7z" fill="#fff"/>')
-    label = " · ".join(f"{speedup:.2f}" if speedup < 10 else f"{speedup:.0f}" for speedup in speedups)
-    return [*parts, text(PARITY_X + max(ends) + 6, y + 12, label, style)]
+    label = " · ".join(f"{speedup:.{2 if speedup < 10 else 0}f}" for speedup in speedups)
+    parts.append(text(PARITY_X + max(ends) + 6, y + 12, label, style))
+    return [*parts, text(16, y + 12, name, style)]
 
 
 def chart(races: list[dict[str, Any]]) -> str:
@@ -38,10 +40,12 @@ def chart(races: list[dict[str, Any]]) -> str:
     parts = [text(16, 24, "Speed against the fastest of ONNX Runtime, PyTorch, XLA and IREE", bold)]
     for nth, (race, colour) in enumerate(zip(races, COLOURS, strict=False)):
         x, label = 540 + 84 * nth, f"{race['threads']} thread{'s' * (race['threads'] > 1)}"
-        parts += [f'<rect x="{x}" y="16" width="12" height="7" fill="{colour}"/>', text(x + 16, 24, label)]
+        parts.append(f'<rect x="{x}" y="16" width="12" height="7" fill="{colour}"/>')
+        parts.append(text(x + 16, 24, label))
     y = 56
     for group in races[0]["speedups"]:
-        parts += bars(y, f"{group}, geometric mean", [race["speedups"][group] for race in races], bold)
+        means = [race["speedups"][group] for race in races]
+        parts += bars(y, f"{group}, geometric mean", means, bold)
         for rows in zip(*(race["workloads"] for race in races), strict=True):
             if rows[0]["group"] == group:
                 y += ROW

@@ -3,9 +3,22 @@
 //! Extraction avoids the terms that print as a forbidden op, and the decoder the spellings. What is
 //! left to do here needs no rule: any named op can be written as a `linalg.generic`.
 
-use crate::ir::{Attribute, Block, Module, Op, Structured};
+use crate::ir::{Attribute, Block, Elementwise, Module, Op, Structured};
 use crate::term::Forbidden;
 use crate::{Error, ErrorKind, Result};
+
+/// The ops that the optimized form of `module` should not be printed with.
+///
+/// MLIR after version 22, as in IREE, no longer reads `linalg.add` and its kin. So `arith` and `math`
+/// ops on tensors stand for them, unless the input has one or generics are forbidden.
+pub(super) fn unspelled(module: &Module, forbidden: &Forbidden) -> Forbidden {
+    let (mut unspelled, mut is_known) = (forbidden.clone(), forbidden.contains("linalg.generic"));
+    for op in &module.ops {
+        op.walk(&mut |op| is_known |= Elementwise::op_names().any(|name| op.name == name));
+    }
+    Elementwise::op_names().filter(|_| !is_known).for_each(|name| unspelled.insert(name.into()));
+    unspelled
+}
 
 /// Lets each `tensor.pad` in `ops` be rewritten, even one that asks to stay.
 pub(super) fn release_pads(ops: &mut [Op]) {

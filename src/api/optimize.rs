@@ -9,7 +9,7 @@ use crate::ir::{Block, Function, Op};
 use crate::lab::Judge;
 use crate::llvm::Target;
 use crate::saturate::{HOIST_PADDING, Optimizer, Space, hoist_padding};
-use crate::term::{self, Body, Dag};
+use crate::term::{self, Body, Dag, Forbidden};
 use crate::{Error, Result};
 
 impl Program {
@@ -58,6 +58,8 @@ impl Program {
 pub(super) struct Pass<'a> {
     program: &'a Program,
     options: &'a Options,
+    /// The ops that printing avoids.
+    unspelled: Forbidden,
     pub(super) cpu: Cpu,
     pub(super) report: Report,
 }
@@ -72,7 +74,8 @@ impl<'a> Pass<'a> {
             }
         };
         let report = Report { cost_model: options.model.name().to_owned(), ..Report::default() };
-        Ok(Self { program, options, cpu, report })
+        let unspelled = forbid::unspelled(&program.module, &options.forbidden);
+        Ok(Self { program, options, unspelled, cpu, report })
     }
 
     fn warn(&mut self, warning: Error) {
@@ -116,7 +119,12 @@ impl<'a> Pass<'a> {
     pub(super) fn decode(&mut self, mut body: Body) -> Result<Block> {
         (self.options.progress)(Progress::Folding);
         weights::fold(&mut body, &mut self.report.fallbacks)?;
-        let mut block = term::decode_without(&body, &self.options.forbidden)?;
+        self.spell(&body)
+    }
+
+    /// `body` as linalg on tensors, with any arithmetic on weights still in it.
+    pub(super) fn spell(&self, body: &Body) -> Result<Block> {
+        let mut block = term::decode_without(body, &self.unspelled)?;
         forbid::generalize(&mut block, &self.options.forbidden);
         Ok(block)
     }

@@ -181,12 +181,12 @@ impl Options {
     ///
     /// let program: Program = "
     ///     func.func @f(%x: tensor<8xf32>) -> tensor<8xf32> {
-    ///       %y = math.exp %x : tensor<8xf32>
+    ///       %y = linalg.exp ins(%x : tensor<8xf32>) outs(%x : tensor<8xf32>) -> tensor<8xf32>
     ///       return %y : tensor<8xf32>
     ///     }"
     /// .parse()?;
-    /// let (generic, _) = program.optimize(&Options::new().forbid("linalg.exp"))?;
-    /// assert!(generic.to_string().contains("linalg.generic"));
+    /// let (unnamed, _) = program.optimize(&Options::new().forbid("linalg.exp"))?;
+    /// assert!(unnamed.to_string().contains("math.exp"));
     ///
     /// let error = program.optimize(&Options::new().forbid("math.exp")).unwrap_err();
     /// assert_eq!(error.kind(), ErrorKind::Forbidden);

@@ -156,7 +156,7 @@ func.func @main(%a: tensor<48x32xf32>, %b: tensor<32x48xf32>, %c: tensor<48x2xf3
 // -----
 
 // USES: factor-products
-// HAS: linalg.sub
+// HAS: arith.subf
 // HAS: linalg.matmul
 func.func @main(%a: tensor<32x32xf32>, %b: tensor<32x32xf32>, %c: tensor<32x32xf32>) -> tensor<32x32xf32> {
   %ab_zero = arith.constant dense<0.0> : tensor<32x32xf32>

@@ -168,7 +168,7 @@ func.func @main(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
 // -----
 
 // USES: square-as-product
-// HAS: linalg.mul
+// HAS: arith.mulf
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %c = arith.constant dense<2.0> : tensor<4xf32>
   %pow = math.powf %x, %c : tensor<4xf32>

@@ -77,7 +77,7 @@ func.func @main(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
 
 // A loop that runs once and a branch on a constant leave no trace, and nor does dead code.
 // FP: strict
-// HAS: linalg.negf
+// HAS: arith.negf
 // LACKS: scf.
 // LACKS: exp
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -178,4 +178,27 @@ func.func @main(%x: tensor<?x?x10xf32>, %w: tensor<10x10xf32>) -> tensor<?x?x10x
       indexing_maps = [affine_map<(b, m, n, k) -> (b, m, k)>, affine_map<(b, m, n, k) -> (k, n)>, affine_map<(b, m, n, k) -> (b, m, n)>]
       ins(%x, %w : tensor<?x?x10xf32>, tensor<10x10xf32>) outs(%init : tensor<?x?x10xf32>) -> tensor<?x?x10xf32>
   return %r : tensor<?x?x10xf32>
+}
+
+// -----
+
+// Later versions of MLIR lack the named elementwise ops, so none is brought in.
+// HAS: math.exp
+// LACKS: linalg.
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %out = tensor.empty() : tensor<4xf32>
+  %y = linalg.map { math.exp } ins(%x : tensor<4xf32>) outs(%out : tensor<4xf32>)
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+// An input that has one is for a version that knows them.
+// HAS: linalg.exp
+// HAS: linalg.add
+func.func @main(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+  %out = tensor.empty() : tensor<4xf32>
+  %y = linalg.exp ins(%x : tensor<4xf32>) outs(%out : tensor<4xf32>) -> tensor<4xf32>
+  %z = arith.addf %x, %y : tensor<4xf32>
+  return %y, %z : tensor<4xf32>, tensor<4xf32>
 }

@@ -1,5 +1,6 @@
 // USES: scale-into-weights
 // HAS: -6.0
+// LACKS: mulf
 // LACKS: linalg.mul
 func.func @main(%x: tensor<32x3xf32>) -> tensor<32x2xf32> {
   %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>

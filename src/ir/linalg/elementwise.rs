@@ -46,6 +46,10 @@ const OPS: &[(&str, Elementwise)] = &[
 ];
 
 impl Elementwise {
+    pub(crate) fn op_names() -> impl Iterator<Item = &'static str> {
+        OPS.iter().map(|&(name, _)| name)
+    }
+
     pub(super) fn from_op_name(name: &str) -> Option<Self> {
         OPS.iter().find(|(op, _)| *op == name).map(|&(_, function)| function)
     }

@@ -10,7 +10,7 @@ use super::values::{Held, layout};
 use crate::Result;
 use crate::ir::{
     AffineMap, Attribute, Body, Cast, ElementType, Elements, Elementwise, Op, Plain, Scalar,
-    ScalarOp, Tensor,
+    ScalarOp, Tensor, Value,
 };
 use crate::term::{Contraction, Dag, Dim, Operator, Shape, TermId};
 
@@ -219,14 +219,25 @@ impl Decoder<'_> {
         Ok(Held::new(self.builder.value(op), &task.shape[..]))
     }
 
-    /// A scalar op on whole tensors: as a named op if there is one, and else as it is.
+    /// A scalar op on the whole of some terms.
     pub(super) fn lanewise(&mut self, task: &Task, op: ScalarOp, terms: &[TermId]) -> Result<Held> {
         let (shape, element) = (&task.shape[..], self.dag[task.term].ty.element);
         let inputs: Vec<_> = terms.iter().map(|&term| self.tensor(term, shape)).try_collect()?;
+        self.on_tensors(op, &inputs, shape, element)
+    }
+
+    /// A scalar op on whole tensors: as a named op if one may be used, and else as it is.
+    pub(super) fn on_tensors(
+        &mut self,
+        op: ScalarOp,
+        inputs: &[Value],
+        shape: &[Dim],
+        element: ElementType,
+    ) -> Result<Held> {
         let named = Elementwise::op_applying(op, element).filter(|it| !self.forbidden.contains(it));
         let op = match named {
-            Some(name) => Op::structured(name, &inputs, &[self.empty(shape, element)?]),
-            None => op.build(&inputs),
+            Some(name) => Op::structured(name, inputs, &[self.empty(shape, element)?]),
+            None => op.build(inputs),
         };
         Ok(Held::new(self.builder.value(op), shape))
     }

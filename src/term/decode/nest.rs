@@ -249,8 +249,8 @@ impl Decoder<'_> {
             self.held[read.source.index()].clone().filter(|_| is_whole)
         };
         let operands: Option<Vec<_>> = member.operands(self.dag).map(whole).collect();
-        let (Some(name), Some(operands)) =
-            (Elementwise::op_applying(op, term.ty.element), operands)
+        let Some(operands) =
+            operands.filter(|_| Elementwise::op_applying(op, term.ty.element).is_some())
         else {
             return Ok(None);
         };
@@ -258,9 +258,8 @@ impl Decoder<'_> {
         if operands.iter().any(|operand| operand.shape != *shape) {
             return Ok(None);
         }
-        let init = self.empty(shape, term.ty.element)?;
         let inputs = operands.iter().map(|operand| operand.value.clone()).collect_vec();
-        Ok(Some(Held::new(self.builder.value(Op::structured(name, &inputs, &[init])), &shape[..])))
+        self.on_tensors(op, &inputs, shape, term.ty.element).map(Some)
     }
 
     /// A reduction of a whole tensor as a `linalg.reduce`, unless that would need a reshape.
