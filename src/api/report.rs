@@ -70,6 +70,7 @@ impl Report {
         self.score_before += before;
         self.score_after += after;
         self.overruled += usize::from(overruled);
+        self.optimal &= !overruled || pick.cost_after <= pick.lower_bound;
         self.lower_bound += pick.lower_bound;
         self.extraction_seconds += pick.extraction_seconds;
         self.enodes += growth.enodes;

@@ -202,3 +202,16 @@ func.func @main(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   %z = arith.addf %x, %y : tensor<4xf32>
   return %y, %z : tensor<4xf32>, tensor<4xf32>
 }
+
+// -----
+
+// A split is printed as one, since other compilers do not vectorize a map with a product in it.
+// HAS: tensor.expand_shape
+// LACKS: d0 * 4
+func.func @main(%x: tensor<16x6xf32>) -> tensor<2x4x5xf32> {
+  %split = tensor.expand_shape %x [[0, 1], [2]] output_shape [4, 4, 6] : tensor<16x6xf32> into tensor<4x4x6xf32>
+  %tanh = math.tanh %split : tensor<4x4x6xf32>
+  %sum = arith.addf %tanh, %split : tensor<4x4x6xf32>
+  %y = tensor.extract_slice %sum[0, 0, 0] [2, 4, 5] [1, 1, 1] : tensor<4x4x6xf32> to tensor<2x4x5xf32>
+  return %y : tensor<2x4x5xf32>
+}

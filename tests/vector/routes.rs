@@ -42,7 +42,7 @@ pub(crate) fn runner_libraries() -> Option<String> {
         runner.parent()?.join("../lib").join(name).canonicalize().ok()
     };
     let (first, second) =
-        (library("libmlir_runner_utils.so")?, library("libmlir_c_runner_utils.so")?);
+        (library("libmlir_runner_utils.so.22.1")?, library("libmlir_c_runner_utils.so.22.1")?);
     Some(format!("{},{}", first.display(), second.display()))
 }
 

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::api::optimize::Pass;
-use crate::api::{Options, Program, forbid};
+use crate::api::{Options, Program};
 use crate::ir::{Attribute, ElementsData, Function, Module, Op, Resource};
 use crate::mlir::{self, Source};
-use crate::term::{self, Body};
+use crate::term::Body;
 use crate::{Error, Result};
 
 /// A report repeats the weights for each candidate, so it leaves out those of a larger file.
@@ -30,9 +30,7 @@ impl Printer {
 
     /// With the arithmetic on weights still in it, which takes no time.
     pub(super) fn unfolded(&self, body: &Body) -> Result<Program> {
-        let forbidden = &self.options.forbidden;
-        let mut block = term::decode_without(body, forbidden);
-        block.iter_mut().for_each(|block| forbid::generalize(block, forbidden));
+        let block = Pass::new(&self.program, &self.options)?.spell(body);
         self.program.with_block(&self.entry, block)
     }
 

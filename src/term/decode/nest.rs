@@ -195,7 +195,7 @@ impl Decoder<'_> {
 
     /// Reads a tensor through an indexing map, after a slice if need be, or else in the body.
     fn load(&mut self, generic: &mut Generic, held: Held, read: &Read) -> Result<Value> {
-        let (held, positions) = self.trim(held, &self.dag[read.source].ty.shape, &read.access)?;
+        let (held, positions) = self.expose(held, &self.dag[read.source].ty.shape, &read.access)?;
         let expression = |(axis, position): (usize, &Affine)| {
             // A unit axis follows the result's where it can, to keep the map an identity.
             let follows = held.shape.len() == generic.results && generic.extents[axis] == 1;

@@ -158,14 +158,33 @@ impl Decoder<'_> {
         Ok(Held::new(self.builder.value(op), shape))
     }
 
-    /// Slices off what an indexing map cannot skip. Returns the rest of a term whose own shape is
-    /// `own`, and the position that `access` reads on each of its axes.
-    pub(super) fn trim(
+    /// As [`trim`](Self::trim), but an axis that `access` splits is expanded first. Other compilers
+    /// vectorize that, and not a map such as `d0 * 16 + d1`.
+    pub(super) fn expose(
         &mut self,
         held: Held,
-        own: &[Dim],
+        source: &[Dim],
         access: &View,
     ) -> Result<(Held, Vec<Affine>)> {
+        let is_allowed = ["tensor.expand_shape", "tensor.extract_slice"]
+            .iter()
+            .all(|op| !self.forbidden.contains(op));
+        let order = Chain::of(access, source)
+            .filter(|chain| chain.splits() && is_allowed)
+            .map(|chain| chain.order().collect_vec());
+        let split = order.as_ref().map(|order| access.along(order));
+        let (Some(order), Some(chain)) = (order, split.and_then(|split| Chain::of(&split, source)))
+        else {
+            return self.trim(held, source, access);
+        };
+        let held = self.chain(held, &chain, &chain.shape)?;
+        let read = View::projection(access.shape.clone(), order);
+        self.trim(held, &chain.shape, &read)
+    }
+
+    /// Slices off what an indexing map cannot skip. Returns the rest of a term whose own shape is
+    /// `own`, and the position that `access` reads on each of its axes.
+    fn trim(&mut self, held: Held, own: &[Dim], access: &View) -> Result<(Held, Vec<Affine>)> {
         let start = Affine::constant(access.rank(), Dim::ZERO);
         let mut positions = spread(&held.shape, own, &access.source, start.clone());
         let mut runs = held.shape.iter().cloned().map(Run::whole).collect_vec();
