@@ -1,7 +1,5 @@
 //! A stage: one loop nest that stores one scalar expression, with at most one reduction in it.
 
-use std::iter;
-
 use itertools::Itertools;
 
 use super::{BufferId, Dot, Tile};
@@ -22,7 +20,7 @@ impl Access {
     }
 
     /// Whether steps along `axis` neither stay at one element nor go to the next.
-    pub(super) fn scatters(&self, axis: usize) -> bool {
+    pub(crate) fn scatters(&self, axis: usize) -> bool {
         !matches!(self.stride(axis).as_static(), Some(0 | 1))
     }
 
@@ -252,7 +250,11 @@ impl Stage {
 
     /// `root`, and all that it is computed from.
     pub(super) fn cone(&self, root: ExprId) -> impl Iterator<Item = &Expr> {
-        iter::zip(&self.exprs, self.reachable([root])).filter_map(|(e, live)| live.then_some(e))
+        self.cone_ids(root).map(|id| &self.exprs[id])
+    }
+
+    pub(crate) fn cone_ids(&self, root: ExprId) -> impl Iterator<Item = ExprId> + use<> {
+        self.reachable([root]).into_iter().positions(|is_live| is_live)
     }
 
     /// Drops the expressions that nothing reads.

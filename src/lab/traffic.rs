@@ -7,7 +7,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::planned::bytes;
-use super::work::cone;
 use crate::cost::{Cpu, Resource, Table, count, size};
 use crate::fuse::{
     Access, BufferId, Call, Expr, Item, Plan, Product, Setting, Stage, Vectorization,
@@ -63,7 +62,7 @@ fn fetch(work: &mut Table, cpu: Cpu, footprint: Footprint, distance: f64) {
 
 /// The loads of a stage and its store, each with the number of loops that it lies in.
 fn accesses(stage: &Stage) -> Vec<(&Access, usize)> {
-    let summed = stage.fold.map_or(Vec::new(), |fold| cone(stage, fold.term));
+    let summed = stage.fold.map_or(Vec::new(), |fold| stage.cone_ids(fold.term).collect());
     let loads = stage.exprs.iter().enumerate().filter_map(|(id, expr)| match expr {
         Expr::Load(load) | Expr::Gather(load, ..) => {
             Some((load, if summed.contains(&id) { stage.rank() } else { stage.parallel }))
@@ -182,7 +181,7 @@ impl Visit<'_> {
             jump: Resource::Jump,
         };
         fetch(work, self.setting.cpu, streamed, together * block_bytes);
-        for id in cone(stage, product.broadcast) {
+        for id in stage.cone_ids(product.broadcast) {
             let Expr::Load(load) = &stage.exprs[id] else { continue };
             let rows = self.footprint(stage, load, &[&product.rows[..], &summed].concat());
             // Lines that lie a large power of two apart compete for a few sets of the cache.

@@ -9,21 +9,6 @@ const BUSY_ACCUMULATORS: f64 = 4.0;
 /// A reduction with no more terms is unrolled, and its neighbours then hide its latency.
 const UNROLLED_TERMS: f64 = 9.0;
 
-/// The expressions that `root` is computed from, short of the reduction.
-pub(super) fn cone(stage: &Stage, root: ExprId) -> Vec<ExprId> {
-    let mut live = vec![false; stage.exprs.len()];
-    live[root] = true;
-    for id in (0..=root).rev() {
-        match &stage.exprs[id] {
-            _ if !live[id] => {}
-            Expr::Apply(_, operands, _) => operands.iter().for_each(|&at| live[at] = true),
-            Expr::Gather(_, lookups, _) => lookups.iter().for_each(|at| live[at.index] = true),
-            _ => {}
-        }
-    }
-    (0..=root).filter(|&id| live[id]).collect()
-}
-
 /// What `stage` asks of a core, leaving its caches aside.
 pub(super) fn instructions(stage: &Stage, setting: Setting) -> Table {
     let lanes = setting.cpu.lanes(ElementType::F32) as f64;
@@ -52,12 +37,12 @@ impl Counter<'_> {
     }
 
     fn is_strided(access: &Access, along: Option<usize>) -> bool {
-        along.is_some_and(|axis| !matches!(access.stride(axis).as_static(), Some(0 | 1)))
+        along.is_some_and(|axis| access.scatters(axis))
     }
 
     /// Evaluates `root` so many `times`.
     fn evaluate(&mut self, root: ExprId, times: f64, along: Option<usize>) {
-        for id in cone(self.stage, root) {
+        for id in self.stage.cone_ids(root) {
             let (resource, amount) = match &self.stage.exprs[id] {
                 Expr::Apply(op, ..) => (Resource::of(*op), op_cycles(*op)),
                 Expr::Gather(_, lookups, _)
@@ -65,6 +50,10 @@ impl Counter<'_> {
                         .is_some_and(|a| lookups.iter().any(|l| self.stage.varies(l.index, a))) =>
                 {
                     (Resource::GatheredLane, self.lanes)
+                }
+                // Whole vectors are loaded, and then shuffled.
+                Expr::Load(load) if let Some(stride) = along.and_then(|a| load.short_stride(a)) => {
+                    (Resource::Load, 2.0 * stride as f64)
                 }
                 Expr::Load(load) | Expr::Gather(load, ..) if Self::is_strided(load, along) => {
                     (Resource::GatheredLane, self.lanes)
@@ -143,14 +132,19 @@ impl Counter<'_> {
             * (size(&stage.extents[columns]) / tile.columns() as f64).ceil();
         let summed = &stage.extents[stage.parallel..];
         let steps = tiles * count(summed);
-        self.work[Resource::MultiplyAdd] += steps * (rows * vectors).max(BUSY_ACCUMULATORS);
+        let is_dot = stage.fold.is_some_and(|fold| matches!(stage.exprs[fold.term], Expr::Dot(..)));
+        // Whole integers have no multiply-add.
+        let is_fused = is_dot || stage.fold.is_some_and(|fold| fold.element.is_float());
+        let each = if is_fused { 1.0 } else { 2.0 };
+        self.work[Resource::MultiplyAdd] += each * steps * (rows * vectors).max(BUSY_ACCUMULATORS);
         self.work[Resource::TileLoad] += steps * (rows + vectors);
         self.work[Resource::TileVector] += tiles * rows * vectors;
         if stage.fold.is_some_and(|fold| !matches!(stage.exprs[fold.init], Expr::Constant(_))) {
             self.work[Resource::TileInit] += tiles * rows * vectors;
         }
         self.work[Resource::Loop] += tiles * (rows + count(&summed[..summed.len() - 1]));
-        if !matches!(stage.exprs[product.broadcast], Expr::Load(_)) {
+        // The parts of a word are one load.
+        if !is_dot && !matches!(stage.exprs[product.broadcast], Expr::Load(_)) {
             self.evaluate(product.broadcast, steps * rows, None);
         }
         self.finish(Some(columns), Some(columns));

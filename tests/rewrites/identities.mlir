@@ -235,3 +235,15 @@ func.func @main(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf16>) {
   %cast4 = arith.truncf %cast3 : tensor<4xf64> to tensor<4xf16>
   return %cast2, %cast4 : tensor<4xf32>, tensor<4xf16>
 }
+
+// -----
+
+// Without its zero points, a quantized product can multiply bytes as they are.
+// HAS: linalg.matmul
+// LACKS: quantized
+func.func @main(%a: tensor<?x?xi8>, %b: tensor<?x?xi8>, %c: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %zero = arith.constant 0 : i32
+  %y = linalg.quantized_matmul ins(%a, %b, %zero, %zero : tensor<?x?xi8>, tensor<?x?xi8>, i32, i32)
+      outs(%c : tensor<?x?xi32>) -> tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}
