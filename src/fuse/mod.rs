@@ -12,6 +12,7 @@ mod group;
 mod inline;
 mod kernel;
 mod layout;
+mod panels;
 mod product;
 mod repack;
 mod reuse;
