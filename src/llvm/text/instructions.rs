@@ -119,11 +119,23 @@ impl Builder {
         right: Operand,
         positions: impl IntoIterator<Item = i64>,
     ) -> Operand {
-        let position = |at| if at < 0 { Ty::I32.poison() } else { Ty::I32.int(at) };
-        let mask: Vec<_> = positions.into_iter().map(position).collect();
-        let (lanes, mask) = (mask.len() as u32, list(mask));
-        let ty = Ty::vector(lanes, left.ty.lane);
-        self.value(ty, format_args!("shufflevector {left}, {right}, <{lanes} x i32> <{mask}>"))
+        let emit = |left: Operand, right: Operand, positions: &[i64]| {
+            let position = |&at: &i64| if at < 0 { Ty::I32.poison() } else { Ty::I32.int(at) };
+            let (lanes, mask) = (positions.len() as u32, list(positions.iter().map(position)));
+            let ty = Ty::vector(lanes, left.ty.lane);
+            self.value(ty, format_args!("shufflevector {left}, {right}, <{lanes} x i32> <{mask}>"))
+        };
+        let positions: Vec<_> = positions.into_iter().collect();
+        let (own, whole) =
+            (i64::from(left.ty.count()), i64::from(left.ty.count().next_power_of_two()));
+        if own == whole || positions.len() as i64 <= own {
+            return emit(left, right, &positions);
+        }
+        // LLVM 22 can loop for ever as it widens operands of an odd length for AVX-512.
+        let padding: Vec<_> = (0..whole).map(|at| if at < own { at } else { -1 }).collect();
+        let [left, right] = [left, right].map(|it| emit(it, it.ty.poison(), &padding));
+        let moved = |&at: &i64| if at < own { at } else { at - own + whole };
+        emit(left, right, &positions.iter().map(moved).collect::<Vec<_>>())
     }
 
     /// A value of the shape of `like` with `scalar` in each of its lanes.
