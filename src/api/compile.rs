@@ -12,26 +12,10 @@ use crate::codegen::{self, Code, Definition, Generated, Restater};
 use crate::cost::Cpu;
 use crate::fuse::Setting;
 use crate::ir::{Attribute, Function, Module, Op, Type};
-use crate::llvm::{self, Objects, Target};
-use crate::mlir::{self, Source};
+use crate::llvm::{Objects, Target};
+use crate::mlir::Source;
 use crate::runtime::Executable;
 use crate::{Result, Tensor};
-
-/// A form that [`Program::emit`] can give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Emit {
-    /// MLIR in the vector, memref, scf and arith dialects. Needs no libLLVM.
-    Vector,
-    /// LLVM IR text. Needs no libLLVM.
-    Llvm,
-    /// Assembly text.
-    Asm,
-    /// An object file that exports the entry as `_mlir_ciface_NAME`.
-    Object,
-    /// The same as a shared library, linked by `$CC` or else by the C compiler for the target.
-    Shared,
-}
 
 /// A function as native code, with its weights and its threads.
 pub struct Compiled {
@@ -45,9 +29,9 @@ pub struct Compiled {
 pub(super) struct Lowered {
     pub(super) generated: Generated,
     pub(super) cpu: Cpu,
-    target: Target,
-    report: Report,
-    start: Instant,
+    pub(super) target: Target,
+    pub(super) report: Report,
+    pub(super) start: Instant,
 }
 
 impl Program {
@@ -105,26 +89,6 @@ impl Program {
             compiled.executable = real.unwrap_or(compiled.executable);
         }
         Ok(compiled)
-    }
-
-    /// Optimizes the entry function and compiles it to the contents of a file.
-    ///
-    /// # Errors
-    /// As for [`compile`](Self::compile).
-    pub fn emit(&self, form: Emit, options: &Options) -> Result<(Vec<u8>, Report)> {
-        let Lowered { generated: Generated { module, .. }, target, mut report, start, .. } =
-            self.lower(options)?;
-        let through_llvm = |form| llvm::emit(&module, &target, options.fp, form);
-        let emitted = match form {
-            Emit::Vector => Ok((mlir::print_to_string(&module).into_bytes(), Vec::new())),
-            Emit::Llvm => through_llvm(llvm::Emit::Llvm),
-            Emit::Asm => through_llvm(llvm::Emit::Asm),
-            Emit::Object => through_llvm(llvm::Emit::Object),
-            Emit::Shared => through_llvm(llvm::Emit::Shared),
-        };
-        let (bytes, fallbacks) = emitted.map_err(|error| self.source.explain(error))?;
-        report.fallbacks.extend(fallbacks);
-        Ok((bytes, Report { seconds: start.elapsed().as_secs_f64(), ..report }))
     }
 
     /// The entry function, and those that it calls, in the vector dialect.

@@ -2,6 +2,7 @@
 
 mod compile;
 mod costs;
+mod emit;
 mod equiv;
 mod explore;
 mod extract;
@@ -18,8 +19,9 @@ mod study;
 mod verify;
 mod weights;
 
-pub use compile::{Compiled, Emit};
+pub use compile::Compiled;
 pub use costs::*;
+pub use emit::Emit;
 pub use equiv::{Counterexample, Equivalence, Verdict};
 pub use explore::*;
 pub use extract::*;
