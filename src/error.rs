@@ -22,6 +22,8 @@ pub enum ErrorKind {
     Forbidden,
     /// A file or a library could not be read or written.
     Io,
+    /// A [`Cancel`](crate::Cancel) was set before the work was done.
+    Cancelled,
     /// linsat broke one of its own invariants. Always a bug.
     Internal,
 }

@@ -1,29 +1,20 @@
 //! From `ir` through the e-graph to native code.
 
+use std::mem;
 use std::time::Instant;
-use std::{fmt, iter, mem};
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::optimize::{Pass, only_block};
-use super::{Options, Program, Progress, Report, Signature};
+use super::{Compiled, Options, Program, Progress, Report};
+use crate::Result;
 use crate::codegen::{self, Code, Definition, Generated, Restater};
 use crate::cost::Cpu;
 use crate::fuse::Setting;
-use crate::ir::{Attribute, Function, Module, Op, Type};
+use crate::ir::{Attribute, Function, Module, Op};
 use crate::llvm::{Objects, Target};
-use crate::mlir::Source;
-use crate::runtime::Executable;
-use crate::{Result, Tensor};
-
-/// A function as native code, with its weights and its threads.
-pub struct Compiled {
-    pub(super) executable: Executable,
-    signature: Signature,
-    source: Source,
-    report: Report,
-}
+use crate::runtime::{Executable, Setup};
 
 /// A function in the vector dialect, and how it came about.
 pub(super) struct Lowered {
@@ -61,24 +52,26 @@ impl Program {
     pub(super) fn load(&self, lowered: Lowered, options: &Options) -> Result<Compiled> {
         let Lowered { generated: Generated { mut module, .. }, target, mut report, start, .. } =
             lowered;
-        let (signature, cache) = (self.signature(options)?, Objects::new(options.cache.objects()));
+        let signature = self.signature(options)?;
         let explain = |error| self.source.explain(error);
         codegen::adapt_entry(&mut module, self.entry(options)?).map_err(explain)?;
-        let load = |module: &Module| {
-            Executable::load_through(&cache, module, &target, options.fp, options.threads)
-                .map_err(explain)
+        let setup = Setup {
+            cache: Objects::new(options.cache.objects()),
+            cancel: options.cancel.clone(),
+            ..Setup::new(&target, options.fp, options.threads)
         };
+        let load = |module: &Module| Executable::load(module, &setup).map_err(explain);
         let executable = load(&module)?;
         report.fallbacks.extend(executable.fallbacks().iter().cloned());
         report.seconds = start.elapsed().as_secs_f64();
-        let mut compiled = Compiled { executable, signature, source: self.source.clone(), report };
+        let mut compiled = Compiled::new(executable, signature, self.source.clone(), report);
         let is_variable = |op: &Op| op.name == "memref.global" && op.property("constant").is_none();
         if options.verify && self.module.ops.iter().any(is_variable) {
             let reason = "a trial run would change its globals";
             compiled
                 .report
                 .warnings
-                .push(format!("`@{}` is not verified: {reason}", compiled.signature.name));
+                .push(format!("`@{}` is not verified: {reason}", compiled.signature().name()));
         } else if options.verify {
             // Trial runs must print nothing.
             let silent =
@@ -88,6 +81,7 @@ impl Program {
             compiled.report.warnings.extend(warning);
             compiled.executable = real.unwrap_or(compiled.executable);
         }
+        options.cancel.check()?;
         Ok(compiled)
     }
 
@@ -102,6 +96,7 @@ impl Program {
             self.generate(entry, &mut pass, setting).map_err(|e| self.source.explain(e))?;
         pass.report.fallbacks.extend(generated.fallbacks.iter().cloned());
         (options.progress)(Progress::Compiling { kernels: generated.kernels.len() });
+        options.cancel.check()?;
         Ok(Lowered { generated, cpu: pass.cpu, target, report: pass.report, start })
     }
 
@@ -147,40 +142,5 @@ impl Program {
         };
         let globals = self.module.ops.iter().filter(is_used).cloned().collect();
         codegen::generate(entry.name, &definition, &callees, globals, setting)
-    }
-}
-
-impl Compiled {
-    /// Runs the function. Any number of threads may do so at once.
-    ///
-    /// # Errors
-    /// If the arguments do not fit, or a check fails as the program runs.
-    pub fn call(&self, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
-        let retyped = |value: &Tensor, ty: &Type| {
-            value.reinterpret(ty.element().unwrap_or(value.element_type()), value.shape())
-        };
-        let Signature { name, inputs, results } = &self.signature;
-        let arguments = iter::zip(self.signature.conform_all(arguments)?, inputs);
-        let arguments =
-            arguments.map(|(value, ty)| retyped(&value, &codegen::lowered(&codegen::carrier(ty))));
-        let values = self.executable.call(name, &arguments.collect::<Result<Vec<_>>>()?);
-        let values = values.map_err(|error| self.source.explain(error))?;
-        iter::zip(&values, results).map(|(value, ty)| retyped(value, ty)).collect()
-    }
-
-    /// What the function takes and returns.
-    pub fn signature(&self) -> &Signature {
-        &self.signature
-    }
-
-    /// What optimizing and compiling it did.
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
-}
-
-impl fmt::Debug for Compiled {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Compiled").field("signature", &self.signature).finish_non_exhaustive()
     }
 }

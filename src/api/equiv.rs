@@ -104,7 +104,7 @@ impl Program {
                 let difference = format!("signature: expected {a}, found {b}");
                 (Some(Counterexample { arguments: Vec::new(), difference }), 0)
             }
-            _ => refute::search(sides, options.fp).map(|it| (it.counterexample, it.agreements))?,
+            _ => refute::search(sides, options).map(|it| (it.counterexample, it.agreements))?,
         };
         Ok(Equivalence {
             verdict: match (&attempt.proof, &counterexample) {

@@ -1,6 +1,8 @@
 //! The public surface: the stages of the pipeline, joined behind [`Program`].
 
+mod bind;
 mod compile;
+mod compiled;
 mod costs;
 mod emit;
 mod equiv;
@@ -19,7 +21,7 @@ mod study;
 mod verify;
 mod weights;
 
-pub use compile::Compiled;
+pub use compiled::Compiled;
 pub use costs::*;
 pub use emit::Emit;
 pub use equiv::{Counterexample, Equivalence, Verdict};
@@ -30,4 +32,4 @@ pub use profile::{KernelProfile, Profile};
 pub use program::Program;
 pub use report::Report;
 pub use rules::{RuleCheck, RuleInfo, Rules};
-pub use signature::Signature;
+pub use signature::{Signature, ValueType};

@@ -50,6 +50,7 @@ impl Program {
             let warnings = self.verify_optimized(&optimized, options, &report)?;
             report.warnings.extend(warnings);
         }
+        options.cancel.check()?;
         Ok((optimized, report))
     }
 }
@@ -118,7 +119,7 @@ impl<'a> Pass<'a> {
     /// `body` as linalg on tensors, with its weights folded.
     pub(super) fn decode(&mut self, mut body: Body) -> Result<Block> {
         (self.options.progress)(Progress::Folding);
-        weights::fold(&mut body, &mut self.report.fallbacks)?;
+        weights::fold(&mut body, &self.options.cancel, &mut self.report.fallbacks)?;
         self.spell(&body)
     }
 
@@ -140,6 +141,7 @@ impl<'a> Pass<'a> {
         block: &Block,
         keep: &mut dyn FnMut(Space, &Dag),
     ) -> Result<Body> {
+        self.options.cancel.check()?;
         let hoists = self.options.saturate && self.options.rules.hoists_padding;
         let hoisted = hoists.then(|| self.hoist(block)).flatten();
         let block = hoisted.as_ref().unwrap_or(block);
@@ -167,7 +169,7 @@ impl<'a> Pass<'a> {
         &mut self,
         work: impl FnOnce(&mut Self, &Optimizer<'_>) -> Result<T>,
     ) -> Result<T> {
-        let Options { fp, budget, explain, progress, .. } = self.options;
+        let Options { fp, budget, explain, cancel, progress, .. } = self.options;
         let optimizer = Optimizer {
             rules: &self.options.rules.list,
             fp: *fp,
@@ -175,6 +177,7 @@ impl<'a> Pass<'a> {
             pricing: &Pricing::new(&self.options.model, self.cpu, &self.options.forbidden),
             extractor: &self.options.extractor,
             explain: *explain,
+            cancel,
             progress: &|iteration, enodes| progress(Progress::Saturating { iteration, enodes }),
         };
         work(self, &optimizer)

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::thread;
 
 use super::{Cache, Rules};
-use crate::FpMode;
 use crate::cost::Model;
 use crate::extract::Method;
 use crate::saturate::Budget;
 use crate::term::Forbidden;
+use crate::{Cancel, FpMode};
 
 /// What linsat is doing, as told to [`Options::on_progress`].
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +70,7 @@ pub struct Options {
     pub(super) target: Option<String>,
     pub(super) cpu: Option<String>,
     pub(super) cache: Cache,
+    pub(super) cancel: Cancel,
     pub(super) progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
@@ -106,6 +107,7 @@ impl Options {
             target: None,
             cpu: None,
             cache: Cache::none(),
+            cancel: Cancel::new(),
             progress: Arc::new(|_| {}),
         }
     }
@@ -211,6 +213,12 @@ impl Options {
     /// it keeps none.
     pub fn cache(self, cache: Cache) -> Self {
         Self { cache, ..self }
+    }
+
+    /// Makes the work stop soon after `token` is cancelled.
+    pub fn cancel(mut self, token: Cancel) -> Self {
+        self.extractor.cancel = Some(token.clone());
+        Self { cancel: token, ..self }
     }
 
     /// Calls `listener` as the work goes on, from any thread.

@@ -67,9 +67,9 @@ impl Program {
     /// The arguments and results of the entry function.
     ///
     /// # Errors
-    /// If there is no such function.
+    /// If there is no such function, or it takes or returns what no tensor can stand for.
     pub fn signature(&self, options: &Options) -> Result<Signature> {
-        self.entry(options).map(Signature::of)
+        Signature::of(self.entry(options)?).map_err(|error| self.source.explain(error))
     }
 
     /// Runs the entry function as written, in the reference interpreter: slow, and always in order.
@@ -79,7 +79,7 @@ impl Program {
     /// If the arguments do not fit, an op is not supported, or a check fails as the program runs.
     pub fn interpret(&self, arguments: &[Tensor], options: &Options) -> Result<Vec<Tensor>> {
         let entry = self.entry(options)?;
-        let arguments = Signature::of(entry).conform_all(arguments)?;
+        let arguments = self.signature(options)?.conform_all(arguments)?;
         let print = |text: &[u8]| io::stdout().write_all(text);
         let results = interp::call_printing(&self.module, entry.name, &arguments, Some(&print));
         let flushed = io::stdout().flush().map_err(|error| Error::io("cannot print", error));
@@ -122,6 +122,16 @@ impl Program {
                 Err(Error::invalid(format!("there is no function `@{name}` among: {names}")))
             }
         }
+    }
+
+    /// The op of a function that is known to be there.
+    pub(super) fn function_mut(&mut self, name: &str) -> Result<&mut Op> {
+        let is_wanted = |op: &&mut Op| Function::of(op).is_some_and(|it| it.name == name);
+        self.module
+            .ops
+            .iter_mut()
+            .find(is_wanted)
+            .ok_or_else(|| Error::internal("the entry is lost"))
     }
 }
 

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Counterexample, Program};
+use super::{Counterexample, Options, Program};
 use crate::interp::{self, Sample};
 use crate::ir::{FpMode, Function, Type};
 use crate::term::{self, Atom, Body, Dim, Shape, Step};
@@ -34,7 +34,8 @@ pub(super) struct Search {
 }
 
 /// Runs two functions of one signature on seeded random inputs.
-pub(super) fn search(sides: [(&Program, Function<'_>); 2], fp: FpMode) -> Result<Search> {
+pub(super) fn search(sides: [(&Program, Function<'_>); 2], options: &Options) -> Result<Search> {
+    let fp = options.fp;
     let mut search = Search { counterexample: None, agreements: 0 };
     let [(_, a), (_, b)] = sides;
     let Some(elements) = a.inputs.iter().map(number_type).collect::<Option<Vec<_>>>() else {
@@ -45,6 +46,7 @@ pub(super) fn search(sides: [(&Program, Function<'_>); 2], fp: FpMode) -> Result
     let (mut rng, mut work) = (Rng::with_seed(0), 0.0);
     let start = Instant::now();
     for trial in (0..MAX_TRIALS).take_while(|_| start.elapsed() < PATIENCE) {
+        options.cancel.check()?;
         // Mostly sizes that fit together, but an assertion shows only on those that do not.
         let shapes = if trial % 4 == 3 { &declared } else { &pair.shapes };
         let mut chosen = FxHashMap::default();

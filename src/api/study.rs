@@ -4,7 +4,7 @@ use super::optimize::{Pass, only_block};
 use super::{Options, Program, Report};
 use crate::cost::{Cpu, Model};
 use crate::fuse::Setting;
-use crate::ir::{Block, Function, Op};
+use crate::ir::{Block, Function};
 use crate::lab::Planned;
 use crate::saturate::Space;
 use crate::term::{Body, Dag};
@@ -125,10 +125,8 @@ impl Program {
     /// This program with `block`, just decoded, as the body of the function `entry`.
     pub(super) fn with_block(&self, entry: &str, block: Result<Block>) -> Result<Self> {
         let block = block.map_err(|error| self.source.explain(error))?;
-        let mut module = self.module.clone();
-        let is_entry = |op: &Op| Function::of(op).is_some_and(|it| it.name == entry);
-        let entry = module.ops.iter_mut().find(|op| is_entry(op));
-        entry.ok_or_else(|| Error::internal("the entry is lost"))?.regions[0].blocks[0] = block;
-        Ok(Self { source: self.source.clone(), module })
+        let mut program = self.clone();
+        program.function_mut(entry)?.regions[0].blocks[0] = block;
+        Ok(program)
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Elements, Function, Module, Op, Type, Value};
 use crate::term::{self, Body, Dag, Operator, Port, Step, Term, TermId};
-use crate::{Error, Result, Tensor, interp};
+use crate::{Cancel, Error, Result, Tensor, interp};
 
 /// Scalar ops for one weight: a few seconds of the interpreter.
 const MAX_WORK: f64 = 2e8;
@@ -25,10 +25,15 @@ struct Static {
 }
 
 /// Replaces arithmetic on constants with its result, in `body` and in the bodies inside it.
-pub(super) fn fold(body: &mut Body, fallbacks: &mut BTreeSet<String>) -> Result<()> {
-    body.nested_mut().try_for_each(|inner| fold(inner, fallbacks))?;
+pub(super) fn fold(
+    body: &mut Body,
+    cancel: &Cancel,
+    fallbacks: &mut BTreeSet<String>,
+) -> Result<()> {
+    body.nested_mut().try_for_each(|inner| fold(inner, cancel, fallbacks))?;
     let roots = roots(body);
-    let values: Vec<_> = roots.par_iter().map(|&root| evaluate(body, root)).collect();
+    let value = |&root| cancel.check().map(|()| evaluate(body, root));
+    let values = roots.par_iter().map(value).collect::<Result<Vec<_>>>()?;
     let mut folded = FxHashMap::default();
     for (root, value) in roots.into_iter().zip(values) {
         match value {

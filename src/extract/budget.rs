@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use crate::Cancel;
+
 /// The clock is read once in this many units of work: about every 50 µs.
 const UNITS_PER_TICK: u64 = 1 << 12;
 
@@ -15,6 +17,8 @@ pub(super) struct Budget {
     /// `None` if work is not limited.
     left: Option<u64>,
     deadline: Option<Instant>,
+    cancel: Option<Cancel>,
+    /// Whether the deadline has passed, or the search is cancelled.
     is_late: bool,
     spent: u64,
     next_tick: u64,
@@ -22,7 +26,11 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) fn new(work: Option<u64>, deadline: Option<Instant>) -> Self {
-        Self { left: work, deadline, is_late: false, spent: 0, next_tick: 0 }
+        Self { left: work, deadline, cancel: None, is_late: false, spent: 0, next_tick: 0 }
+    }
+
+    pub(super) fn until(self, cancel: Option<&Cancel>) -> Self {
+        Self { cancel: cancel.cloned(), ..self }
     }
 
     /// For a pass that runs to its end whatever it costs.
@@ -88,7 +96,7 @@ impl Budget {
         deadline: Option<Instant>,
         task: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let mut loan = Self { left: work, deadline, ..*self };
+        let mut loan = Self { left: work, deadline, cancel: self.cancel.clone(), ..*self };
         let result = task(&mut loan);
         // A pass that overruns its loan does not take from what was withheld for others.
         let used = (loan.spent - self.spent).min(work.unwrap_or(u64::MAX));
@@ -100,6 +108,7 @@ impl Budget {
 
     fn read_clock(&mut self) {
         self.next_tick = self.spent + UNITS_PER_TICK;
-        self.is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        self.is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self.cancel.as_ref().is_some_and(Cancel::is_cancelled);
     }
 }

@@ -65,7 +65,7 @@ fn solve_part(graph: &Graph, prizes: &Prizes, budget: &mut Budget) -> Option<Ext
         // The solver reads the clock seldom, so it is told to stop a little early.
         let left = |deadline: Instant| deadline.duration_since(Instant::now()) / 10 * 9;
         options.time_limit = budget.deadline().map(left);
-        if options.time_limit.is_some_and(|left| left.is_zero()) {
+        if budget.is_late() || options.time_limit.is_some_and(|left| left.is_zero()) {
             break;
         }
         let solution = match model.problem.solve_with(options) {

@@ -56,7 +56,7 @@ pub(crate) use scale::Scale;
 pub use strategy::BuiltInExtractor;
 pub(crate) use strategy::Task;
 
-use crate::Result;
+use crate::{Cancel, Result};
 
 /// The work of the anytime search unless it is given a limit: about half a second's worth.
 pub(crate) const DEFAULT_BUDGET: u64 = 40_000_000;
@@ -72,6 +72,7 @@ pub(crate) struct Method {
     pub(crate) work: Option<u64>,
     /// For each call of [`Self::run`]. Only a plugin is held to it.
     pub(crate) time: Option<Duration>,
+    pub(crate) cancel: Option<Cancel>,
 }
 
 impl fmt::Debug for Method {
@@ -99,9 +100,11 @@ impl Method {
         incumbent: Option<&[NodeId]>,
     ) -> Result<Option<Extraction>> {
         let Some(plugin) = &self.plugin else {
-            let work = self.work.or(Some(DEFAULT_BUDGET));
-            let task = Task { graph, prizes: &Prizes::NONE, incumbent, work, deadline: None };
-            return Ok(task.solve(BuiltInExtractor::Anytime));
+            let (work, cancel) = (self.work.or(Some(DEFAULT_BUDGET)), self.cancel.as_ref());
+            let task =
+                Task { graph, prizes: &Prizes::NONE, incumbent, work, deadline: None, cancel };
+            let found = task.solve(BuiltInExtractor::Anytime);
+            return cancel.map_or(Ok(()), Cancel::check).map(|()| found);
         };
         let incumbent = incumbent.and_then(|nodes| Plan::new(graph, nodes.iter().copied()));
         let found = plugin(graph, incumbent.as_ref().map(|plan| &plan.nodes[..]), self)?;

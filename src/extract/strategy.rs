@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::prizes::Prizes;
 use super::search::{Outcome, Problem, Tactics};
 use super::{Extraction, collect, ilp};
+use crate::Cancel;
 
 /// Some passes cannot be interrupted. A search stops this much early for each node and edge, so
 /// that the last of them ends in time.
@@ -48,6 +49,8 @@ pub(crate) struct Task<'a> {
     pub(crate) incumbent: Option<&'a [NodeId]>,
     pub(crate) work: Option<u64>,
     pub(crate) deadline: Option<Instant>,
+    /// Ends the search as a deadline does.
+    pub(crate) cancel: Option<&'a Cancel>,
 }
 
 impl Task<'_> {
@@ -56,7 +59,7 @@ impl Task<'_> {
         let Self { graph, prizes, .. } = self;
         let wind_up = WIND_UP.mul_f64(graph.size() as f64);
         let early = |end: Instant| end - wind_up.min(end.duration_since(Instant::now()) / 3);
-        let budget = &mut Budget::new(self.work, self.deadline.map(early));
+        let budget = &mut Budget::new(self.work, self.deadline.map(early)).until(self.cancel);
         let incumbent = self.incumbent.and_then(|nodes| prizes.plan(graph, nodes.iter().copied()));
         let baseline =
             |greedy: Greedy| Some(Extraction::new(prizes.plan(graph, greedy.nodes)?, Cost::ZERO));
@@ -67,7 +70,7 @@ impl Task<'_> {
                 return Some(ilp::solve(graph, prizes, budget)?.or_incumbent(incumbent));
             }
             BuiltInExtractor::DagGreedy => {
-                let budget = &mut Budget::new(None, self.deadline);
+                let budget = &mut Budget::new(None, self.deadline).until(self.cancel);
                 let found = baseline(Greedy::dags(graph, budget))?;
                 let warning = "`dag-greedy` ran out of time, and went on as `tree-greedy`";
                 return Some(found.with_warning(budget.is_late().then(|| warning.to_owned())));

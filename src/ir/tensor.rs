@@ -4,55 +4,15 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{ElementType, Scalar, TensorType, Type};
+use super::storage::{ALIGNMENT, Aligned, Foreign};
+use super::{Bytes, Element, ElementType, Scalar, Storage, TensorType, TensorView, Type};
 use crate::{Error, Result};
 
-/// Anything that owns a run of bytes: a vector, a mapped file, a block of the runtime's pool.
-pub(crate) trait Storage: Send + Sync {
-    /// The same bytes, at the same address, for as long as the owner lives.
-    fn as_bytes(&self) -> &[u8];
-}
-
-/// Shared, immutable bytes.
-pub(crate) type Bytes = Arc<dyn Storage>;
-
-impl Storage for Vec<u8> {
-    fn as_bytes(&self) -> &[u8] {
-        self
-    }
-}
-
-/// A cache line, and the widest vector: aligned data never splits a load.
-const ALIGNMENT: usize = 64;
-
-/// A vector whose bytes from `start` on are aligned.
-struct Aligned {
-    bytes: Vec<u8>,
-    start: usize,
-}
-
-impl Aligned {
-    fn zeroed(count: usize) -> Result<Self> {
-        let mut bytes: Vec<u8> = Vec::new();
-        bytes
-            .try_reserve_exact(count.saturating_add(ALIGNMENT))
-            .map_err(|_| Error::runtime(format!("out of memory: a tensor needs {count} bytes")))?;
-        let start = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-        bytes.resize(start + count, 0);
-        Ok(Self { bytes, start })
-    }
-}
-
-impl Storage for Aligned {
-    fn as_bytes(&self) -> &[u8] {
-        &self.bytes[self.start..]
-    }
-}
-
-/// An immutable array of numbers in row-major order. Cheap to clone.
+/// An array of numbers in row-major order. Clones are cheap, and share their bytes.
 ///
 /// A scalar is a tensor with no axes. Each element takes [`ElementType::bytes`] little-endian
-/// bytes. Tensors are equal when their types and their bytes are.
+/// bytes. A boolean is true unless its byte is zero; of an integer such as `i4`, only the low bits
+/// count. Tensors are equal when their types and their bytes are.
 #[derive(Clone)]
 pub struct Tensor {
     element: ElementType,
@@ -66,11 +26,7 @@ impl Tensor {
     /// # Errors
     /// If there are not exactly as many bytes as the shape needs.
     pub fn from_bytes(element: ElementType, shape: &[usize], bytes: &[u8]) -> Result<Self> {
-        Self::check_length(element, shape, bytes)?;
-        Self::build(element, shape, |data| {
-            data.copy_from_slice(bytes);
-            Ok(())
-        })
+        TensorView::new(element, shape, bytes)?.to_tensor()
     }
 
     /// Copies `values` into a new tensor of `f32`.
@@ -78,13 +34,38 @@ impl Tensor {
     /// # Errors
     /// If there are not exactly as many values as the shape needs.
     pub fn from_f32(shape: &[usize], values: &[f32]) -> Result<Self> {
-        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        Self::from_bytes(ElementType::F32, shape, &bytes)
+        TensorView::from_slice(shape, values)?.to_tensor()
+    }
+
+    /// Takes over `values`, without a copy.
+    ///
+    /// # Errors
+    /// If there are not exactly as many values as the shape needs.
+    pub fn from_vec<T: Element>(shape: &[usize], values: Vec<T>) -> Result<Self> {
+        Self::from_storage(T::TYPE, shape, Arc::new(values))
+    }
+
+    /// A tensor over the bytes of `owner`, which is dropped with the last clone, on any thread.
+    ///
+    /// The bytes are copied only if they are not aligned to the size of an element, or hold a
+    /// boolean other than 0 and 1.
+    ///
+    /// # Errors
+    /// If there are not exactly as many bytes as the shape needs.
+    ///
+    /// # Panics
+    /// Whatever reads the tensor panics if `owner` does not give the same slice each time.
+    pub fn from_owner(
+        element: ElementType,
+        shape: &[usize],
+        owner: impl AsRef<[u8]> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        Self::from_storage(element, shape, Arc::new(Foreign::new(owner)))?.canonical()
     }
 
     /// A tensor over `data`, without a copy.
     pub(crate) fn from_storage(element: ElementType, shape: &[usize], data: Bytes) -> Result<Self> {
-        Self::check_length(element, shape, data.as_bytes())?;
+        TensorView::new(element, shape, data.as_bytes())?;
         Ok(Self { element, shape: shape.into(), data })
     }
 
@@ -94,8 +75,7 @@ impl Tensor {
         shape: &[usize],
         write: impl FnOnce(&mut [u8]) -> Result<()>,
     ) -> Result<Self> {
-        let mut data = Aligned::zeroed(Self::byte_count(element, shape)?)?;
-        write(&mut data.bytes[data.start..])?;
+        let data = Aligned::new(Self::byte_count(element, shape)?, write)?;
         Ok(Self { element, shape: shape.into(), data: Arc::new(data) })
     }
 
@@ -129,15 +109,6 @@ impl Tensor {
             .ok_or_else(|| Error::runtime(format!("a tensor of shape {shape:?} is too large")))
     }
 
-    fn check_length(element: ElementType, shape: &[usize], bytes: &[u8]) -> Result<()> {
-        match (Self::byte_count(element, shape)?, bytes.len()) {
-            (needed, found) if needed == found => Ok(()),
-            (needed, found) => Err(Error::invalid(format!(
-                "a tensor of {element} with shape {shape:?} needs {needed} bytes, not {found}"
-            ))),
-        }
-    }
-
     /// The type of each element.
     pub fn element_type(&self) -> ElementType {
         self.element
@@ -151,6 +122,41 @@ impl Tensor {
     /// The elements' bytes, in row-major order.
     pub fn as_bytes(&self) -> &[u8] {
         self.data.as_bytes()
+    }
+
+    /// The elements in row-major order.
+    ///
+    /// # Errors
+    /// If `T` does not [stand for](Element) the type of the elements.
+    pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
+        let values = self.element.is_held_by(T::TYPE).then(|| T::slice_of(self.as_bytes()));
+        values.flatten().ok_or_else(|| {
+            Error::invalid(format!("a {} holds no `{}`", self.ty(), std::any::type_name::<T>()))
+        })
+    }
+
+    /// The elements' bytes, to write to. They are copied first if a clone shares them, or if they
+    /// came from [`from_vec`](Self::from_vec) or [`from_owner`](Self::from_owner). From then on
+    /// they stay at their address for as long as the tensor lives and is not cloned.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn make_mut(&mut self) -> Result<&mut [u8]> {
+        if Arc::get_mut(&mut self.data).and_then(Storage::as_bytes_mut).is_none() {
+            *self = self.view().to_tensor()?;
+        }
+        let bytes = Arc::get_mut(&mut self.data).and_then(Storage::as_bytes_mut);
+        bytes.ok_or_else(|| Error::internal("a fresh copy is shared"))
+    }
+
+    /// Borrows the tensor.
+    pub fn view(&self) -> TensorView<'_> {
+        TensorView { element: self.element, shape: &self.shape, bytes: self.as_bytes() }
+    }
+
+    /// The tensor itself if it [is canonical](TensorView::is_canonical), and else a copy that is.
+    pub(crate) fn canonical(self) -> Result<Self> {
+        if self.view().is_canonical() { Ok(self) } else { self.view().to_tensor() }
     }
 
     /// The elements in row-major order, each converted to the nearest `f64`.
@@ -172,6 +178,11 @@ impl Tensor {
         Self::from_storage(element, shape, self.data.clone())
     }
 
+    /// Sees the bytes as another type of the same size.
+    pub(crate) fn retype(&mut self, element: ElementType) {
+        self.element = self.view().retyped(element).element;
+    }
+
     /// Whether this tensor can [carry](Type::as_array) a value of type `ty`.
     pub(crate) fn conforms_to(&self, ty: &Type) -> bool {
         let Some(TensorType { shape, element }) = ty.as_array() else { return false };
@@ -182,8 +193,7 @@ impl Tensor {
     }
 
     pub(crate) fn ty(&self) -> Type {
-        let shape: Vec<_> = self.shape.iter().map(|&size| Some(size as u64)).collect();
-        Type::tensor(shape, self.element)
+        self.view().ty()
     }
 }
 
@@ -232,10 +242,6 @@ impl Hash for Tensor {
 
 impl fmt::Debug for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN: usize = 32;
-        write!(f, "{} ", self.ty())?;
-        let mut list = f.debug_list();
-        list.entries((0..self.len().min(SHOWN)).map(|position| self.get(position).to_f64()));
-        if self.len() > SHOWN { list.finish_non_exhaustive() } else { list.finish() }
+        self.view().fmt(f)
     }
 }

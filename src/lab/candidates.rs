@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::Planned;
 use super::draw::{Chance, Urn};
-use crate::Result;
 use crate::fuse::Setting;
 use crate::saturate::Space;
 use crate::term::{Body, Dag};
+use crate::{Cancel, Result};
 
 /// Draws take these in turn, from small programs with small changes to programs drawn blindly.
 const CHANCES: [Chance; 4] = [
@@ -60,6 +60,7 @@ pub(crate) fn draw_candidates(
     setting: Setting,
     wanted: usize,
     seed: u64,
+    cancel: &Cancel,
 ) -> Result<Drawn> {
     let candidate = |dags: Vec<Dag>| -> Result<_> {
         Ok(Candidate { planned: Planned::new(&assemble(&dags), setting)?, dags })
@@ -77,6 +78,7 @@ pub(crate) fn draw_candidates(
         if is_done || drawn.fills_memory {
             break;
         }
+        cancel.check()?;
         in_vain += 1;
         let mut is_new = false;
         for (space, urn, dag) in izip!(spaces, &mut urns, &mut latest) {

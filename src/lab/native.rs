@@ -10,7 +10,7 @@ use crate::codegen::{self, Code, Definition};
 use crate::fuse::Setting;
 use crate::ir::{ElementType, Elements, ElementsData, Module, Scalar};
 use crate::llvm::Target;
-use crate::runtime::Executable;
+use crate::runtime::{Executable, Setup};
 use crate::term::Body;
 use crate::{Error, Result, Tensor, mlir};
 
@@ -51,7 +51,7 @@ impl Native {
         setting: Setting,
     ) -> Result<Self> {
         let module = generate(body, callees, setting)?;
-        Executable::load(&module, target, setting.fp, setting.threads).map(Self)
+        Executable::load(&module, &Setup::new(target, setting.fp, setting.threads)).map(Self)
     }
 
     /// A hash of all that [`compile`](Self::compile) would hand on: kernels, callees and weights.

@@ -14,8 +14,8 @@ use super::lower::{Linkage, lower, slot_interface};
 use super::symbols::{entry_symbol, global_symbol};
 use super::text::Unit;
 use super::{Objects, Symbols, Target, library};
-use crate::Result;
 use crate::ir::FpMode;
+use crate::{Cancel, Result};
 
 /// More than one evens out a poor estimate of the work; each costs a few milliseconds to set up.
 const MODULES_PER_THREAD: usize = 2;
@@ -42,6 +42,7 @@ impl Jit {
         target: &Target,
         fp: FpMode,
         cache: &Objects,
+        cancel: &Cancel,
     ) -> Result<Self> {
         target.check_runs_here()?;
         let lower = || {
@@ -55,6 +56,7 @@ impl Jit {
             .into_par_iter()
             .map(|unit| unit.into_module(target))
             .map(|text| {
+                cancel.check()?;
                 // The text names the CPU and its features.
                 let key =
                     format!("{} {:?} {PASSES:?}\n{text}", env!("CARGO_PKG_VERSION"), api.version());

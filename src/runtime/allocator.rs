@@ -162,6 +162,10 @@ impl Storage for Detached {
     fn as_bytes(&self) -> &[u8] {
         self.block.as_ref().map_or(&[], |block| &block.as_bytes()[..self.length])
     }
+
+    fn as_bytes_mut(&mut self) -> Option<&mut [u8]> {
+        Some(&mut self.block.as_mut()?.as_bytes_mut()[..self.length])
+    }
 }
 
 impl Drop for Detached {

@@ -11,10 +11,28 @@ use super::call::Call;
 use super::globals::Globals;
 use super::pool::Pool;
 use super::signature::Signature;
-use crate::ir::{FpMode, Module, Tensor};
+use crate::ir::{FpMode, Module, Tensor, TensorView};
 use crate::llvm::abi::Entry;
 use crate::llvm::{Jit, Objects, Symbols, Target};
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
+
+/// How to load a module.
+pub(crate) struct Setup<'a> {
+    pub(crate) target: &'a Target,
+    pub(crate) fp: FpMode,
+    /// How many threads a call may use, its own included.
+    pub(crate) threads: usize,
+    /// Holds what was compiled before, and keeps what was not.
+    pub(crate) cache: Objects,
+    pub(crate) cancel: Cancel,
+}
+
+impl<'a> Setup<'a> {
+    /// With no cache, and nothing to cancel the work.
+    pub(crate) fn new(target: &'a Target, fp: FpMode, threads: usize) -> Self {
+        Self { target, fp, threads, cache: Objects::default(), cancel: Cancel::new() }
+    }
+}
 
 /// Compiled code with its globals, its threads and its memory, all of which go when it is dropped.
 pub(crate) struct Executable {
@@ -27,27 +45,12 @@ pub(crate) struct Executable {
 }
 
 impl Executable {
-    /// Compiles `module` and runs its initializers. Calls use up to `threads`, their own included.
-    pub(crate) fn load(
-        module: &Module,
-        target: &Target,
-        fp: FpMode,
-        threads: usize,
-    ) -> Result<Self> {
-        Self::load_through(&Objects::default(), module, target, fp, threads)
-    }
-
-    /// The same, but takes from `cache` what was compiled before, and keeps there what was not.
-    pub(crate) fn load_through(
-        cache: &Objects,
-        module: &Module,
-        target: &Target,
-        fp: FpMode,
-        threads: usize,
-    ) -> Result<Self> {
-        let (symbols, threads) = (Symbols::of(module)?, threads.max(1));
-        let (jit, globals) =
-            rayon::join(|| Jit::compile(&symbols, target, fp, cache), || Globals::new(&symbols));
+    /// Compiles `module` and runs its initializers.
+    pub(crate) fn load(module: &Module, setup: &Setup<'_>) -> Result<Self> {
+        let Setup { target, fp, threads, cache, cancel } = setup;
+        let (symbols, threads) = (Symbols::of(module)?, (*threads).max(1));
+        let compile = || Jit::compile(&symbols, target, *fp, cache, cancel);
+        let (jit, globals) = rayon::join(compile, || Globals::new(&symbols));
         let (jit, mut globals) = (jit?, globals?);
         globals.place(&jit)?;
         let entries = (symbols.entries())
@@ -56,6 +59,7 @@ impl Executable {
 
         let pool = Pool::new(threads)?;
         for initializer in symbols.initializers() {
+            cancel.check()?;
             let entry = jit.entry(initializer.name)?;
             // An allocator of its own, so that its blocks are not kept for calls that need none.
             let allocator = Arc::new(Allocator::new(threads));
@@ -69,6 +73,15 @@ impl Executable {
 
     /// Calls a public function. A scalar is a tensor with no axes, and `i1` may stand for `i8`.
     pub(crate) fn call(&self, function: &str, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
+        self.call_borrowed(function, arguments.iter().map(Tensor::view))
+    }
+
+    /// The same for arguments that are aligned to the size of their elements.
+    pub(crate) fn call_borrowed<'a>(
+        &self,
+        function: &str,
+        arguments: impl ExactSizeIterator<Item = TensorView<'a>>,
+    ) -> Result<Vec<Tensor>> {
         let (entry, signature) = (self.entries.get(function))
             .ok_or_else(|| Error::invalid(format!("there is no public function `@{function}`")))?;
         let signature = signature.as_ref().map_err(Error::clone)?;
@@ -76,7 +89,7 @@ impl Executable {
         let mut outputs = signature.output_slots();
         Call::scope(&self.pool, &self.allocator, |call| {
             // SAFETY: `self` keeps the code and the globals that entries use, the slots follow
-            // the signature, and `arguments` outlives the call.
+            // the signature, and what `arguments` borrow outlives the call.
             unsafe { call.enter(*entry, &inputs, &mut outputs)? };
             signature.results(&outputs, call)
         })

@@ -22,7 +22,7 @@ mod stack;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use executable::Executable;
+pub(crate) use executable::{Executable, Setup};
 
 /// Keeps a value on cache lines of its own. Two lines, since CPUs fetch them in pairs.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::call::Call;
-use crate::ir::{ElementType, Function, Scalar, Tensor, Type};
+use crate::ir::{ElementType, Function, Scalar, Tensor, TensorView, Type};
 use crate::{Error, Result};
 
 /// Enough for most calls to stay off the heap.
@@ -33,19 +33,20 @@ impl Port {
         1 + self.shape().iter().filter(|size| size.is_none()).count()
     }
 
-    fn accepts(&self, tensor: &Tensor) -> bool {
+    fn accepts(&self, tensor: TensorView<'_>) -> bool {
         let element = tensor.element_type();
         let bools_as_bytes = (element, self.element) == (ElementType::BOOL, ElementType::Int(8));
         let fits =
             |(size, &found): (&Option<u64>, &usize)| size.is_none_or(|it| it == found as u64);
         (element == self.element || bools_as_bytes)
+            && tensor.is_aligned()
             && self.shape().len() == tensor.shape().len()
             && self.shape().iter().zip(tensor.shape()).all(fits)
     }
 
-    fn write(&self, tensor: &Tensor, slots: &mut Slots) {
+    fn write(&self, tensor: TensorView<'_>, slots: &mut Slots) {
         slots.push(match self.ty {
-            Type::Scalar(_) => tensor.get(0).bits(),
+            Type::Scalar(_) => Scalar::load(tensor.element_type(), tensor.as_bytes(), 0).bits(),
             _ => tensor.as_bytes().as_ptr().expose_provenance() as u64,
         });
         let sizes = self.shape().iter().zip(tensor.shape());
@@ -81,7 +82,11 @@ impl Signature {
     }
 
     /// Checks `arguments` of the function `name`, and returns slots that borrow from them.
-    pub(super) fn input_slots(&self, name: &str, arguments: &[Tensor]) -> Result<Slots> {
+    pub(super) fn input_slots<'a>(
+        &self,
+        name: &str,
+        arguments: impl ExactSizeIterator<Item = TensorView<'a>>,
+    ) -> Result<Slots> {
         let (expected, found) = (self.inputs.len(), arguments.len());
         if expected != found {
             return Err(Error::invalid(format!(

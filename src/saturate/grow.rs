@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Optimizer;
+use crate::Result;
 use crate::rules::Match;
 use crate::term::EGraph;
 
@@ -105,7 +106,7 @@ impl Trace {
 
 impl Optimizer<'_> {
     /// Applies the rules to `egraph`, and leaves it rebuilt.
-    pub(super) fn grow(&self, egraph: &mut EGraph) -> Growth {
+    pub(super) fn grow(&self, egraph: &mut EGraph) -> Result<Growth> {
         self.grow_until(egraph, self.budget, |_| false)
     }
 
@@ -115,13 +116,14 @@ impl Optimizer<'_> {
         egraph: &mut EGraph,
         budget: Budget,
         is_proven: impl Fn(&EGraph) -> bool,
-    ) -> Growth {
+    ) -> Result<Growth> {
         let node_limit = budget.node_limit(egraph.total_size());
         let mut matches_left = node_limit.saturating_mul(MATCHES_PER_NODE);
         let depth = self.rules.iter().map(|rule| rule.depth).max().unwrap_or(0);
         let mut growth = Growth::default();
         let clock = || budget.is_traced.then(Instant::now);
         growth.stop_reason = 'run: loop {
+            self.cancel.check()?;
             egraph.rebuild();
             if is_proven(egraph) {
                 break StopReason::Proven;
@@ -141,6 +143,7 @@ impl Optimizer<'_> {
 
             let mut matches = Vec::new();
             for batch in classes.chunks(BATCH) {
+                self.cancel.check()?;
                 let limit = matches_left.div_ceil(batch.len());
                 let search = |&(class, height): &(Id, usize)| {
                     let egraph = &*egraph;
@@ -174,6 +177,7 @@ impl Optimizer<'_> {
 
             let mut size = size;
             for (at, found) in matches {
+                self.cancel.check()?;
                 if size >= node_limit {
                     break 'run StopReason::NodeLimit;
                 }
@@ -190,7 +194,7 @@ impl Optimizer<'_> {
         egraph.rebuild();
         (growth.enodes, growth.eclasses) = tensor_counts(egraph);
         growth.trace.sizes.extend(budget.is_traced.then_some((growth.enodes, growth.eclasses)));
-        growth
+        Ok(growth)
     }
 }
 

@@ -26,7 +26,7 @@ use crate::extract::Method;
 use crate::ir::FpMode;
 use crate::rules::Rule;
 use crate::term::{Body, Dag, EGraph, add_dag};
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
 /// How to optimize.
 pub(crate) struct Optimizer<'a> {
@@ -37,6 +37,7 @@ pub(crate) struct Optimizer<'a> {
     pub(crate) extractor: &'a Method,
     /// Whether to find out which rules lead to the result, which takes several times as long.
     pub(crate) explain: bool,
+    pub(crate) cancel: &'a Cancel,
     /// Told the iteration and the number of e-nodes, as each iteration starts.
     pub(crate) progress: &'a (dyn Fn(usize, usize) + Sync),
 }
@@ -67,7 +68,7 @@ impl Optimizer<'_> {
         let input = add_dag(&mut egraph, &body.dag);
         siblings::propose(&mut egraph, &body.dag, &input);
         chains::propose(&mut egraph, &body.dag, &input);
-        let growth = self.grow(&mut egraph);
+        let growth = self.grow(&mut egraph)?;
         if egraph.analysis.is_contradictory {
             // Exact rules cannot contradict each other, unless one is wrong.
             let rules = if self.fp == FpMode::Strict { &[] } else { self.rules };

@@ -59,14 +59,13 @@ impl<'a> Bench<'a> {
             }
         }
         let signature = program.signature(options)?;
-        let arguments = iter::zip(signature.sample(seed, DYNAMIC_SIZE)?, &signature.inputs);
+        let arguments =
+            iter::zip(signature.sample(seed, DYNAMIC_SIZE)?, program.entry(options)?.inputs);
         let arguments = arguments.map(|(value, ty)| retyped(&value, &codegen::lowered(ty)));
         let arguments = arguments.collect::<Result<_>>()?;
         let target = Target::new(options.target.as_deref(), options.cpu.as_deref())?;
-        Ok((
-            Self { study, callees: bodies, target, results: signature.results, arguments },
-            made_up,
-        ))
+        let results = program.entry(options)?.results.to_vec();
+        Ok((Self { study, callees: bodies, target, results, arguments }, made_up))
     }
 
     pub(super) fn compile(&self, dags: &[Dag]) -> Result<Native> {

@@ -136,8 +136,14 @@ impl Lab {
         let mut study = Study::as_compiled(program, &self.options)?;
         (self.listener)(LabProgress::Drawing);
         let assemble = |dags: &[_]| study.body(dags);
-        let Drawn { candidates: mut programs, too_large, fills_memory } =
-            draw_candidates(&study.spaces, &assemble, study.setting(), self.candidates, self.seed)?;
+        let Drawn { candidates: mut programs, too_large, fills_memory } = draw_candidates(
+            &study.spaces,
+            &assemble,
+            study.setting(),
+            self.candidates,
+            self.seed,
+            &self.options.cancel,
+        )?;
         let count = programs.len();
         let opinions =
             self.models.iter().map(|model| self.ask(model, &mut study, &mut programs, count));
@@ -252,6 +258,7 @@ impl Lab {
                         done: natives.len(),
                         total: programs.len(),
                     });
+                    self.options.cancel.check()?;
                     natives.push(bench.compile(&program.dags)?);
                 }
             }
@@ -259,8 +266,10 @@ impl Lab {
                 bench.check(&natives)?;
             }
             (self.listener)(LabProgress::Timing { done, total });
-            let call =
-                |at: usize| (self.stopwatch)(&programs[at].planned, &natives[at], &bench.arguments);
+            let call = |at: usize| {
+                self.options.cancel.check()?;
+                (self.stopwatch)(&programs[at].planned, &natives[at], &bench.arguments)
+            };
             ledger.write(rounds.run(natives.len(), call)?);
         }
         Ok((rounds, resumed))

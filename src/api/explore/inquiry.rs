@@ -70,6 +70,7 @@ impl Program {
             check.map_err(|error| self.source.explain(error))?;
         }
 
+        options.cancel.check()?;
         let best = explorer.variant(&study.picks)?;
         let demand = |from, (choice, pins): &(String, bool)| explorer.demand(&from, choice, *pins);
         let first = questions.demands.iter().try_fold(best.clone(), demand)?;
@@ -89,6 +90,7 @@ impl Program {
         let mut report = study.report.clone();
         let (facts, shown) = inquiry.answer(&best, explains, &mut report)?;
         let programs = inquiry.programs(&printer)?;
+        options.cancel.check()?;
         report.seconds = start.elapsed().as_secs_f64();
         Ok(Exploration { facts, shown, report, printer, input: explorer.input, programs })
     }
@@ -150,6 +152,7 @@ impl Inquiry<'_> {
             facts.values = self.search.values(&self.variants);
             facts.verdicts = self.search.verdicts(&ways[0], None, None)?;
         }
+        study.options.cancel.check()?;
         if questions.what_if || !questions.brief {
             let mut used = match questions.demands.is_empty() {
                 true => facts.candidates[0].rules.clone(),
@@ -215,6 +218,7 @@ impl Inquiry<'_> {
         let Self { study, questions, explorer, search, .. } = self;
         let room = if questions.brief { 0 } else { explorer.room_for(&ways[0]).max(1) };
         let candidate = |(at, (variant, way)): (usize, (&Variant, &Way))| {
+            study.options.cancel.check()?;
             let is_in_view = at + 1 == questions.in_view && (explains || !questions.brief);
             Ok(Candidate {
                 cost: variant.cost,
@@ -234,6 +238,7 @@ impl Inquiry<'_> {
         let room =
             if questions.brief { 0 } else { 1 + LISTING_BYTES / explorer.input.weight().max(1) };
         let program = |(at, variant): (usize, &Variant)| {
+            study.options.cancel.check()?;
             let dags = explorer.dags(variant)?;
             let listing = || {
                 let (decoded, text, read) = printer.sketch(&study.body(&tagged(dags.clone())))?;

@@ -22,6 +22,7 @@ pub(super) fn medians(programs: &[Program], options: &Options) -> Result<Vec<f64
     let (start, mut times, mut turns) = (Instant::now(), vec![Vec::new(); functions.len()], 0);
     while turns < MIN_TURNS || start.elapsed() < TIME_EACH * functions.len() as u32 {
         for (function, times) in functions.iter().zip(&mut times) {
+            options.cancel.check()?;
             function.call(&arguments)?;
             for _ in 0..CALLS_IN_A_TURN {
                 let start = Instant::now();

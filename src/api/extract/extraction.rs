@@ -9,10 +9,13 @@ use std::time::{Duration, Instant};
 use super::extractor::TOLERANCE;
 use super::{EGraph, ExtractionLimits, Extractor, ExtractorError, Selection};
 use crate::extract::{BuiltInExtractor, Flaw, NodeId, Plan};
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
 /// An extractor that stops at its deadline has this long to wind up, plus a twentieth of its time.
 const GRACE: Duration = Duration::from_millis(200);
+
+/// How often the wait for an extractor looks whether it is cancelled.
+const POLL: Duration = Duration::from_millis(20);
 
 /// As much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -87,18 +90,29 @@ impl EGraph {
         extractor: &Arc<impl Extractor>,
         limits: &ExtractionLimits,
     ) -> Result<Option<Result<Selection, ExtractorError>>> {
-        let Some(time) = limits.time else { return Ok(Some(extractor.select(self, limits))) };
+        let ExtractionLimits { time, cancel, .. } = limits;
+        if time.is_none() && cancel.is_none() {
+            return Ok(Some(extractor.select(self, limits)));
+        }
+        let patience = time.map_or(Duration::MAX, |time| time.saturating_add(GRACE + time / 20));
+        let start = Instant::now();
         let (sender, receiver) = mpsc::channel();
         let (graph, extractor, limits) = (self.clone(), Arc::clone(extractor), limits.clone());
         let worker = thread::Builder::new()
             .stack_size(STACK_BYTES)
             .spawn(move || drop(sender.send(extractor.select(&graph, &limits))))
             .map_err(|cause| Error::io("cannot start a thread for the extractor", cause))?;
-        match receiver.recv_timeout(time.saturating_add(GRACE + time / 20)) {
-            Ok(selection) => Ok(Some(selection)),
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => {
-                resume_unwind(worker.join().expect_err("only a panic drops the sender unused"))
+        loop {
+            let left = patience.saturating_sub(start.elapsed());
+            let answer = receiver.recv_timeout(left.min(POLL));
+            cancel.as_ref().map_or(Ok(()), Cancel::check)?;
+            match answer {
+                Ok(selection) => return Ok(Some(selection)),
+                Err(RecvTimeoutError::Timeout) if left <= POLL => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    resume_unwind(worker.join().expect_err("only a panic drops the sender unused"))
+                }
             }
         }
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::EGraph;
 use crate::extract::{BuiltInExtractor, DEFAULT_BUDGET, NodeId, Task};
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
 /// A choice counts as optimal if it is so after the rounding of costs, and rounding has moved its
 /// cost by no more than this share.
@@ -53,8 +53,9 @@ pub trait Extractor: Send + Sync + 'static {
 
     /// Chooses a node for each class that the roots need, so that no class needs itself.
     ///
-    /// Under a limit on time this runs on a thread of its own. If it is late, linsat goes on with a
-    /// greedy choice and a warning, and the thread is left to end by itself.
+    /// Under a limit on time or with a [`Cancel`], this runs on a thread of its own, which is left to
+    /// end by itself if it heeds neither. If it is late, linsat goes on with a greedy choice and a
+    /// warning.
     ///
     /// # Errors
     /// For any reason. The error reaches the caller with the extractor's name.
@@ -88,6 +89,8 @@ pub struct ExtractionLimits {
     pub time: Option<Duration>,
     /// Steps of search, of which about 10⁸ take a second. The result is the same on every run.
     pub work: Option<u64>,
+    /// Once this is cancelled, nobody waits for the result.
+    pub cancel: Option<Cancel>,
 }
 
 impl ExtractionLimits {
@@ -104,6 +107,11 @@ impl ExtractionLimits {
     /// Sets [`work`](Self::work).
     pub fn with_work(self, work: u64) -> Self {
         Self { work: Some(work), ..self }
+    }
+
+    /// Sets [`cancel`](Self::cancel).
+    pub fn with_cancel(self, token: Cancel) -> Self {
+        Self { cancel: Some(token), ..self }
     }
 }
 
@@ -165,6 +173,7 @@ impl Extractor for BuiltInExtractor {
             incumbent: egraph.incumbent(),
             work: limits.work.or(needs_limit.then_some(DEFAULT_BUDGET)),
             deadline: limits.time.and_then(|time| Instant::now().checked_add(time)),
+            cancel: limits.cancel.as_ref(),
         };
         let found = task.solve(*self).ok_or("the roots cannot be computed")?;
         let nodes = found.order().iter().copied();

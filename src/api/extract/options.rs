@@ -40,7 +40,8 @@ fn run(
     if !graph.roots().iter().all(|&root| computable[root]) {
         return Ok(None);
     }
-    let limits = ExtractionLimits { time: method.time, work: method.work };
+    let limits =
+        ExtractionLimits { time: method.time, work: method.work, cancel: method.cancel.clone() };
     let found = EGraph::unnamed(graph, incumbent).extract(extractor, &limits)?;
     Ok(Plan::new(graph, found.nodes).map(|plan| {
         // A float can round up to the cost, which would pass for a proof.

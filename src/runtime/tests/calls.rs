@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::parse;
 use crate::ir::{Attribute, Bytes, ElementType, Elements, FpMode, Scalar, Tensor};
 use crate::llvm::Target;
-use crate::runtime::Executable;
+use crate::runtime::{Executable, Setup};
 use crate::{ErrorKind, Result};
 
 fn load(text: &str, fp: FpMode) -> Result<Executable> {
     let (source, module) = parse(text);
-    Executable::load(&module, &Target::host()?, fp, 2).map_err(|error| source.explain(error))
+    Executable::load(&module, &Setup::new(&Target::host()?, fp, 2))
+        .map_err(|error| source.explain(error))
 }
 
 const SCALE: &str = "
@@ -115,7 +116,7 @@ fn constants_that_only_the_initializer_reads_are_freed() {
         }",
     );
     let storage = [0, 1].map(|at| {
-        let bytes: Bytes = Arc::new(vec![1]);
+        let bytes: Bytes = Arc::new(vec![true]);
         let tensor = Tensor::from_storage(ElementType::BOOL, &[1], bytes.clone()).unwrap();
         let value = Attribute::Elements(Elements::dense(tensor));
         module.ops[at].properties.insert("initial_value".into(), value);
@@ -123,7 +124,8 @@ fn constants_that_only_the_initializer_reads_are_freed() {
     });
     let alive = || storage.each_ref().map(|bytes| bytes.strong_count() > 0);
     let executable =
-        Executable::load(&module, &Target::host().unwrap(), FpMode::Strict, 1).unwrap();
+        Executable::load(&module, &Setup::new(&Target::host().unwrap(), FpMode::Strict, 1))
+            .unwrap();
     drop(module);
     assert_eq!(alive(), [false, true]);
     drop(executable);

@@ -9,7 +9,7 @@ use crate::ir::{
     Cast, FloatPredicate, FpMode, IntPredicate, Module, Plain, Scalar, ScalarOp, Tensor,
 };
 use crate::llvm::Target;
-use crate::runtime::Executable;
+use crate::runtime::{Executable, Setup};
 
 const TYPES: [ElementType; 10] =
     [Int(1), Int(8), Int(16), Int(32), Int(64), Index, F16, BF16, F32, F64];
@@ -73,7 +73,8 @@ fn check(target: &Target, fp: FpMode, lanes: Option<u64>) {
     let cases = cases();
     let kernels = cases.iter().enumerate();
     let ops = kernels.map(|(at, (op, types))| kernel(&at.to_string(), *op, types, lanes)).collect();
-    let executable = Executable::load(&Module { ops, ..Module::default() }, target, fp, 1).unwrap();
+    let executable =
+        Executable::load(&Module { ops, ..Module::default() }, &Setup::new(target, fp, 1)).unwrap();
     let mut mismatches = Vec::new();
     for (at, (op, types)) in cases.iter().enumerate() {
         let rows = rows(*op, types);

@@ -10,7 +10,7 @@ use crate::ErrorKind;
 use crate::ir::{FpMode, Module};
 use crate::llvm::{Emit, Target, emit};
 use crate::mlir::Source;
-use crate::runtime::Executable;
+use crate::runtime::{Executable, Setup};
 
 fn fixtures() -> impl Iterator<Item = String> {
     let paths = std::fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path()).sorted();
@@ -48,7 +48,7 @@ fn fixtures_give_what_they_say() {
             |line: &&str| line.starts_with("// gives:") || line.starts_with("// fails:");
         let expected = text.lines().filter(is_expectation).collect_vec();
         for (target, (fp, threads)) in targets().iter().cartesian_product(settings) {
-            let executable = Executable::load(&module, target, fp, threads)
+            let executable = Executable::load(&module, &Setup::new(target, fp, threads))
                 .unwrap_or_else(|error| panic!("{}", source.explain(error)));
             // Twice, since neither a success nor a failure may disturb the next call.
             for _ in 0..2 {

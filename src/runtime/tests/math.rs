@@ -2,7 +2,7 @@
 
 use super::{kernel, targets};
 use crate::ir::{ElementType, FpMode, Module, Plain, Tensor};
-use crate::runtime::Executable;
+use crate::runtime::{Executable, Setup};
 
 /// Random bit patterns, which span every exponent, and random numbers from the ranges that matter.
 fn arguments() -> Vec<f32> {
@@ -36,7 +36,8 @@ fn check(op: Plain, exact: fn(f64) -> f64, bound: f64) {
     let ops = vec![kernel("f", op.into(), &[ElementType::F32], Some(16))];
     let module = Module { ops, ..Module::default() };
     for target in targets() {
-        let executable = Executable::load(&module, &target, FpMode::Relaxed, 1).unwrap();
+        let executable =
+            Executable::load(&module, &Setup::new(&target, FpMode::Relaxed, 1)).unwrap();
         assert!(executable.fallbacks().is_empty());
         let results = executable.call("f", &input).unwrap()[0].to_f64();
         let mut worst = 0.0_f64;

@@ -229,25 +229,26 @@ impl<'p, 'a> Joint<'p, 'a> {
         if candidates.is_empty() || !may_grow {
             return self.first_equal(site, &candidates);
         }
-        self.grow(site, &candidates);
+        self.grow(site, &candidates)?;
         if let Some(at) = self.first_equal(site, &candidates)? {
             return Ok(Some(at));
         }
         // Which captures correspond, or which of several candidates is meant, shows only now.
         if site.has_captures() || candidates.len() > 1 {
-            self.grow(site, &[]);
+            self.grow(site, &[])?;
             return self.first_equal(site, &candidates);
         }
         Ok(None)
     }
 
     /// Applies the rules until `site` has the operands of one of `candidates`.
-    fn grow(&mut self, site: &Site, candidates: &[usize]) {
+    fn grow(&mut self, site: &Site, candidates: &[usize]) -> Result<()> {
         let have_met = |egraph: &EGraph| {
             candidates.iter().any(|&at| self.steps[at].site.has_operands_of(site, egraph))
         };
-        let growth = self.prover.optimizer.grow_until(&mut self.egraph, self.budget, have_met);
+        let growth = self.prover.optimizer.grow_until(&mut self.egraph, self.budget, have_met)?;
         self.prover.stop_reason = self.prover.stop_reason.max(growth.stop_reason);
+        Ok(())
     }
 
     /// The first of `candidates` that equals `site` as the e-graph stands. Records why it does.

@@ -8,7 +8,7 @@ use anyhow::Result;
 use linsat::{Compiled, FpMode, Tensor};
 use serde::Serialize;
 
-use crate::run::Timing;
+use crate::cli::run::Timing;
 
 /// Without `--repeat`, calls go on for about this long, and each program gets at least this many.
 const RACE_TIME: Duration = Duration::from_secs(1);

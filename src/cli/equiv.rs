@@ -8,9 +8,9 @@ use clap::Args;
 use itertools::Itertools;
 use linsat::{Equivalence, StopReason, Tensor, Verdict};
 
-use crate::args::Common;
-use crate::console::Console;
-use crate::files::{self, Outputs};
+use crate::cli::args::Common;
+use crate::cli::console::Console;
+use crate::cli::files::{self, Outputs};
 
 /// How many elements of each argument of a counterexample are printed.
 const SHOWN: usize = 16;

@@ -14,8 +14,8 @@ use clap::{Args, Subcommand};
 use itertools::Itertools;
 use linsat::{BuiltInExtractor, ExtractionLimits, Extractor, Options};
 
-use crate::console::Console;
-use crate::files::Outputs;
+use crate::cli::console::Console;
+use crate::cli::files::Outputs;
 use input::Saturation;
 use rows::{Comparison, Row};
 

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use linsat::EGraph;
 
-use crate::args::Search;
-use crate::console::Console;
-use crate::{costs, files};
+use crate::cli::args::Search;
+use crate::cli::console::Console;
+use crate::cli::{costs, files};
 
 /// What makes an e-graph of a program.
 #[derive(Args)]

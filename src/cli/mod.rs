@@ -1,4 +1,7 @@
-//! The `linsat` command line, built on the library's public API alone.
+//! The `linsat` command line, for a program or a package that carries it.
+//!
+//! In go arguments; out come files, text on the standard streams and an exit status. It is built on
+//! the library's public API alone, and never ends the process.
 
 mod args;
 mod compare;
@@ -11,7 +14,8 @@ mod files;
 mod rules;
 mod run;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::Parser;
@@ -21,19 +25,40 @@ use args::{Cli, Command, Compile, Opt};
 use console::Console;
 use files::Outputs;
 
+const SUCCESS: u8 = 0;
 /// The exit status for a negative answer, such as results that differ.
 const NEGATIVE: u8 = 1;
 /// The exit status for bad input or usage, or a check that failed at run time.
 const FAILURE: u8 = 2;
 
-fn main() -> ExitCode {
-    let command = Cli::parse().command;
+/// Runs one command, and returns its exit status: 0 if it is done, 1 for a negative answer, and 2 for
+/// bad input. The first of `words` is the name of the program, as in [`std::env::args_os`].
+///
+/// ```
+/// assert_eq!(linsat::cli::main(["linsat", "--version"]), 0);
+/// assert_eq!(linsat::cli::main(["linsat", "opt", "no-such-file.mlir"]), 2);
+/// ```
+pub fn main(words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+    let status = match Cli::try_parse_from(&words) {
+        Ok(Cli { command }) => dispatch(&command, &words),
+        Err(usage) => {
+            drop(usage.print());
+            if usage.use_stderr() { FAILURE } else { SUCCESS }
+        }
+    };
+    // A host that is not written in Rust would not.
+    drop(io::stdout().flush());
+    status
+}
+
+fn dispatch(command: &Command, words: &[OsString]) -> u8 {
     let console = Console::new();
-    let outcome = match &command {
+    let outcome = match command {
         Command::Opt(args) => opt(args, &console).map(|()| true),
         Command::Equiv(args) => equiv::equiv(args, &console),
         Command::Run(args) => run::run(args, &console),
-        Command::Explore(command) => explore::run(command, &console),
+        Command::Explore(command) => explore::run(command, words, &console),
         Command::Costs(command) => costs::run(command, &console),
         Command::Extract(command) => extract::run(command, &console),
         Command::Rules(command) => rules::rules(command, &console),
@@ -41,15 +66,15 @@ fn main() -> ExitCode {
     };
     console.idle();
     match outcome {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(NEGATIVE),
+        Ok(true) => SUCCESS,
+        Ok(false) => NEGATIVE,
         // Whoever closed the pipe, as `head` does, has all that they want.
-        Err(error) if files::is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if files::is_broken_pipe(&error) => SUCCESS,
         Err(error) => {
             console.say(format_args!("error: {error:#}"));
             let kind = error.downcast_ref().map(linsat::Error::kind);
             let is_negative = matches!(kind, Some(ErrorKind::Mismatch | ErrorKind::Forbidden));
-            ExitCode::from(if is_negative { NEGATIVE } else { FAILURE })
+            if is_negative { NEGATIVE } else { FAILURE }
         }
     }
 }

@@ -10,10 +10,10 @@ use clap::{Args, value_parser};
 use itertools::Itertools;
 use linsat::{Cache, Calibration, Lab, Model, Program, Scoreboard, Scorecard};
 
-use crate::args::Search;
-use crate::console::Console;
-use crate::extract;
-use crate::files::{self, Outputs};
+use crate::cli::args::Search;
+use crate::cli::console::Console;
+use crate::cli::extract;
+use crate::cli::files::{self, Outputs};
 
 #[derive(Args)]
 pub(crate) struct Costs {

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail};
 use linsat::{Cache, Compiled, Profile, Report, Signature, Tensor};
 use serde::Serialize;
 
-use crate::args::Run;
-use crate::compare::{self, Comparison};
-use crate::console::Console;
-use crate::files::{self, Outputs};
+use crate::cli::args::Run;
+use crate::cli::compare::{self, Comparison};
+use crate::cli::console::Console;
+use crate::cli::files::{self, Outputs};
 
 /// How long `--profile` measures, unless `--repeat` says how often.
 const PROFILE_TIME: Duration = Duration::from_millis(300);

@@ -8,8 +8,8 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use linsat::{Cache, Calibration, Model, Options};
 
-use crate::console::Console;
-use crate::files::Outputs;
+use crate::cli::console::Console;
+use crate::cli::files::Outputs;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -7,8 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use linsat::{Emit, FpMode, Options};
 
-use crate::console::Console;
-use crate::{costs, explore, extract, rules};
+use crate::cli::console::Console;
+use crate::cli::{costs, explore, extract, rules};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +22,7 @@ Exit status: 0 done; 1 a negative answer, such as no proof or different results;
 
 /// Optimize MLIR tensor programs by equality saturation, and run them as native code.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES)]
+#[command(bin_name = "linsat", version, after_help = EXAMPLES)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -37,7 +37,7 @@ pub(crate) enum Command {
     /// Optimize one function and lower it to the vector dialect, LLVM IR or machine code
     Compile(Compile),
     /// Prove two programs equal, or search for an input on which they differ
-    Equiv(crate::equiv::Equiv),
+    Equiv(crate::cli::equiv::Equiv),
     #[command(flatten)]
     Explore(explore::Command),
     #[command(flatten)]

@@ -1,9 +1,11 @@
 //! The command that explores the same programs again, for the page to build on.
 
+use std::ffi::OsString;
+
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory};
 
-use crate::args::Cli;
+use crate::cli::args::Cli;
 
 /// The flags that ask or write something, and so do not decide which programs there are.
 const LEFT_OUT: &[&str] = &[
@@ -21,10 +23,16 @@ const LEFT_OUT: &[&str] = &[
     "why_not",
 ];
 
-/// What clap read of `explore`'s flags, and the words of the call without those in [`LEFT_OUT`].
-pub(super) fn this_call() -> (ArgMatches, Vec<String>) {
+/// What clap read of `explore`'s flags, and the words of the `call` without those in [`LEFT_OUT`].
+pub(super) fn this_call(call: &[OsString]) -> (ArgMatches, Vec<String>) {
     let cli = Cli::command();
-    let matches = cli.clone().get_matches().remove_subcommand().unwrap_or_default().1;
+    let matches = cli
+        .clone()
+        .try_get_matches_from(call)
+        .unwrap_or_default()
+        .remove_subcommand()
+        .unwrap_or_default()
+        .1;
     let mut words = Vec::new();
     for arg in cli.find_subcommand("explore").iter().flat_map(|it| it.get_arguments()) {
         let id = arg.get_id().as_str();

@@ -2,6 +2,7 @@
 
 mod rerun;
 
+use std::ffi::OsString;
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -10,9 +11,9 @@ use anyhow::{Result, bail};
 use clap::{ArgMatches, Args, Subcommand, value_parser};
 use linsat::{Options, Questions};
 
-use crate::args::Common;
-use crate::console::Console;
-use crate::files::{self, Outputs};
+use crate::cli::args::Common;
+use crate::cli::console::Console;
+use crate::cli::files::{self, Outputs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -147,8 +148,12 @@ impl Explore {
     }
 }
 
-pub(crate) fn run(Command::Explore(args): &Command, console: &Console) -> Result<bool> {
-    let (matches, command) = rerun::this_call();
+pub(crate) fn run(
+    Command::Explore(args): &Command,
+    words: &[OsString],
+    console: &Console,
+) -> Result<bool> {
+    let (matches, command) = rerun::this_call(words);
     let is_piped = args.check_outputs()?;
     let program = files::read_program(&args.common.file, console)?;
     let found = program.explore(&args.options(console)?, &args.questions(&matches))?;

@@ -9,8 +9,8 @@ use clap::{Args, Subcommand};
 use itertools::Itertools;
 use linsat::{RuleCheck, Rules};
 
-use crate::console::Console;
-use crate::files::Outputs;
+use crate::cli::console::Console;
+use crate::cli::files::Outputs;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

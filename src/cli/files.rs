@@ -10,7 +10,7 @@ use linsat::Program;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use crate::console::Console;
+use crate::cli::console::Console;
 
 /// The version of the keys in a report. Later versions only add keys.
 const REPORT_FORMAT: u32 = 1;
