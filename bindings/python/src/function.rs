@@ -1,0 +1,80 @@
+//! Compiled functions.
+
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use linsat::{Compiled, Tensor};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::arrays::{self, Argument};
+use crate::errors::{Failure, Outcome};
+use crate::program::{Program, Spelled, spell};
+use crate::settings::{Keeping, Settings};
+use crate::{fork, job};
+
+#[pyclass(frozen, module = "linsat._native")]
+pub(crate) struct Function {
+    compiled: Arc<Compiled>,
+    /// Tells the process that has its threads from a forked child, where calls run without them.
+    generation: usize,
+}
+
+#[pyfunction]
+pub(crate) fn compile(
+    py: Python<'_>,
+    program: Program,
+    settings: Settings,
+    cache: Keeping,
+) -> PyResult<Function> {
+    job::run(py, move |caller| {
+        let compiled = program.0.compile(&settings.options(caller)?.cache(cache.into()))?;
+        Ok(Function { compiled: Arc::new(compiled), generation: fork::generation() })
+    })
+}
+
+#[pymethods]
+impl Function {
+    fn numpy<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyTuple>> {
+        arrays::to_numpy(arguments.py(), self.call(arguments)?)
+    }
+
+    fn dlpack<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyTuple>> {
+        arrays::to_dlpack(arguments.py(), self.call(arguments)?)
+    }
+
+    fn report(&self) -> Outcome<String> {
+        Ok(serde_json::to_string(self.compiled.report())?)
+    }
+
+    fn signature(&self) -> Spelled {
+        spell(self.compiled.signature())
+    }
+}
+
+impl Function {
+    /// Runs on the calling thread, since a job would take longer to start than many a kernel does.
+    fn call(&self, arguments: &Bound<'_, PyTuple>) -> PyResult<Vec<Tensor>> {
+        let mut lent = Argument::all(arguments, self.compiled.signature())?;
+        let work = || {
+            let views = lent.iter_mut().map(Argument::view).collect::<Outcome<Vec<_>>>()?;
+            Outcome::Ok(self.compiled.call_borrowed(&views)?)
+        };
+        let busy = fork::begin_call();
+        let outcome = arguments.py().detach(|| {
+            let _busy = busy;
+            panic::catch_unwind(AssertUnwindSafe(work))
+        });
+        Ok(outcome.map_err(Failure::panicked)??)
+    }
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        // A child must not wait for threads that it never had.
+        if self.generation != fork::generation() {
+            mem::forget(self.compiled.clone());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+"""A hash of a value that is the same in the next process, and covers what a function computes.
+
+A pickle will not do, since it holds only a function's name. Here the user's own functions count by
+their code and by all that they refer to, and those of installed packages by their names. Where in
+doubt the hash differs, which costs a rerun and never gives a stale row.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+
+def fingerprint(value: object) -> str:
+    """The hash of `value`, or a random one if some part of it cannot be looked into."""
+    digest = hashlib.sha256()
+    # It keeps what it has numbered alive, so that no other object gets the same id.
+    seen: dict[int, tuple[int, object]] = {}
+    pending = [value]
+    try:
+        while pending:
+            it = pending.pop()
+            if type(it) in (type(None), type(...), bool, int, float, complex, str):
+                digest.update(f"{it!a};".encode())
+            elif type(it) is bytes:
+                digest.update(hashlib.sha256(it).digest())
+            elif id(it) in seen:
+                digest.update(f"#{seen[id(it)][0]};".encode())
+            else:
+                # Whether equal tuples are one object is an accident, and none contains itself.
+                if type(it) not in (tuple, frozenset):
+                    seen[id(it)] = (len(seen), it)
+                parts = _parts(it)
+                digest.update(f"{type(it).__name__}*{len(parts)};".encode())
+                pending += parts
+    except Exception:  # noqa: BLE001 (an object's own `__reduce__` may raise anything)
+        return os.urandom(32).hex()
+    return digest.hexdigest()
+
+
+def _parts(it: Any) -> list[Any]:
+    if type(it) in (list, tuple):
+        return list(it)
+    if type(it) is dict:
+        return list(it.items())
+    if type(it) in (set, frozenset):
+        return sorted(it, key=repr)
+    if isinstance(it, ModuleType):
+        return [it.__name__] + ([] if _is_installed(it.__name__) else _members(it))
+    if isinstance(it, CodeType):
+        return [it.co_code, it.co_consts, it.co_names, it.co_exceptiontable]
+    if isinstance(it, FunctionType):
+        # A decorator from a package may close over a function of the user's.
+        closure = [cell.cell_contents for cell in it.__closure__ or ()]
+        if _is_installed(it.__globals__.get("__name__")):
+            return [it.__module__, it.__qualname__, closure]
+        used = {name: it.__globals__.get(name) for name in _names(it.__code__)}
+        return [it.__code__, it.__defaults__, it.__kwdefaults__, closure, used, vars(it)]
+    if isinstance(it, type):
+        own = [] if _is_installed(it.__module__) else [it.__bases__, *_members(it)]
+        return [it.__module__, it.__qualname__, *own]
+    if isinstance(it, property):
+        return [it.fget]
+    if hasattr(it, "__wrapped__"):
+        return [it.__wrapped__]
+    recipe = it.__reduce_ex__(4)
+    if isinstance(recipe, str):
+        return [recipe]
+    return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+
+
+def _names(code: CodeType) -> list[str]:
+    """The names that `code` and the functions inside it may look up among their globals."""
+    inner = (it for it in code.co_consts if isinstance(it, CodeType))
+    return [*code.co_names, *(name for it in inner for name in _names(it))]
+
+
+def _members(owner: type | ModuleType) -> list[tuple[str, Any]]:
+    """What the user wrote in a class or a module, without what Python keeps there."""
+    return [
+        (name, it)
+        for name, it in vars(owner).items()
+        if isinstance(it, FunctionType) or not name.startswith(("__", "_abc_"))
+    ]
+
+
+def _is_installed(module: str | None) -> bool:
+    package = (module or "__main__").partition(".")[0]
+    if package == "linsat" or package in sys.stdlib_module_names:
+        return True
+    path = getattr(sys.modules.get(package), "__file__", None) or ""
+    return package != "__main__" and ("site-packages" in path or "dist-packages" in path)
