@@ -143,3 +143,21 @@ pub(super) fn lanes(vector: &VectorType) -> Vec<usize> {
 pub(super) fn from_static(shape: &[Option<u64>]) -> Vec<usize> {
     shape.iter().flatten().map(|&size| size as usize).collect()
 }
+
+/// Calls `visit` on the positions of each line of elements along `axis`, in row-major order.
+pub(super) fn for_each_line(
+    shape: &[usize],
+    axis: usize,
+    mut visit: impl FnMut(&[usize]) -> Result<()>,
+) -> Result<()> {
+    if shape.contains(&0) {
+        return Ok(());
+    }
+    let mut starts = shape.to_vec();
+    starts[axis] = 1;
+    let stride: usize = shape[axis + 1..].iter().product();
+    for_each_index(&starts, |start| {
+        let start = position(shape, start.iter().copied());
+        visit(&(0..shape[axis]).map(|step| start + step * stride).collect::<Vec<_>>())
+    })
+}

@@ -1,13 +1,12 @@
-//! The `linalg` ops that are not structured, and `tm_tensor.scan`.
+//! The `linalg` ops that are not structured.
 
 use super::array::{
-    Array, checked_sizes, element_at, expect_shape, for_each_index, from_static, position,
-    tabulate, to_static,
+    Array, checked_sizes, element_at, expect_shape, for_each_line, from_static, tabulate, to_static,
 };
-use super::body::{Body, loop_index};
+use super::body::loop_index;
 use super::machine::{Datum, Machine, unsupported};
 use super::{float, structured, winograd};
-use crate::ir::{Attribute, Op, Packing, Plain, Scalar, Structured, Tensor};
+use crate::ir::{Op, Packing, Plain, Scalar, Structured, Tensor};
 use crate::{Error, Result};
 
 pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
@@ -25,28 +24,9 @@ pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
         "linalg.winograd_filter_transform"
         | "linalg.winograd_input_transform"
         | "linalg.winograd_output_transform" => winograd::run(machine, op)?.into(),
-        "tm_tensor.scan" => return scan(machine, op),
         _ => return Err(unsupported(op)),
     };
     Ok(vec![result])
-}
-
-/// Calls `visit` on the positions of each line of elements along `axis`, in row-major order.
-fn for_each_line(
-    shape: &[usize],
-    axis: usize,
-    mut visit: impl FnMut(&[usize]) -> Result<()>,
-) -> Result<()> {
-    if shape.contains(&0) {
-        return Ok(());
-    }
-    let mut starts = shape.to_vec();
-    starts[axis] = 1;
-    let stride: usize = shape[axis + 1..].iter().product();
-    for_each_index(&starts, |start| {
-        let start = position(shape, start.iter().copied());
-        visit(&(0..shape[axis]).map(|step| start + step * stride).collect::<Vec<_>>())
-    })
 }
 
 /// Follows upstream's decomposition: maximum, difference, exponential, sum and quotient.
@@ -71,36 +51,6 @@ fn softmax(machine: &Machine<'_>, op: &Op) -> Result<Tensor> {
         Ok(())
     })?;
     output.finish()
-}
-
-/// Follows torch-mlir's loops, in which only the body writes to the accumulator: along an axis of
-/// size 1 it keeps its init.
-fn scan(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
-    let [input, output, init] = op.fixed_operands()?.each_ref().map(|it| machine.tensor(it));
-    let (input, output, init) = (input?, output?, init?);
-    let axis = op.axis("dimension", input.shape().len())?;
-    let inclusive = op.require("inclusive", Attribute::as_int)? != 0;
-    let mut lanes = input.shape().to_vec();
-    lanes.remove(axis);
-    expect_shape(output.shape(), input.shape())?;
-    expect_shape(init.shape(), &lanes)?;
-
-    let (mut output, mut accumulator) = (Array::copy_of(&output)?, Array::copy_of(&init)?);
-    let mut body = Body::new(machine, op.body(0)?);
-    let mut lane = 0;
-    for_each_line(input.shape(), axis, |line| {
-        let mut running = if inclusive { input.get(line[0]) } else { init.get(lane) };
-        output.set(line[0], running);
-        for (&previous, &at) in line.iter().zip(&line[1..]) {
-            let next = input.get(if inclusive { at } else { previous });
-            running = body.call(machine, [running, next])?;
-            output.set(at, running);
-            accumulator.set(lane, running);
-        }
-        lane += 1;
-        Ok(())
-    })?;
-    Ok(vec![output.finish()?.into(), accumulator.finish()?.into()])
 }
 
 /// The sizes of the tiles, once it is checked that `packed` has enough of them to cover `plain`.

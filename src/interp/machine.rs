@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::buffer::Lifetime;
 use super::view::View;
-use super::{affine, arith, control, linalg, memref, runner, tensor, vector};
+use super::{affine, arith, control, linalg, memref, runner, tensor, tm_tensor, vector};
 use crate::ir::{Attribute, Block, Function, Mixed, Module, Op, Scalar, Tensor, Type, Value};
 use crate::{Error, Result};
 
@@ -172,7 +172,8 @@ impl<'a> Machine<'a> {
             "memref" | "bufferization" => memref::run(self, op),
             "vector" => vector::run(self, op, None),
             "func" | "scf" | "cf" => control::run(self, op),
-            "linalg" | "tm_tensor" => linalg::run(self, op),
+            "linalg" => linalg::run(self, op),
+            "tm_tensor" => tm_tensor::run(self, op),
             "tensor" => Ok(vec![tensor::run(self, op)?]),
             _ => Err(unsupported(op)),
         }

@@ -43,6 +43,7 @@ mod structured;
 mod tensor;
 #[cfg(test)]
 mod tests;
+mod tm_tensor;
 mod vector;
 mod view;
 mod winograd;

@@ -1,8 +1,8 @@
-//! The `linalg` dialect, and `tm_tensor.scan`.
+//! The `linalg` dialect.
 
-use super::shape::{expect_indices, expect_tensor, expect_trailing_indices, expect_yield};
+use super::shape::{expect_indices, expect_tensor, expect_trailing_indices};
 use crate::Result;
-use crate::ir::{Attribute, Op, Packing, Structured, Type, Winograd};
+use crate::ir::{Op, Packing, Structured, Winograd};
 
 /// Checks an op that is not structured, inside one that has `loops` loops.
 pub(super) fn check(op: &Op, loops: usize) -> Result<()> {
@@ -19,7 +19,6 @@ pub(super) fn check(op: &Op, loops: usize) -> Result<()> {
             expect_result_like_init(op)
         }
         "linalg.pack" | "linalg.unpack" => check_packing(op),
-        "tm_tensor.scan" => check_scan(op),
         name if name.starts_with("linalg.winograd_") => check_winograd(op),
         _ => Ok(()),
     }
@@ -104,18 +103,4 @@ fn check_winograd(op: &Op) -> Result<()> {
     })?;
     expect_tensor(op, "an init", winograd.dest, &shape, dest.element)?;
     expect_result_like_init(op)
-}
-
-fn check_scan(op: &Op) -> Result<()> {
-    let [input, output, accumulator] = op.fixed_operands()?;
-    let input = op.tensor_type(input)?;
-    op.require("inclusive", Attribute::as_int)?;
-    expect_tensor(op, "an output", output, &input.shape, input.element)?;
-    let mut lanes = input.shape.clone();
-    lanes.remove(op.axis("dimension", input.shape.len())?);
-    expect_tensor(op, "an accumulator", accumulator, &lanes, input.element)?;
-    op.expect_types("results", &op.results, [output.ty(), accumulator.ty()])?;
-    let (body, element) = (op.body(0)?, Type::from(input.element));
-    op.expect_types("block arguments", &body.arguments, [&element, &element])?;
-    expect_yield(op, body, "tm_tensor.yield", [&element])
 }

@@ -20,6 +20,7 @@ mod reduce;
 mod scalar;
 mod shape;
 mod tensor;
+mod tm_tensor;
 mod vector;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -138,7 +139,8 @@ fn check_known(op: &Op, scope: Scope<'_>) -> Result<()> {
         "memref" | "bufferization" => memref::check(op, scope.symbols),
         "vector" => vector::check(op),
         "linalg" if types.any(|ty| ty.as_memref().is_some()) => Ok(()),
-        "linalg" | "tm_tensor" => linalg::check(op, scope.loops),
+        "linalg" => linalg::check(op, scope.loops),
+        "tm_tensor" => tm_tensor::check(op),
         _ => scalar::check(op),
     }
 }

@@ -16,12 +16,12 @@ mod equalities;
 mod liveness;
 mod pair;
 mod scalar;
-mod scan;
 mod shaped;
 mod sizes;
 mod steps;
 mod structured;
 mod tensor;
+mod tm_tensor;
 mod winograd;
 
 use indexmap::IndexSet;
@@ -66,7 +66,7 @@ fn encode_assuming(
 ) -> Result<(Encoded, Equalities)> {
     let block =
         branches::inline_decided(block, captures.iter().filter_map(Capture::scalar).collect());
-    let block = scan::expand_all(&block)?;
+    let block = tm_tensor::expand_all(&block)?;
     let terminator = block.ops.last().ok_or_else(|| Error::invalid("a block has no terminator"))?;
     let live = Live::of(&block)?;
     let mut passes = 1;

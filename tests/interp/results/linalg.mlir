@@ -135,3 +135,37 @@ func.func @main() -> (tensor<2x3xi32>, tensor<2xi32>) {
   // result: [7, 11]
   return %r#0, %r#1 : tensor<2x3xi32>, tensor<2xi32>
 }
+
+// -----
+
+// A scatter reads its indices through its map, and combines repeats in order.
+func.func @main() -> tensor<2x3xi32> {
+  %m = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>
+  %updates = arith.constant dense<[10, 20, 30]> : tensor<3xi32>
+  %places = arith.constant dense<[[2, 0], [0, 1], [2, 0]]> : tensor<3x2xi64>
+  %r = "tm_tensor.scatter"(%updates, %places, %m) <{dimension_map = array<i64: 1, 0>,
+      unique_indices = false, operandSegmentSizes = array<i32: 2, 1>}> ({
+^bb0(%update: i32, %old: i32):
+    %new = arith.subi %update, %old : i32
+    "tm_tensor.yield"(%new) : (i32) -> ()
+  }) : (tensor<3xi32>, tensor<3x2xi64>, tensor<2x3xi32>) -> tensor<2x3xi32>
+  // result: [1, 2, 23, 16, 5, 6]
+  return %r : tensor<2x3xi32>
+}
+
+// -----
+
+// A sort keeps ties in order.
+func.func @main() -> (tensor<5xi32>, tensor<5xi32>) {
+  %keys = arith.constant dense<[3, 1, 3, 0, 1]> : tensor<5xi32>
+  %places = arith.constant dense<[0, 1, 2, 3, 4]> : tensor<5xi32>
+  %r:2 = "tm_tensor.sort"(%keys, %places)
+      <{dimension = 0, operandSegmentSizes = array<i32: 0, 2>}> ({
+^bb0(%a: i32, %b: i32, %i: i32, %j: i32):
+    %first = arith.cmpi sle, %a, %b : i32
+    "tm_tensor.yield"(%first) : (i1) -> ()
+  }) : (tensor<5xi32>, tensor<5xi32>) -> (tensor<5xi32>, tensor<5xi32>)
+  // result: [0, 1, 1, 3, 3]
+  // result: [3, 1, 4, 0, 2]
+  return %r#0, %r#1 : tensor<5xi32>, tensor<5xi32>
+}

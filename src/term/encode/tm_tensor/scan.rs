@@ -1,32 +1,13 @@
-//! torch-mlir's `tm_tensor.scan`, expanded to upstream's ops.
-
-use std::borrow::Cow;
+//! `tm_tensor.scan`.
 
 use crate::Result;
 use crate::ir::{
-    AffineMap, Attribute, Block, Builder, IteratorType, Mixed, Op, Plain, Scalar, Type, Value,
-    Window,
+    AffineMap, Attribute, Builder, IteratorType, Mixed, Op, Plain, Scalar, Type, Value, Window,
 };
-
-const SCAN: &str = "tm_tensor.scan";
-
-/// `block`, with each scan directly inside it expanded. Every value that it defines stays.
-pub(super) fn expand_all(block: &Block) -> Result<Cow<'_, Block>> {
-    if !block.ops.iter().any(|op| op.name == SCAN) {
-        return Ok(Cow::Borrowed(block));
-    }
-    let mut builder = Builder::default();
-    for op in &block.ops {
-        builder.position = op.position;
-        let last = if op.name == SCAN { expand(op, &mut builder)? } else { op.clone() };
-        builder.push(last);
-    }
-    Ok(Cow::Owned(builder.finish(block.arguments.clone())))
-}
 
 /// Emits the first slice of the output, and returns the loop that computes each of the others
 /// from the one before it. The accumulator becomes the last slice that the loop computes.
-fn expand(op: &Op, builder: &mut Builder) -> Result<Op> {
+pub(super) fn expand(op: &Op, builder: &mut Builder) -> Result<Op> {
     let [input, output, accumulator] = op.fixed_operands()?;
     let rank = op.tensor_type(input)?.shape.len();
     let axis = op.axis("dimension", rank)?;
@@ -64,7 +45,7 @@ fn expand(op: &Op, builder: &mut Builder) -> Result<Op> {
     body.ops.last_mut().ok_or_else(|| op.invalid("needs a terminator"))?.name =
         "linalg.yield".into();
     let inits = [seeded, accumulator.clone()];
-    let rest = Op::for_loop([&one, &end, &one], &inits, |builder, index, carried| {
+    Ok(Op::for_loop([&one, &end, &one], &inits, |builder, index, carried| {
         let before = builder.apply(Plain::SubI, &[index.clone(), one.clone()]);
         let operands = [(&carried[0], &before), (input, if inclusive { index } else { &before })]
             .map(|(tensor, index)| builder.value(slice_at(index).extract(tensor, dropped)));
@@ -72,6 +53,5 @@ fn expand(op: &Op, builder: &mut Builder) -> Result<Op> {
         let loops = vec![IteratorType::Parallel; rank - 1];
         let next = builder.value(Op::generic(&operands, &carried[1..], maps, &loops, body));
         vec![builder.value(slice_at(index).insert(&next, &carried[0])), next]
-    });
-    Ok(Op { results: op.results.clone(), location: op.location.clone(), ..rest })
+    }))
 }
