@@ -3,15 +3,23 @@
 //! Read a [`Program`] of linalg on tensors. Then [`optimize`](Program::optimize) it to other MLIR,
 //! [`compile`](Program::compile) it to a function that this process can call,
 //! [`emit`](Program::emit) it as an object file, or [`interpret`](Program::interpret) it.
+//! A [`ProgramBuilder`] makes one without text.
+//!
+//! Two Cargo features are on by default: `backend`, for all that needs native code, and `cli`.
+
+// The stages share helpers with the back end. The full build tells which of those are dead.
+#![cfg_attr(not(feature = "backend"), allow(dead_code, unused_imports))]
 
 // The command line names the library as any other crate does, so that a test can build it as one.
 #[cfg(feature = "cli")]
 extern crate self as linsat;
 
 mod api;
+mod cache;
 mod cancel;
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "backend")]
 mod codegen;
 mod cost;
 mod error;
@@ -21,22 +29,29 @@ mod fuse;
 mod interp;
 mod ir;
 mod lab;
+#[cfg(feature = "backend")]
 mod llvm;
 mod mlir;
 mod npy;
 mod rules;
+#[cfg(feature = "backend")]
 mod runtime;
 mod saturate;
+mod target;
 mod term;
 
 pub use api::*;
+pub use cache::Cache;
 pub use cancel::Cancel;
 pub use error::{Error, ErrorKind, Result};
 pub use ir::{Element, ElementType, FpMode, Tensor, TensorView};
+pub use rules::Matched;
 pub use saturate::StopReason;
 
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
     is_shareable::<(Program, Options, Rules, Model, Cancel, Error)>();
-    is_shareable::<(Compiled, Signature, Tensor, TensorView<'_>)>();
+    #[cfg(feature = "backend")]
+    is_shareable::<Compiled>();
+    is_shareable::<(Signature, Tensor, TensorView<'_>)>();
 };

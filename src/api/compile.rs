@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::optimize::{Pass, only_block};
+use super::verify::Callable;
 use super::{Compiled, Options, Program, Progress, Report};
 use crate::Result;
 use crate::codegen::{self, Code, Definition, Generated, Restater};
@@ -49,6 +50,12 @@ impl Program {
         self.load(self.lower(options)?, options)
     }
 
+    /// The same, for callers that also exist without a back end.
+    pub(super) fn callable(&self, options: &Options) -> Result<Callable<'static>> {
+        let compiled = self.compile(options)?;
+        Ok(Box::new(move |arguments| compiled.call(arguments)))
+    }
+
     pub(super) fn load(&self, lowered: Lowered, options: &Options) -> Result<Compiled> {
         let Lowered { generated: Generated { mut module, .. }, target, mut report, start, .. } =
             lowered;
@@ -77,7 +84,8 @@ impl Program {
             let silent =
                 codegen::remove_printing(&mut module).then(|| load(&module)).transpose()?;
             let real = silent.map(|silent| mem::replace(&mut compiled.executable, silent));
-            let warning = self.verify_compiled(&compiled, options)?;
+            let warning =
+                self.verify_compiled(&|values| compiled.call(values), options, compiled.report())?;
             compiled.report.warnings.extend(warning);
             compiled.executable = real.unwrap_or(compiled.executable);
         }

@@ -7,8 +7,8 @@ use super::{Options, Program, Progress, Report, forbid, weights};
 use crate::cost::{Cpu, Machine, Pricing};
 use crate::ir::{Block, Function, Op};
 use crate::lab::Judge;
-use crate::llvm::Target;
 use crate::saturate::{HOIST_PADDING, Optimizer, Space, hoist_padding};
+use crate::target::Target;
 use crate::term::{self, Body, Dag, Forbidden};
 use crate::{Error, Result};
 

@@ -6,7 +6,7 @@ use std::{fmt, fs};
 
 use rayon::prelude::*;
 
-use crate::rules::{self, Rule};
+use crate::rules::{self, Guard, Matched, Rule};
 use crate::saturate::HOIST_PADDING;
 use crate::{Error, FpMode, Result};
 
@@ -29,6 +29,7 @@ pub struct Rules {
     pub(super) list: Arc<[Rule]>,
     /// Whether to hoist padding out of loops: the one rewrite that no rule file can state.
     pub(super) hoists_padding: bool,
+    guards: Arc<[Guard]>,
 }
 
 /// One rule as its file states it.
@@ -62,12 +63,12 @@ pub struct RuleCheck {
 impl Rules {
     /// The rules that ship with linsat.
     pub fn built_in() -> Self {
-        Self { list: rules::built_in(), hoists_padding: true }
+        Self { list: rules::built_in(), hoists_padding: true, ..Self::none() }
     }
 
     /// No rules.
     pub fn none() -> Self {
-        Self { list: Arc::default(), hoists_padding: false }
+        Self { list: Arc::default(), hoists_padding: false, guards: Arc::default() }
     }
 
     /// These rules, and those of a file.
@@ -86,8 +87,47 @@ impl Rules {
     /// If a rule is malformed, or its name is taken. The error has the line and the cause.
     pub fn with_text(&self, name: &str, text: &str) -> Result<Self> {
         let mut list = self.list.to_vec();
-        rules::load(&mut list, name, text)?;
-        Ok(Self { list: list.into(), ..*self })
+        rules::load(&mut list, &self.guards, name, text)?;
+        Ok(Self { list: list.into(), ..self.clone() })
+    }
+
+    /// These rules, with a guard that those added later can name after `:if`.
+    ///
+    /// `holds` is called from any thread, also by [`check`](Self::check), and must give the same
+    /// answer for the same arguments. Its arguments may be tensors or attributes.
+    ///
+    /// ```
+    /// use linsat::Rules;
+    ///
+    /// let rules = Rules::none()
+    ///     .with_guard("is-power-of-two", |[c]| c.splat().is_some_and(|c| [0.5, 2.0, 4.0].contains(&c)))?
+    ///     .with_text(
+    ///         "mine.rules",
+    ///         "(rule exact-reciprocal :fp strict
+    ///            (divf ?x ?c) (mulf ?x (divf 1 ?c))
+    ///            :if (is-power-of-two ?c))",
+    ///     )?;
+    /// assert_eq!(rules.check(0, 10)[0].failure, None);
+    /// # Ok::<(), linsat::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the name is taken, or is not made of letters, digits, hyphens and underscores.
+    pub fn with_guard<const N: usize>(
+        &self,
+        name: &str,
+        holds: impl Fn([Matched<'_>; N]) -> bool + Send + Sync + 'static,
+    ) -> Result<Self> {
+        if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)) {
+            return Err(Error::invalid(format!(
+                "a guard needs a name like `is-wide`, not `{name}`"
+            )));
+        }
+        if rules::is_primitive(name) || self.guards.iter().any(|guard| *guard.name == *name) {
+            return Err(Error::invalid(format!("there is already a primitive named `{name}`")));
+        }
+        let guards = self.guards.iter().cloned().chain([Guard::new(name, holds)]).collect();
+        Ok(Self { guards, ..self.clone() })
     }
 
     /// These rules, but for the rules and the groups with these names.
@@ -116,7 +156,7 @@ impl Rules {
         let kept = self.list.iter().filter(|r| names().any(|name| is_called(r, name)) == keep);
         let names_hoisting = names().any(|name| [HOIST_PADDING, "padding"].contains(&name));
         let hoists_padding = self.hoists_padding && names_hoisting == keep;
-        Ok(Self { list: kept.cloned().collect(), hoists_padding })
+        Ok(Self { list: kept.cloned().collect(), hoists_padding, guards: self.guards.clone() })
     }
 
     /// Each rule, in the order in which they are applied. A `:for` family counts as one.

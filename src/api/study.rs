@@ -8,7 +8,7 @@ use crate::ir::{Block, Function};
 use crate::lab::Planned;
 use crate::saturate::Space;
 use crate::term::{Body, Dag};
-use crate::{Error, Result, codegen};
+use crate::{Error, Result};
 
 /// The entry function, saturated.
 pub(super) struct Study<'a> {
@@ -27,31 +27,13 @@ pub(super) struct Study<'a> {
     pub(super) report: Report,
 }
 
-/// The block of a function on tensors, with only such ops as the back end takes.
-pub(super) fn restated(function: Function<'_>) -> Result<Block> {
-    let mut op = function.op.clone();
-    codegen::Restater::default().function(&mut op)?;
-    match Function::of(&op).filter(|_| !codegen::is_low_level(function)) {
-        Some(restated) => only_block(restated).cloned(),
-        None => Err(Error::unsupported(format!(
-            "`@{}` prints, branches, or holds memrefs or vectors; only functions on tensors are timed",
-            function.name
-        ))
-        .at(op.position)),
-    }
-}
-
 impl<'a> Study<'a> {
     pub(super) fn new(program: &'a Program, options: &'a Options) -> Result<Self> {
         Self::prepared(program, options, |pass, function| Ok(pass.released(only_block(function)?)))
     }
 
-    /// The function as `run` saturates it.
-    pub(super) fn as_compiled(program: &'a Program, options: &'a Options) -> Result<Self> {
-        Self::prepared(program, options, |_, function| restated(function))
-    }
-
-    fn prepared(
+    /// Saturates the block that `prepare` makes of the entry function.
+    pub(super) fn prepared(
         program: &'a Program,
         options: &'a Options,
         prepare: impl Fn(&Pass<'_>, Function<'_>) -> Result<Block>,

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::refute::scalar_ops;
-use super::{Compiled, Options, Program, Report};
+use super::{Options, Program, Report};
 use crate::interp::{self, Sample};
 use crate::ir::{FpMode, Scalar};
 use crate::term;
@@ -22,7 +22,7 @@ const CANCELLED_SHARE: f64 = 0.01;
 const TRIALS: usize = 50;
 
 /// One function, ready to be called.
-type Callable<'a> = Box<dyn Fn(&[Tensor]) -> Result<Vec<Tensor>> + 'a>;
+pub(super) type Callable<'a> = Box<dyn Fn(&[Tensor]) -> Result<Vec<Tensor>> + 'a>;
 
 /// What the input's function gives on a few arguments.
 struct Reference {
@@ -67,18 +67,19 @@ impl Program {
     /// The same for one function, compiled.
     pub(super) fn verify_compiled(
         &self,
-        compiled: &Compiled,
+        compiled: &dyn Fn(&[Tensor]) -> Result<Vec<Tensor>>,
         options: &Options,
+        report: &Report,
     ) -> Result<Option<String>> {
-        let name = compiled.signature().name();
+        let name = self.entry(options)?.name;
         let reference = match Reference::new(self, name, options, true) {
             Ok(reference) => reference,
             Err(error) => return Ok(Some(not_verified(name, &error))),
         };
-        let check = |compiled: &Compiled| reference.mismatch(&|values| compiled.call(values));
-        let Some(mismatch) = check(compiled) else { return Ok(None) };
-        let is_wrong = |options: &Options| Ok(check(&self.compile(options)?).is_some());
-        Err(reference.blame(&mismatch, compiled.report(), is_wrong)?)
+        let Some(mismatch) = reference.mismatch(compiled) else { return Ok(None) };
+        let is_wrong =
+            |options: &Options| Ok(reference.mismatch(&self.callable(options)?).is_some());
+        Err(reference.blame(&mismatch, report, is_wrong)?)
     }
 
     fn has_op(&self, prefix: &str) -> bool {
@@ -136,8 +137,7 @@ impl Reference {
         if self.is_small {
             return Ok(Box::new(move |arguments| program.interpret(arguments, &options)));
         }
-        let compiled = program.compile(&options)?;
-        Ok(Box::new(move |arguments| compiled.call(arguments)))
+        program.callable(&options)
     }
 
     /// How `function` first fails to give the expected results.

@@ -22,7 +22,6 @@ mod lower;
 mod objects;
 mod standalone;
 mod symbols;
-mod target;
 mod text;
 
 pub(crate) use jit::Jit;
@@ -30,4 +29,10 @@ pub(crate) use lower::identity;
 pub(crate) use objects::Objects;
 pub(crate) use standalone::{Emit, emit};
 pub(crate) use symbols::{BY_USER, Global, Symbols};
-pub(crate) use target::Target;
+
+pub(crate) use crate::target::Target;
+
+/// The version of the libLLVM that compiles, if one is found.
+pub(crate) fn version() -> Option<[u32; 3]> {
+    library::api().ok().map(api::Api::version)
+}

@@ -5,7 +5,6 @@
 
 use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File};
-use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
@@ -15,6 +14,7 @@ use std::time::SystemTime;
 use itertools::Itertools;
 
 use crate::Result;
+use crate::cache::digest;
 
 /// Starts each file, and holds the version of their format.
 const MAGIC: &[u8] = b"linsat object 1\n";
@@ -26,12 +26,6 @@ const MAX_BYTES: u64 = 256 << 20;
 pub(crate) struct Objects {
     folder: Option<PathBuf>,
     failure: OnceLock<String>,
-}
-
-fn digest(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
 }
 
 impl Objects {

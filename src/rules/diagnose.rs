@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use egg::{ENodeOrVar, Id, Language, Searcher, Subst};
 use itertools::Itertools;
 
-use super::contain::contain;
 use super::primitives::Sort;
 use super::rule::{Match, Rule};
 use super::site::{Draft, Expr, Refusal, Site};
@@ -86,10 +85,9 @@ impl Rule {
             Err(Refusal::IllTyped) => Fate::IllTyped,
             Err(Refusal::Declined) => {
                 let mut parts = self.guards.iter().chain([&self.replacement]);
-                let refusal = contain(|| parts.find_map(|part| self.refusal(site, part)));
+                let refusal = parts.find_map(|part| self.refusal(site, part));
                 let mut modes = [FpMode::Relaxed, FpMode::Fast].into_iter();
                 refusal
-                    .flatten()
                     .or_else(|| {
                         modes.find(|&it| self.instantiate(site, it).is_ok()).map(Fate::Needs)
                     })
@@ -104,14 +102,16 @@ impl Rule {
             return None;
         }
         let inner = match expr {
-            Expr::Call(_, arguments) => arguments.iter().collect(),
+            Expr::Call(_, arguments) | Expr::Guard(_, arguments) => arguments.iter().collect(),
             Expr::Term(attribute, operands) => [&**attribute].into_iter().chain(operands).collect(),
             _ => Vec::new(),
         };
         inner.into_iter().find_map(|inner| self.refusal(site, inner)).or_else(|| {
             let call = self.spell(expr);
-            let Expr::Call(primitive, exprs) = expr else {
-                return Some(Fate::Refused { call, is_guard: false, arguments: Vec::new() });
+            let (is_guard, exprs) = match expr {
+                Expr::Call(primitive, exprs) => (primitive.result == Sort::Truth, &exprs[..]),
+                Expr::Guard(_, exprs) => (true, &exprs[..]),
+                _ => (false, &[][..]),
             };
             let argument = |(expr, meaning): (&Expr, _)| {
                 let class =
@@ -119,7 +119,7 @@ impl Rule {
                 Argument { text: self.spell(expr), meaning, class }
             };
             let arguments = exprs.iter().zip(site.arguments(exprs).ok()?).map(argument).collect();
-            Some(Fate::Refused { call, is_guard: primitive.result == Sort::Truth, arguments })
+            Some(Fate::Refused { call, is_guard, arguments })
         })
     }
 
@@ -131,6 +131,7 @@ impl Rule {
             Expr::Call(primitive, arguments) => {
                 format!("({}{})", primitive.word(), list(arguments))
             }
+            Expr::Guard(guard, arguments) => format!("({}{})", guard.name, list(arguments)),
             Expr::Literal(_) | Expr::Term(..) => "(…)".to_owned(),
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::forms::{self, Form};
+use super::guard::Guard;
 use super::rule::{Rule, Written};
 use super::sides;
 use crate::Result;
@@ -16,8 +17,8 @@ const VERSION: u32 = 1;
 /// Bounds the product of a rule's `:for` lists.
 const MAX_MEMBERS: usize = 1 << 10;
 
-/// Adds the rules of one file to `rules`.
-pub(crate) fn load(rules: &mut Vec<Rule>, file: &str, text: &str) -> Result<()> {
+/// Adds the rules of one file to `rules`. They may use the `custom` guards.
+pub(crate) fn load(rules: &mut Vec<Rule>, custom: &[Guard], file: &str, text: &str) -> Result<()> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let group = Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file);
     let add = |form: &Form<'_>| match form.call() {
@@ -30,7 +31,7 @@ pub(crate) fn load(rules: &mut Vec<Rule>, file: &str, text: &str) -> Result<()> 
             }
             let comment = forms::comment_above(text, form.position);
             let written = Written { group: group.into(), comment, ..Written::default() };
-            let family = family(word.into(), written, rest);
+            let family = family(word.into(), written, rest, custom);
             rules.extend(family.map_err(|error| error.at(form.position))?);
             Ok(())
         }
@@ -52,7 +53,12 @@ fn check_version(form: &Form<'_>) -> Result<()> {
 }
 
 /// The rule whose name `items` follow, once for each choice from its `:for` lists.
-fn family(name: Arc<str>, mut written: Written, items: &[Form<'_>]) -> Result<Vec<Rule>> {
+fn family(
+    name: Arc<str>,
+    mut written: Written,
+    items: &[Form<'_>],
+    custom: &[Guard],
+) -> Result<Vec<Rule>> {
     let (mut fp, mut lists, mut terms, mut guards) = (None, Vec::new(), Vec::new(), Vec::new());
     let mut items = items.iter();
     while let Some(item) = items.next() {
@@ -92,7 +98,7 @@ fn family(name: Arc<str>, mut written: Written, items: &[Form<'_>]) -> Result<Ve
         }
         let member = pairs.iter().map(|(variable, value)| format!("{variable} = {value}"));
         let written = Written { member: member.format(", ").to_string(), ..written.clone() };
-        sides::rule(name.clone(), fp, written, [&parts[0], &parts[1]], &parts[2..])
+        sides::rule(name.clone(), fp, written, [&parts[0], &parts[1]], &parts[2..], custom)
     };
     lists.iter().multi_cartesian_product().map(member).collect()
 }
@@ -160,7 +166,7 @@ mod tests {
         ];
         for (rule, cause) in cases {
             let text = format!("(rule b :fp strict (absf (absf ?x)) (absf ?x)) ; (fine\n{rule}");
-            let error = load(&mut Vec::new(), "my.rules", &text).expect_err(rule).to_string();
+            let error = load(&mut Vec::new(), &[], "my.rules", &text).expect_err(rule).to_string();
             assert!(error.starts_with("my.rules:2:") && error.contains(cause), "{rule}: {error}");
         }
     }
@@ -170,7 +176,7 @@ mod tests {
         let text = "\u{feff}(version 1)\r\n;; A file.\r\n\r\n;; Twice\r\n;; is none.\r\n\
                     (rule a :fp strict\r\n (negf (negf ?x)) ?x)\r\n";
         let mut rules = Vec::new();
-        load(&mut rules, "dir/my.rules", text).unwrap();
+        load(&mut rules, &[], "dir/my.rules", text).unwrap();
         assert_eq!(rules[0].written.comment, "Twice is none.");
         assert_eq!(rules[0].written.group, "my");
     }

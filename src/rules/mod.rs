@@ -5,9 +5,9 @@
 //! guard has passed and the new term has the old one's type. `rules/README.md` has the notation.
 
 mod check;
-mod contain;
 mod diagnose;
 mod forms;
+mod guard;
 mod literal;
 mod load;
 mod primitives;
@@ -19,8 +19,10 @@ use std::sync::{Arc, LazyLock};
 
 pub(crate) use check::check;
 pub(crate) use diagnose::{Argument, Fate, Side};
+pub(crate) use guard::Guard;
+pub use guard::Matched;
 pub(crate) use load::load;
-pub(crate) use primitives::signatures;
+pub(crate) use primitives::{is_primitive, signatures};
 pub(crate) use rule::{Match, Rule};
 
 /// The files of `rules/`, in the order in which their rules are applied.
@@ -45,7 +47,7 @@ pub(crate) fn built_in() -> Arc<[Rule]> {
         let mut rules = Vec::new();
         // No input reaches this, so a mistake in a file fails every test rather than a user's call.
         for (file, text) in BUILT_IN {
-            load(&mut rules, file, text).unwrap_or_else(|error| panic!("{error}"));
+            load(&mut rules, &[], file, text).unwrap_or_else(|error| panic!("{error}"));
         }
         rules.into()
     });

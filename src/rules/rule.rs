@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use egg::{ENodeOrVar, Id, Language, Pattern, Searcher, Subst, Var};
 
-use super::contain::contain;
 use super::literal::Number;
 use super::site::{Draft, Expr, Refusal, Site};
 use crate::ir::{ElementType, FpMode};
@@ -116,11 +115,8 @@ impl Rule {
         {
             return Err(Refusal::Declined);
         }
-        let evaluate = || {
-            self.guards.iter().try_for_each(|guard| site.meaning(guard).map(drop))?;
-            site.term(&self.replacement)
-        };
-        let (draft, new) = contain(evaluate).ok_or(Refusal::IllTyped)??;
+        self.guards.iter().try_for_each(|guard| site.meaning(guard).map(drop))?;
+        let (draft, new) = site.term(&self.replacement)?;
         if site.facts(site.class)?.ty == new.ty { Ok(draft) } else { Err(Refusal::IllTyped) }
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use egg::{ENodeOrVar, Id, Pattern, PatternAst, Var};
 
 use super::forms::Form;
+use super::guard::Guard;
 use super::literal::{self, Number};
 use super::primitives::{self, Sort};
 use super::rule::{Rule, Written};
@@ -34,6 +35,7 @@ pub(super) fn rule(
     written: Written,
     [pattern, replacement]: [&Form<'_>; 2],
     guards: &[Form<'_>],
+    custom: &[Guard],
 ) -> Result<Rule> {
     if pattern.list().is_none() {
         return Err(pattern.expected("a term as the pattern"));
@@ -45,10 +47,7 @@ pub(super) fn rule(
         fp,
         written,
         depth,
-        guards: guards
-            .iter()
-            .map(|guard| reader.expr(guard, Sort::Truth))
-            .collect::<Result<_>>()?,
+        guards: guards.iter().map(|guard| reader.guard(guard, custom)).collect::<Result<_>>()?,
         replacement: reader.expr(replacement, Sort::Tensor)?,
         variables: (0..reader.variables.len() as u32).map(Var::from_u32).collect(),
         names: reader.variables.iter().map(|(name, _)| name.unwrap_or_default().into()).collect(),
@@ -141,6 +140,28 @@ impl<'a> Reader<'a> {
             Some((_, bound)) => Err(variable.error(format!("`{variable}` is {bound}, not {sort}"))),
             None => Err(variable.error(format!("the pattern does not bind `{variable}`"))),
         }
+    }
+
+    fn guard(&self, form: &Form<'_>, custom: &[Guard]) -> Result<Expr> {
+        let find =
+            |(name, arguments)| Some((custom.iter().find(|it| &*it.name == name)?, arguments));
+        let Some((guard, arguments)) = form.call().and_then(find) else {
+            return self.expr(form, Sort::Truth);
+        };
+        if arguments.len() != guard.arity {
+            return Err(form.error(format!("`{}` takes {} argument(s)", guard.name, guard.arity)));
+        }
+        let arguments =
+            arguments.iter().map(|argument| self.expr(argument, self.sort_of(argument)));
+        Ok(Expr::Guard(guard.clone(), arguments.collect::<Result<_>>()?))
+    }
+
+    /// What `form` stands for where a tensor and any attribute would both do.
+    fn sort_of(&self, form: &Form<'_>) -> Sort {
+        let bound = self.variables.iter().find(|(name, _)| name.is_some() && *name == form.word());
+        let computed = || Some(primitives::find(form.call()?.0)?.result);
+        let sort = bound.map(|(_, sort)| *sort).or_else(computed);
+        sort.filter(|sort| *sort != Sort::Truth).unwrap_or(Sort::Tensor)
     }
 
     fn expr(&self, form: &Form<'_>, sort: Sort) -> Result<Expr> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use egg::Id;
 use itertools::Itertools;
 
+use super::guard::Guard;
 use super::literal::Number;
 use super::primitives::{Outcome, Primitive, Sort};
 use crate::term::{EGraph, Facts, Kind, Meaning, Node, Operator, TermType, add_term};
@@ -19,6 +20,7 @@ pub(super) enum Expr {
     /// A splat, whose type follows from what is beside it.
     Number(Number),
     Call(&'static Primitive, Vec<Expr>),
+    Guard(Guard, Vec<Expr>),
     /// An attribute, and the operands that it is applied to.
     Term(Box<Expr>, Vec<Expr>),
 }
@@ -59,9 +61,15 @@ impl Site<'_> {
             Expr::Variable(slot) => self.egraph[self.bindings[*slot]].data.clone(),
             Expr::Literal(operator) => Meaning::Operator(operator.clone()),
             Expr::Term(..) | Expr::Number(_) => Meaning::Tensor(self.term(expr)?.1),
+            Expr::Guard(guard, arguments) => {
+                return (guard.holds)(&self.arguments(arguments)?)
+                    .then_some(None)
+                    .ok_or(Refusal::Declined);
+            }
             Expr::Call(primitive, arguments) => {
                 match (primitive.call)(&self.arguments(arguments)?).ok_or(Refusal::Declined)? {
                     Outcome::Holds => return Ok(None),
+                    Outcome::Misfit => return Err(Refusal::IllTyped),
                     Outcome::Attribute(operator) => Meaning::Operator(Arc::new(operator)),
                     Outcome::Term(_) => Meaning::Tensor(self.term(expr)?.1),
                 }
@@ -121,7 +129,7 @@ impl Site<'_> {
             }
             Expr::Number(number) => return splat(*number, &self.facts(self.class)?.ty),
             Expr::Call(primitive, arguments) => return self.built_term(primitive, arguments),
-            Expr::Literal(_) => return Err(Refusal::IllTyped),
+            Expr::Literal(_) | Expr::Guard(..) => return Err(Refusal::IllTyped),
         };
         let Some(Meaning::Operator(operator)) = self.meaning(attribute)? else {
             return Err(Refusal::IllTyped);

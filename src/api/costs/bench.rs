@@ -5,14 +5,14 @@ use std::iter;
 use fastrand::Rng;
 use indexmap::IndexMap;
 
-use crate::api::optimize::Pass;
-use crate::api::study::{Study, restated};
+use crate::api::optimize::{Pass, only_block};
+use crate::api::study::Study;
 use crate::codegen::{Code, Definition};
-use crate::ir::{Attribute, Function, Type};
-use crate::lab::{Native, load_weights};
+use crate::ir::{Attribute, Block, Function, Type};
+use crate::lab::clock::{Native, load_weights};
 use crate::llvm::Target;
 use crate::term::Dag;
-use crate::{Error, ErrorKind, Result, Tensor, codegen, interp};
+use crate::{Error, ErrorKind, Options, Program, Result, Tensor, codegen, interp};
 
 /// Every dynamic size of the arguments: what the models take it to be.
 const DYNAMIC_SIZE: usize = 128;
@@ -38,6 +38,27 @@ fn callees(function: Function<'_>) -> Vec<&str> {
     let mut names = Vec::new();
     function.op.walk(&mut |op| names.extend(op.property("callee").and_then(Attribute::as_str)));
     names
+}
+
+/// The block of a function on tensors, with only such ops as the back end takes.
+fn restated(function: Function<'_>) -> Result<Block> {
+    let mut op = function.op.clone();
+    codegen::Restater::default().function(&mut op)?;
+    match Function::of(&op).filter(|_| !codegen::is_low_level(function)) {
+        Some(restated) => only_block(restated).cloned(),
+        None => Err(Error::unsupported(format!(
+            "`@{}` prints, branches, or holds memrefs or vectors; only functions on tensors are timed",
+            function.name
+        ))
+        .at(op.position)),
+    }
+}
+
+impl<'a> Study<'a> {
+    /// The function as `run` saturates it.
+    pub(super) fn as_compiled(program: &'a Program, options: &'a Options) -> Result<Self> {
+        Self::prepared(program, options, |_, function| restated(function))
+    }
 }
 
 impl<'a> Bench<'a> {

@@ -8,10 +8,12 @@ use itertools::Itertools;
 use super::bench::Bench;
 use super::{Cache, LabProgress, Model, Score, Scorecard};
 use crate::api::study::Study;
+use crate::cache::digest;
 use crate::cost::Pricing;
-use crate::lab::statistics::spearman;
-use crate::lab::{Candidate, Drawn, Ledger, Native, Planned, Rounds, Timings};
-use crate::lab::{digest, draw_candidates, wall_clock};
+use crate::lab::Planned;
+use crate::lab::clock::statistics::spearman;
+use crate::lab::clock::{Candidate, Drawn, Ledger, Native, Rounds, Timings};
+use crate::lab::clock::{draw_candidates, wall_clock};
 use crate::{Error, Options, Program, Result, Tensor};
 
 /// With fewer programs a rank correlation says nothing, and noise passes for a change of speed.

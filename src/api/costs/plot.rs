@@ -7,7 +7,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::{Scoreboard, Scorecard, Standing};
-use crate::lab::statistics::geometric_mean;
+use crate::lab::clock::statistics::geometric_mean;
 use crate::{Error, Result};
 
 const PANEL_PIXELS: u32 = 400;

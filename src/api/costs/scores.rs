@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
-use crate::lab::host_name;
-use crate::lab::statistics::{geometric_mean, mean};
+use crate::lab::clock::host_name;
+use crate::lab::clock::statistics::{geometric_mean, mean};
 
 /// How one model fared on one program.
 #[derive(Clone, Debug, Serialize)]

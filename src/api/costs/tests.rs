@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
 use crate::api::study::Study;
-use crate::lab::{Measured, Native};
+use crate::lab::clock::{Measured, Native};
+use crate::{CostModel, Operation};
 use crate::{Emit, Error, ErrorKind, Options, Program, Rules, Tensor};
 
 /// Four matrices, and so five orders, each with flops of its own.

@@ -16,17 +16,17 @@ const SIZE: usize = 128;
 /// They take turns, so that a busy machine slows all alike.
 pub(super) fn medians(programs: &[Program], options: &Options) -> Result<Vec<f64>> {
     let options = options.clone().saturate(false).verify(false);
-    let functions = programs.iter().map(|it| it.compile(&options)).collect::<Result<Vec<_>>>()?;
-    let Some(first) = functions.first() else { return Ok(Vec::new()) };
-    let arguments = first.signature().sample(0, SIZE)?;
+    let functions = programs.iter().map(|it| it.callable(&options)).collect::<Result<Vec<_>>>()?;
+    let Some(first) = programs.first() else { return Ok(Vec::new()) };
+    let arguments = first.signature(&options)?.sample(0, SIZE)?;
     let (start, mut times, mut turns) = (Instant::now(), vec![Vec::new(); functions.len()], 0);
     while turns < MIN_TURNS || start.elapsed() < TIME_EACH * functions.len() as u32 {
         for (function, times) in functions.iter().zip(&mut times) {
             options.cancel.check()?;
-            function.call(&arguments)?;
+            function(&arguments)?;
             for _ in 0..CALLS_IN_A_TURN {
                 let start = Instant::now();
-                function.call(&arguments)?;
+                function(&arguments)?;
                 times.push(start.elapsed());
             }
         }

@@ -10,7 +10,6 @@ use super::attributes::{Chooser, ELEMENTS};
 use super::trial::{LARGEST_SYMBOL, Trial, draw};
 use crate::interp::Sample;
 use crate::ir::{ElementType, FpMode, Scalar};
-use crate::rules::contain::contain;
 use crate::rules::rule::Rule;
 use crate::rules::site::{Draft, Expr, Refusal, Site};
 use crate::term::{
@@ -294,7 +293,7 @@ fn parts(rule: &Rule) -> impl Iterator<Item = &Expr> {
     std::iter::from_fn(move || {
         let expr = pending.pop()?;
         match expr {
-            Expr::Call(_, arguments) => pending.extend(arguments),
+            Expr::Call(_, arguments) | Expr::Guard(_, arguments) => pending.extend(arguments),
             Expr::Term(attribute, operands) => {
                 pending.extend(operands.iter().chain([&**attribute]))
             }
@@ -305,10 +304,8 @@ fn parts(rule: &Rule) -> impl Iterator<Item = &Expr> {
 }
 
 fn conditions_met(rule: &Rule, site: &Site<'_>) -> Progress {
-    let calls = parts(rule).filter(|expr| matches!(expr, Expr::Call(..)));
-    Progress::Conditions(
-        calls.filter(|call| contain(|| site.meaning(call).is_ok()) == Some(true)).count(),
-    )
+    let calls = parts(rule).filter(|expr| matches!(expr, Expr::Call(..) | Expr::Guard(..)));
+    Progress::Conditions(calls.filter(|call| site.meaning(call).is_ok()).count())
 }
 
 /// Adds a replacement to `dag`, whose first terms have the e-classes `classes`.

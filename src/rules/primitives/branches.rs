@@ -6,7 +6,11 @@ use super::{Placement, table};
 use crate::term::{Affine, Contraction, Dim, Facts, View};
 
 table! {
-    shared_taps(Contraction, View, Contraction, View, Facts) -> Placement;
+    shared_taps(Contraction, View, Contraction, View, Facts) -> Placement
+        where (large, windows, small, part, filter) =>
+            large.results == small.results && windows.source.len() == part.source.len()
+            && [&large.lhs, &small.lhs, &small.rhs].map(Vec::len)
+                == [windows.rank(), part.rank(), filter.ty.rank()];
 }
 
 /// The place of the `small` convolution's `filter` in the `large` one's, such that each weight

@@ -7,14 +7,15 @@ use crate::term::{Affine, Contraction, Dim, Facts, Padding, Reduction, View};
 
 table! {
     has_no_unit_axis(Facts) -> bool;
-    room_before(Axis, Facts) -> Padding;
-    room_after(Axis, Facts) -> Padding;
-    joined_views(Axis, View, View) -> View;
-    axis_in_view(View, Axis) -> Axis;
+    room_before(Axis, Facts) -> Padding where (axis, x) => *axis < x.ty.rank();
+    room_after(Axis, Facts) -> Padding where (axis, x) => *axis < x.ty.rank();
+    joined_views(Axis, View, View) -> View
+        where (axis, a, b) => *axis < a.rank() && a.rank() == b.rank();
+    axis_in_view(View, Axis) -> Axis where (v, axis) => *axis < v.source.len();
     reduces_axis(Reduction, Axis) -> bool;
     axis_after_reduction(Reduction, Axis) -> Axis;
-    sums_axis(Contraction, Axis) -> bool;
-    axis_in_result(Contraction, Axis) -> Axis;
+    sums_axis(Contraction, Axis) -> bool where (c, axis) => *axis < c.lhs.len();
+    axis_in_result(Contraction, Axis) -> Axis where (c, axis) => *axis < c.lhs.len();
     axis_in_operand(Contraction, Axis) -> Axis;
 }
 

@@ -13,16 +13,21 @@ table! {
     as_contraction(Reduction, Facts) -> Contraction;
     in_source_order(View) -> View;
     repetition(View) -> View;
-    absorbing(Contraction, View) -> Contraction;
-    viewed(Contraction, View) -> Contraction;
-    operand_view(Contraction, View, Facts) -> View;
+    absorbing(Contraction, View) -> Contraction where (c, v) => c.lhs.len() == v.rank();
+    viewed(Contraction, View) -> Contraction where (c, v) => c.results == v.source.len();
+    operand_view(Contraction, View, Facts) -> View
+        where (c, v, x) => c.results == v.source.len() && c.lhs.len() == x.ty.rank();
     regrouped_inner(Contraction, Contraction) -> Contraction;
     regrouped_outer(Contraction, Contraction) -> Contraction;
-    along_operand(Contraction, Facts, View) -> View;
-    across_operands(Contraction, Facts, View) -> View;
-    facing(Contraction, Placement, Facts) -> View;
-    without_repeated_rows(Contraction, View) -> Contraction;
-    repeating_rows(Contraction, View, Facts) -> View;
+    along_operand(Contraction, Facts, View) -> View
+        where (c, x, v) => c.lhs.len() == x.ty.rank() && c.results == v.rank();
+    across_operands(Contraction, Facts, View) -> View
+        where (c, x, v) => c.lhs.len() == x.ty.rank() && c.rhs.len() == v.rank();
+    facing(Contraction, Placement, Facts) -> View
+        where (c, part, x) => c.lhs.len() == part.source.len() && c.rhs.len() == x.ty.rank();
+    without_repeated_rows(Contraction, View) -> Contraction where (c, v) => c.lhs.len() == v.rank();
+    repeating_rows(Contraction, View, Facts) -> View
+        where (c, v, result) => c.lhs.len() == v.rank() && c.results == result.ty.rank();
     with_folded_loops(Contraction) -> Contraction;
     folded_operand(Contraction, Facts) -> Shape;
     sizes_of(Facts) -> Shape;

@@ -12,8 +12,10 @@ table! {
     reads_place(View, Placement) -> bool;
     is_beside(View, Placement) -> bool;
     within_place(View, Placement) -> View;
-    nested_place(Placement, Placement) -> Placement;
-    margins(Placement, Facts) -> Padding;
+    nested_place(Placement, Placement) -> Placement
+        where (outer, inner) => inner.source.len() == outer.rank();
+    margins(Placement, Facts) -> Padding
+        where (place, dest) => place.source.len() == dest.ty.rank();
 }
 
 /// Whether `x` is a scalar, every view of which is a fill.

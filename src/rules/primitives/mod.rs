@@ -13,6 +13,8 @@ mod repeats;
 mod reshapes;
 mod scalars;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod views;
 mod winograd;
 
@@ -50,6 +52,8 @@ pub(super) enum Outcome {
     Attribute(Operator),
     /// The last of these terms, in which each input stands for the tensor argument of that number.
     Term(Dag),
+    /// The arguments do not belong together, so the rule is at fault.
+    Misfit,
 }
 
 /// A function that rules can call, with its signature.
@@ -83,6 +87,10 @@ fn all() -> impl Iterator<Item = &'static Primitive> {
         winograd::TABLE,
     ];
     tables.into_iter().flatten()
+}
+
+pub(crate) fn is_primitive(name: &str) -> bool {
+    find(name).is_some()
 }
 
 pub(super) fn find(name: &str) -> Option<&'static Primitive> {
@@ -214,14 +222,25 @@ returned! {
 }
 
 /// Defines `TABLE`, the primitives of one file, from their signatures.
+///
+/// A primitive may index one argument by the axes of another, as a pattern pairs them. Sorts cannot
+/// show that a rule has swapped two views, so its `where` says what it takes for granted.
 macro_rules! table {
-    ($($name:ident($($parameter:ty),*) -> $result:ty;)*) => {
+    ($($name:ident($($parameter:ty),*) -> $result:ty $(where $names:pat => $fit:expr)?;)*) => {
         pub(super) const TABLE: &[super::Primitive] = &[$(super::Primitive {
             name: stringify!($name),
             parameters: &[$(<$parameter as super::Sorted>::SORT),*],
             result: <$result as super::Sorted>::SORT,
             call: |arguments| {
                 let mut next = arguments.iter();
+                let _all = ($(<$parameter as super::Parameter>::read(next.next()?)?,)*);
+                $(
+                    let $names = _all;
+                    if !$fit {
+                        return Some(super::Outcome::Misfit);
+                    }
+                )?
+                next = arguments.iter();
                 let returned = $name($(<$parameter as super::Parameter>::read(next.next()?)?),*);
                 <$result as super::Returned>::outcome(returned)
             },

@@ -7,18 +7,23 @@ use super::{Placement, table};
 use crate::term::{Affine, Atom, Contraction, Dim, Facts, Padding, Shape, View};
 
 table! {
-    interior(Padding, Facts) -> Placement;
+    interior(Padding, Facts) -> Placement where (p, x) => p.low.len() == x.ty.rank();
     filling(Padding, Facts) -> View;
     padding_sum(Padding, Padding) -> Padding;
-    within_source(View, Padding, Facts) -> View;
-    padding_before_reshape(Padding, Shape, Facts) -> Padding;
+    within_source(View, Padding, Facts) -> View
+        where (v, p, x) => p.low.len() == x.ty.rank() && v.source.len() == x.ty.rank();
+    padding_before_reshape(Padding, Shape, Facts) -> Padding
+        where (p, shape, _) => p.low.len() == shape.len();
     padded_shape(Padding, Shape) -> Shape;
-    padding_after_reshape(Shape, Padding, Facts) -> Padding;
-    unpadded_shape(Shape, Padding, Facts) -> Shape;
+    padding_after_reshape(Shape, Padding, Facts) -> Padding
+        where (_, p, x) => p.low.len() == x.ty.rank();
+    unpadded_shape(Shape, Padding, Facts) -> Shape where (_, p, x) => p.low.len() == x.ty.rank();
     repeated_over(View) -> View;
-    clipped(View, Padding, Facts) -> View;
-    clipped_off(View, Padding, Facts) -> Padding;
-    result_padding(Contraction, Padding) -> Padding;
+    clipped(View, Padding, Facts) -> View
+        where (v, p, x) => p.low.len() == x.ty.rank() && v.source.len() == x.ty.rank();
+    clipped_off(View, Padding, Facts) -> Padding
+        where (v, p, x) => p.low.len() == x.ty.rank() && v.source.len() == x.ty.rank();
+    result_padding(Contraction, Padding) -> Padding where (c, p) => c.lhs.len() == p.low.len();
 }
 
 /// Where `x` lies once it is padded.

@@ -7,9 +7,9 @@ use crate::term::{Contraction, Facts, View};
 
 table! {
     is_broadcast(View) -> bool;
-    least_repeats(Contraction, View) -> View;
-    with_least_repeats(Contraction, View) -> Contraction;
-    least_splat(Contraction, Facts) -> Filling;
+    least_repeats(Contraction, View) -> View where (c, v) => c.lhs.len() == v.rank();
+    with_least_repeats(Contraction, View) -> Contraction where (c, v) => c.lhs.len() == v.rank();
+    least_splat(Contraction, Facts) -> Filling where (c, x) => c.lhs.len() == x.ty.rank();
     with_least_splat(Contraction, Facts) -> Contraction;
 }
 

@@ -9,18 +9,18 @@ use crate::term::{Contraction, Dim, Facts, Reduction, View};
 
 table! {
     is_summation(Reduction) -> bool;
-    reduces_something(Reduction, Facts) -> bool;
+    reduces_something(Reduction, Facts) -> bool where (r, x) => r.axes.last() < Some(&x.ty.rank());
     magnifies(Facts) -> bool;
     combining_op(Reduction) -> ScalarOp;
     multiplication(Facts) -> ScalarOp;
-    term_count(Reduction, Facts) -> Filling;
+    term_count(Reduction, Facts) -> Filling where (r, x) => r.axes.last() < Some(&x.ty.rank());
     rest_of_reduction(Reduction, Reduction) -> Reduction;
     over_rows(Contraction, Reduction) -> Reduction;
     operand_sum(Contraction, Reduction) -> Reduction;
     without_summed_axes(Contraction, Reduction) -> Contraction;
     summing_batch(Contraction, Reduction) -> Contraction;
-    over_copies(View, Reduction) -> Reduction;
-    without_reduced_axes(View, Reduction) -> View;
+    over_copies(View, Reduction) -> Reduction where (v, r) => r.axes.last() < Some(&v.rank());
+    without_reduced_axes(View, Reduction) -> View where (v, r) => r.axes.last() < Some(&v.rank());
     distinct_rows(View, Reduction) -> View;
     of_distinct_rows(View, Reduction) -> Reduction;
     repeating_results(View, Reduction) -> View;

@@ -17,12 +17,13 @@ table! {
     varying_part(View) -> View;
     repeating_part(View) -> View;
     fill_like(View, Facts) -> View;
-    compose(View, View) -> View;
+    compose(View, View) -> View where (outer, inner) => outer.source.len() == inner.rank();
     splitting(Shape, Facts) -> View;
     as_split(View, Facts) -> Shape;
     shape_of(View) -> Shape;
-    before_reshape(View, Shape, Facts) -> View;
-    before_reduction(View, Reduction, Facts) -> View;
+    before_reshape(View, Shape, Facts) -> View where (v, shape, _) => v.source.len() == shape.len();
+    before_reduction(View, Reduction, Facts) -> View
+        where (_, r, x) => r.axes.last() < Some(&x.ty.rank());
     innermost(View, Reduction) -> Reduction;
 }
 

@@ -10,8 +10,10 @@ use crate::ir::{Algorithm, ElementType, Matrix, Plain, Scalar};
 use crate::term::{Affine, Contraction, Dag, Dim, Facts, Literal, Operator, Padding, TermId, View};
 
 table! {
-    in_tiles_of_two(Contraction, View, Facts, Facts) -> Dag;
-    in_tiles_of_four(Contraction, View, Facts, Facts) -> Dag;
+    in_tiles_of_two(Contraction, View, Facts, Facts) -> Dag
+        where (_, v, x, _) => v.source.len() == x.ty.rank();
+    in_tiles_of_four(Contraction, View, Facts, Facts) -> Dag
+        where (_, v, x, _) => v.source.len() == x.ty.rank();
 }
 
 /// The product of `view` of `x` and the filter `w`, by F(2, 3) or F(2, 5).

@@ -186,7 +186,7 @@ impl Target {
     }
 
     /// The usual name of a C compiler that links for the target on this machine.
-    pub(super) fn c_compiler(&self) -> String {
+    pub(crate) fn c_compiler(&self) -> String {
         let own = self.architecture().ok() == Architecture::of(std::env::consts::ARCH).ok();
         match self.triple.split('-').collect_vec()[..] {
             [architecture, _, "linux", library] if !own => {

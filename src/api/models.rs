@@ -2,13 +2,12 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use itertools::Itertools;
 
 use crate::cost::{Formulas, Model};
-use crate::lab::{Cache, Calibration, Measured, wall_clock};
-use crate::{Error, Options, Result};
+use crate::lab::Calibration;
+use crate::{Cache, Error, Options, Result};
 
 impl Model {
     /// One of the [`built_in`](Self::built_in) models, or `measured` or `calibrated`, which use
@@ -30,14 +29,6 @@ impl Model {
                 ))
             }),
         }
-    }
-
-    /// The model that times each op alone on one core, in seconds, and keeps the times in `cache`.
-    ///
-    /// # Errors
-    /// If no libLLVM is found.
-    pub fn measured(cache: &Cache) -> Result<Self> {
-        Ok(Measured::new(cache, Arc::new(wall_clock))?.into())
     }
 
     /// The model `name` that a text of formulas defines. `docs/costs.md` gives the notation.

@@ -50,7 +50,7 @@ impl<'a> Ledger<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lab::Cache;
+    use crate::Cache;
 
     #[test]
     fn times_from_two_runs_are_never_mixed() {

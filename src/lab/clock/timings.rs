@@ -1,74 +1,25 @@
 //! Timings that outlive the process.
 //!
-//! They are lines appended to one file for each CPU and version of linsat, under a lock. Each line
-//! has a checksum, so what a crash or a stray edit has damaged is skipped, and is measured again.
+//! They are lines appended to one file for each CPU and each version of linsat and of LLVM, under a
+//! lock. Each line has a checksum, so what a crash or a stray edit has damaged is skipped, and is
+//! measured again.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{env, iter};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::digest;
-use crate::cost::Cpu;
+use crate::cache::{Cache, digest};
+use crate::lab::host::host_tag;
+use crate::llvm;
 
 /// The version of the file of timings, which is part of its name.
 const FORMAT: u32 = 1;
 /// A file that has grown past this starts afresh.
 const MAX_FILE_BYTES: u64 = 32 << 20;
-
-/// The folder that keeps timings, a calibration and compiled code. Any number of processes may share
-/// one.
-#[derive(Clone, Debug)]
-pub struct Cache {
-    folder: Option<PathBuf>,
-}
-
-impl Cache {
-    /// `$LINSAT_CACHE`, or else `linsat` in `$XDG_CACHE_HOME` or in `~/.cache`.
-    pub fn user() -> Self {
-        let variable = |name| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
-        let shared = variable("XDG_CACHE_HOME").filter(|path| path.is_absolute());
-        let shared = shared.or_else(|| Some(env::home_dir()?.join(".cache")));
-        Self { folder: variable("LINSAT_CACHE").or_else(|| Some(shared?.join("linsat"))) }
-    }
-
-    /// This folder, which is made when it is first needed.
-    pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()) }
-    }
-
-    /// No folder: nothing is remembered.
-    pub fn none() -> Self {
-        Self { folder: None }
-    }
-
-    /// The folder of compiled code, whose files say themselves what they hold for.
-    pub(crate) fn objects(&self) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join("objects"))
-    }
-
-    /// The path of a file that holds for this CPU and this version of linsat alone.
-    pub(super) fn file(&self, stem: &str, extension: &str) -> Option<PathBuf> {
-        let (version, cpu) = (env!("CARGO_PKG_VERSION"), digest(&(host_name(), Cpu::host())));
-        Some(self.folder.as_ref()?.join(format!("{stem}-{version}-{cpu:016x}.{extension}")))
-    }
-}
-
-/// The model of this machine's CPU, as far as the system tells it.
-pub(crate) fn host_name() -> String {
-    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let fields =
-        info.lines().take_while(|line| !line.is_empty()).filter_map(|it| it.split_once(':'));
-    let fields: FxHashMap<_, _> = fields.map(|(key, value)| (key.trim(), value.trim())).collect();
-    let details = ["cpu family", "model", "CPU implementer", "CPU part"].into_iter();
-    let details = details.filter_map(|key| Some(format!("{key} {}", fields.get(key)?)));
-    let name = fields.get("model name").copied().unwrap_or(env::consts::ARCH);
-    iter::once(name.to_owned()).chain(details).join(", ")
-}
 
 /// Seconds by key. If the file cannot be used they are kept in memory, and
 /// [`failure`](Self::failure) says why.
@@ -113,7 +64,10 @@ fn append(path: &Path, line: &str) -> io::Result<()> {
 
 impl Timings {
     pub(crate) fn open(cache: &Cache) -> Self {
-        let path = cache.file(&format!("timings-v{FORMAT}"), "txt");
+        let path = cache.file(|| {
+            let llvm = llvm::version().iter().flatten().join(".");
+            format!("timings-v{FORMAT}-{}-llvm{llvm}.txt", host_tag())
+        });
         // What cannot be read is measured again, and writing that will show what is wrong.
         let bytes = path.as_deref().and_then(|path| read(path).ok()).unwrap_or_default();
         let seconds = String::from_utf8_lossy(&bytes).lines().filter_map(parse).flatten().collect();
