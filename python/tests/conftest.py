@@ -18,7 +18,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 # Only a hang takes this long.
-PATIENCE = 120
+PATIENCE = 60
 
 
 @pytest.fixture(scope="session", autouse=True)

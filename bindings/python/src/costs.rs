@@ -35,7 +35,7 @@ pub(crate) fn costs(
     settings: Settings,
     trial: Trial,
 ) -> PyResult<(String, String, String, String)> {
-    job::run(py, move |caller| {
+    job::attend(py, move |caller| {
         let (options, listener) = settings.options_and_listener(caller)?;
         let cache = Cache::from(trial.cache);
         let mut models = if trial.only { Vec::new() } else { model::usual(&cache)? };

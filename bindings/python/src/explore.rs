@@ -52,7 +52,7 @@ pub(crate) fn explore(
     settings: Settings,
     questions: Questions,
 ) -> PyResult<Exploration> {
-    job::run(py, move |caller| {
+    job::attend(py, move |caller| {
         let found = program.0.explore(&settings.options(caller)?, &questions.into())?;
         Ok(Exploration(Arc::new(found)))
     })
@@ -86,7 +86,7 @@ impl Exploration {
 
     fn program(&self, py: Python<'_>, candidate: usize) -> PyResult<Program> {
         let found = self.0.clone();
-        job::run(py, move |_| Ok(found.program(candidate)?.into()))
+        job::run(py, move || Ok(found.program(candidate)?.into()))
     }
 }
 
@@ -97,7 +97,7 @@ impl Exploration {
         write: impl FnOnce(&linsat::Exploration, &mut dyn Write) -> io::Result<()> + Send + 'static,
     ) -> PyResult<String> {
         let found = self.0.clone();
-        job::run(py, move |_| {
+        job::run(py, move || {
             let mut bytes = Vec::new();
             write(&found, &mut bytes)?;
             Ok(String::from_utf8_lossy(&bytes).into_owned())

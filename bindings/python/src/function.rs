@@ -8,11 +8,11 @@ use linsat::{Compiled, Tensor};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::arrays::{self, Argument};
+use crate::arrays::{self, Argument, Imports};
 use crate::errors::{Failure, Outcome};
 use crate::program::{Program, Spelled, spell};
 use crate::settings::{Keeping, Settings};
-use crate::{fork, job};
+use crate::{job, process};
 
 #[pyclass(frozen, module = "linsat._native")]
 pub(crate) struct Function {
@@ -28,9 +28,11 @@ pub(crate) fn compile(
     settings: Settings,
     cache: Keeping,
 ) -> PyResult<Function> {
-    job::run(py, move |caller| {
+    // So that no call is slowed, or forked, in the middle of an import.
+    Imports::get(py)?;
+    job::attend(py, move |caller| {
         let compiled = program.0.compile(&settings.options(caller)?.cache(cache.into()))?;
-        Ok(Function { compiled: Arc::new(compiled), generation: fork::generation() })
+        Ok(Function { compiled: Arc::new(compiled), generation: process::generation() })
     })
 }
 
@@ -61,7 +63,7 @@ impl Function {
             let views = lent.iter_mut().map(Argument::view).collect::<Outcome<Vec<_>>>()?;
             Outcome::Ok(self.compiled.call_borrowed(&views)?)
         };
-        let busy = fork::begin_call();
+        let busy = process::CALLS.enter();
         let outcome = arguments.py().detach(|| {
             let _busy = busy;
             panic::catch_unwind(AssertUnwindSafe(work))
@@ -73,7 +75,7 @@ impl Function {
 impl Drop for Function {
     fn drop(&mut self) {
         // A child must not wait for threads that it never had.
-        if self.generation != fork::generation() {
+        if self.generation != process::generation() {
             mem::forget(self.compiled.clone());
         }
     }

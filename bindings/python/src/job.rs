@@ -7,29 +7,21 @@
 //! Each job has a pool of its own, whose threads end with it. So a cost model may start another
 //! job, and a forked child misses no thread.
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use linsat::{Cancel, ErrorKind};
 use pyo3::prelude::*;
 
 use crate::errors::{Failure, Outcome};
-use crate::fork;
+use crate::process;
 
 /// How often the caller looks for signals: too short to be felt.
 const POLL: Duration = Duration::from_millis(20);
 
 /// As much as a main thread has, on which the command line does the same work.
 const STACK_BYTES: usize = 8 << 20;
-
-/// How long an exit or a fork waits for cancelled work. The interpreter cannot be cancelled at all.
-const PATIENCE: Duration = Duration::from_secs(10);
-
-/// The jobs that still run though their callers have left.
-pub(crate) static ABANDONED: AtomicUsize = AtomicUsize::new(0);
 
 type Errand = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
 
@@ -65,12 +57,31 @@ impl Drop for Farewell {
     }
 }
 
-/// Does `work`, and meanwhile its errands.
+/// Does `work`, which needs neither Python nor LLVM, and which runs to its end in any case.
 pub(crate) fn run<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce() -> Outcome<T> + Send + 'static,
+) -> PyResult<T> {
+    serve(py, |_| work())
+}
+
+/// Does `work`, and meanwhile its errands. It must heed [`Caller::cancel`], as an exit waits for it.
+pub(crate) fn attend<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(&Caller) -> Outcome<T> + Send + 'static,
 ) -> PyResult<T> {
-    let busy = fork::begin_job()?;
+    let busy = process::ATTENDED.enter();
+    serve(py, move |caller| {
+        let _busy = busy;
+        work(caller)
+    })
+}
+
+fn serve<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce(&Caller) -> Outcome<T> + Send + 'static,
+) -> PyResult<T> {
+    let busy = process::begin_job()?;
     let (errands, mut inbox) = mpsc::channel();
     let cancel = Cancel::new();
     let caller = Caller { cancel: cancel.clone(), errands };
@@ -80,7 +91,7 @@ pub(crate) fn run<T: Send + 'static>(
     });
     let worker = worker.map_err(Failure::from)?;
 
-    let mut serve = || loop {
+    let mut wait = || loop {
         let inbox = &mut inbox;
         match py.detach(move || inbox.recv_timeout(POLL)) {
             Ok(Some(errand)) => errand(py)?,
@@ -88,8 +99,9 @@ pub(crate) fn run<T: Send + 'static>(
             Ok(None) | Err(RecvTimeoutError::Disconnected) => return PyResult::Ok(()),
         }
         py.check_signals()?;
+        process::check_exit()?;
     };
-    if let Err(exception) = serve() {
+    if let Err(exception) = wait() {
         cancel.cancel();
         abandon(worker);
         return Err(exception);
@@ -106,30 +118,13 @@ fn in_own_pool<T: Send>(work: impl FnOnce() -> Outcome<T> + Send) -> Outcome<T> 
 
 /// Counts `worker` as abandoned until it has ended and its result is dropped.
 fn abandon<T: Send + 'static>(worker: thread::JoinHandle<T>) {
-    ABANDONED.fetch_add(1, SeqCst);
-    let reap = move || {
-        drop(worker.join());
-        ABANDONED.fetch_sub(1, SeqCst);
-    };
-    if thread::Builder::new().spawn(reap).is_err() {
-        ABANDONED.fetch_sub(1, SeqCst);
-    }
-}
-
-/// Waits for abandoned work: before an exit, which destroys the globals of a libLLVM that it may be
-/// using, and before a fork, which would copy the locks that it holds.
-#[pyfunction]
-pub(crate) fn settle(py: Python<'_>) -> PyResult<()> {
-    let start = Instant::now();
-    while ABANDONED.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
-        py.detach(|| thread::sleep(POLL / 10));
-        py.check_signals()?;
-    }
-    Ok(())
+    let busy = process::ABANDONED.enter();
+    // With no thread to spare, it ends unobserved.
+    drop(thread::Builder::new().spawn(move || drop((worker.join(), busy))));
 }
 
 /// Panics on a worker, for the test that this is an exception. No input is known to do so.
 #[pyfunction]
 pub(crate) fn panic_in_job(py: Python<'_>) -> PyResult<()> {
-    run(py, |_| rayon::join(|| Ok(()), || panic!("as asked")).0)
+    run(py, || rayon::join(|| Ok(()), || panic!("as asked")).0)
 }

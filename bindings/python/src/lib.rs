@@ -8,10 +8,10 @@ mod arrays;
 mod costs;
 mod errors;
 mod explore;
-mod fork;
 mod function;
 mod job;
 mod model;
+mod process;
 mod program;
 mod rules;
 mod settings;
@@ -34,7 +34,7 @@ mod _native {
         costs::{costs, host_cpu},
         explore::{Exploration, explore},
         function::{Function, compile},
-        job::{panic_in_job, settle},
+        job::panic_in_job,
         program::{Program, equiv, optimize},
         rules::Rules,
     };
@@ -52,11 +52,7 @@ mod _native {
     }
 
     #[pymodule_init]
-    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        crate::fork::watch();
-        let (py, settle) = (module.py(), module.getattr("settle")?);
-        py.import("atexit")?.call_method1("register", (&settle,))?;
-        let hooks = pyo3::types::IntoPyDict::into_py_dict([("before", settle)], py)?;
-        py.import("os")?.call_method("register_at_fork", (), Some(&hooks)).map(drop)
+    fn init(py: Python<'_>) -> PyResult<()> {
+        crate::process::watch(py)
     }
 }

@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use linsat::{Cache, Calibration, CostModel, Model, Operation};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyTuple, PyType};
+use pyo3::types::PyTuple;
 
 use crate::errors::Outcome;
 use crate::job::Caller;
@@ -112,10 +111,9 @@ impl Description {
     }
 
     fn into_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-        static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
         let shapes = self.operand_shapes.iter().map(|shape| PyTuple::new(py, shape));
         let [flops, bytes, result_bytes] = self.work.map(f64::from_bits);
-        CLASS.import(py, "linsat._operation", "Operation")?.call1((
+        py.import("linsat._operation")?.getattr("Operation")?.call1((
             self.kind,
             self.name,
             self.element_type.to_string(),

@@ -37,14 +37,14 @@ impl Program {
     #[new]
     fn new(py: Python<'_>, name: String, text: PyBackedBytes) -> PyResult<Self> {
         let text = py.detach(|| text.to_vec());
-        job::run(py, move |_| Ok(linsat::Program::from_bytes(&name, text)?.into()))
+        job::run(py, move || Ok(linsat::Program::from_bytes(&name, text)?.into()))
     }
 
     /// Reads the file rather than mapping it. A session outlives many versions of a file, and a
     /// mapping of one that is rewritten in place would change the weights, or end the process.
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        job::run(py, move |_| {
+        job::run(py, move || {
             let name = path.display().to_string();
             let text = fs::read(&path).map_err(|error| {
                 Failure::new(linsat::ErrorKind::Io, format_args!("cannot read {name}: {error}"))
@@ -55,7 +55,7 @@ impl Program {
 
     fn text(&self, py: Python<'_>) -> PyResult<String> {
         let program = self.0.clone();
-        job::run(py, move |_| Ok(program.to_string()))
+        job::run(py, move || Ok(program.to_string()))
     }
 
     fn signature(&self, entry: Option<String>) -> Outcome<Spelled> {
@@ -70,7 +70,7 @@ impl Program {
         size: usize,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let signature = self.signature_of(entry)?;
-        arrays::to_numpy(py, job::run(py, move |_| Ok(signature.sample(seed, size)?))?)
+        arrays::to_numpy(py, job::run(py, move || Ok(signature.sample(seed, size)?))?)
     }
 
     fn interpret<'py>(
@@ -81,7 +81,7 @@ impl Program {
         let (py, program) = (arguments.py(), self.0.clone());
         let lent = Argument::all(arguments, &self.signature_of(entry.clone())?)?;
         let values = copies(py, &lent)?;
-        let results = job::run(py, move |_| Ok(program.interpret(&values, &choosing(entry))?))?;
+        let results = job::run(py, move || Ok(program.interpret(&values, &choosing(entry))?))?;
         arrays::to_numpy(py, results)
     }
 
@@ -96,7 +96,7 @@ impl Program {
         let lent = values.iter().map(|(at, value)| Argument::new(value, *at, &signature));
         let tensors = copies(py, &lent.collect::<PyResult<Vec<_>>>()?)?;
         let values: Vec<_> = values.iter().map(|(at, _)| *at).zip(tensors).collect();
-        job::run(py, move |_| Ok(program.bind(values, &choosing(entry))?.into()))
+        job::run(py, move || Ok(program.bind(values, &choosing(entry))?.into()))
     }
 }
 
@@ -117,7 +117,7 @@ pub(crate) fn optimize(
     program: Program,
     settings: Settings,
 ) -> PyResult<(Program, String)> {
-    job::run(py, move |caller| {
+    job::attend(py, move |caller| {
         let (optimized, report) = program.0.optimize(&settings.options(caller)?)?;
         Ok((optimized.into(), serde_json::to_string(&report)?))
     })
@@ -131,7 +131,7 @@ pub(crate) fn equiv(
     second: Program,
     settings: Settings,
 ) -> PyResult<(String, Bound<'_, PyTuple>)> {
-    let (answer, arguments) = job::run(py, move |caller| {
+    let (answer, arguments) = job::attend(py, move |caller| {
         let answer = first.0.equivalence(&second.0, &settings.options(caller)?)?;
         Ok((serde_json::to_string(&answer)?, answer.counterexample.map(|it| it.arguments)))
     })?;

@@ -38,7 +38,7 @@ impl Rules {
 
     fn check(&self, py: Python<'_>, seed: u64, trials: usize) -> PyResult<Vec<Check>> {
         let rules = self.0.clone();
-        job::run(py, move |_| {
+        job::run(py, move || {
             let checks = rules.check(seed, trials).into_iter();
             Ok(checks.map(|it| (it.name, it.member, it.trials, it.failure)).collect())
         })

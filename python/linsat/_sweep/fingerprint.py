@@ -82,7 +82,7 @@ def _members(owner: type | ModuleType) -> list[tuple[str, Any]]:
     return [
         (name, it)
         for name, it in vars(owner).items()
-        if isinstance(it, FunctionType) or not name.startswith(("__", "_abc_"))
+        if callable(it) or not name.startswith(("__", "_abc_"))
     ]
 
 

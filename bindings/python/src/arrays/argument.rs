@@ -12,6 +12,7 @@ use pyo3::types::PyTuple;
 use super::dlpack::HOST_DEVICES;
 use super::lend::Loan;
 use crate::errors::{Failure, Outcome};
+use crate::process;
 
 /// An array that Python has lent. It must be dropped with the GIL, and can be read without.
 pub(crate) struct Argument {
@@ -53,6 +54,8 @@ impl Argument {
                 "`@{name}` takes {count} argument(s), so none is number {at}"
             ))
         })?;
+        process::check_exit()?;
+        let _busy = process::CONVERSIONS.enter();
         Loan::of(value, ty.element_type()).and_then(Self::over).map_err(|cause| {
             match cause.is_instance_of::<PyException>(py) {
                 true => {

@@ -6,11 +6,10 @@ use std::ptr::{NonNull, null_mut};
 
 use linsat::ElementType;
 use pyo3::exceptions::{PyBufferError, PyTypeError};
-use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{IntoPyDict, PyCapsule, PyDict, PyFloat, PyInt, PyType};
+use pyo3::types::{PyCapsule, PyFloat, PyInt};
 
+use super::Imports;
 use super::dlpack::{DataType, Exchange, Legacy, Managed, Tensor, VERSION, Versioned};
 
 /// An array's description, which stays valid along with its memory until this is dropped.
@@ -39,10 +38,9 @@ impl Drop for Owner {
 impl Loan {
     /// Borrows `value`, or else a copy of it. A number or a list takes the type `wanted`.
     pub(super) fn of(value: &Bound<'_, PyAny>, wanted: ElementType) -> PyResult<Self> {
-        static NDARRAY: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-        let py = value.py();
+        let (py, imports) = (value.py(), Imports::get(value.py())?);
         // The common cases come first, since looking for an attribute in vain is slow.
-        if value.is_instance(NDARRAY.import(py, "numpy", "ndarray")?)? {
+        if value.is_instance(imports.ndarray.bind(py))? {
             return match Self::by_protocol(value) {
                 Err(error) if error.is_instance_of::<PyBufferError>(py) => {
                     Self::converted(value, wanted)
@@ -52,7 +50,7 @@ impl Loan {
         }
         if value.is_instance_of::<PyInt>()
             || value.is_instance_of::<PyFloat>()
-            || !value.hasattr(intern!(py, "__dlpack__"))?
+            || !value.hasattr(&imports.dlpack)?
         {
             return Self::converted(value, wanted);
         }
@@ -61,8 +59,7 @@ impl Loan {
     }
 
     fn converted(value: &Bound<'_, PyAny>, wanted: ElementType) -> PyResult<Self> {
-        static PORTABLE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let portable = PORTABLE.import(value.py(), "linsat._arrays", "portable")?;
+        let portable = Imports::get(value.py())?.portable.bind(value.py());
         let dtype = DataType::holding(wanted).numpy_name();
         let (array, is_bf16): (Bound<'_, PyAny>, _) = portable.call1((value, dtype))?.extract()?;
         let mut loan = Self::by_protocol(&array)?;
@@ -73,12 +70,8 @@ impl Loan {
     }
 
     fn by_protocol(value: &Bound<'_, PyAny>) -> PyResult<Self> {
-        static KEYWORDS: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
-        let (py, method) = (value.py(), intern!(value.py(), "__dlpack__"));
-        let keywords = KEYWORDS.get_or_try_init(py, || {
-            let version = (intern!(py, "max_version"), (VERSION.major, VERSION.minor));
-            [version].into_py_dict(py).map(Bound::unbind)
-        })?;
+        let (py, Imports { dlpack: method, keywords, .. }) =
+            (value.py(), Imports::get(value.py())?);
         let capsule = match value.call_method(method, (), Some(keywords.bind(py))) {
             // A producer from before version 1.
             Err(error) if error.is_instance_of::<PyTypeError>(py) => value.call_method0(method),
@@ -100,7 +93,7 @@ impl Loan {
     /// Through the C functions of the value's class, which for PyTorch saves microseconds. `None`
     /// if there are none or they refuse, and then the protocol says why.
     fn by_exchange(value: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
-        let name = intern!(value.py(), "__dlpack_c_exchange_api__");
+        let name = &Imports::get(value.py())?.exchange;
         let table =
             value.get_type().getattr_opt(name)?.and_then(|it| it.cast_into::<PyCapsule>().ok());
         let Some(Ok(table)) = table.map(|it| it.pointer_checked(Some(Exchange::CAPSULE))) else {
@@ -125,7 +118,7 @@ impl Loan {
 
 /// PyTorch can negate a tensor by setting a flag, which it leaves out of what it exports.
 fn resolved<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    match value.getattr_opt(intern!(value.py(), "is_neg"))? {
+    match value.getattr_opt(&Imports::get(value.py())?.is_neg)? {
         Some(is_neg) if is_neg.call0()?.is_truthy()? => value.call_method0("resolve_neg"),
         _ => Ok(value.clone()),
     }

@@ -5,8 +5,10 @@
 
 mod argument;
 mod dlpack;
+mod imports;
 mod lend;
 mod result;
 
 pub(crate) use argument::Argument;
+pub(crate) use imports::Imports;
 pub(crate) use result::{Array, to_dlpack, to_numpy};

@@ -9,9 +9,9 @@ use linsat::{ElementType, Tensor};
 use pyo3::exceptions::{PyBufferError, PyValueError};
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyCapsule, PyTuple};
 
+use super::Imports;
 use super::dlpack::{self, CPU, DataType, IS_COPIED, Legacy, Managed, VERSION, Versioned};
 use crate::errors::Outcome;
 
@@ -20,8 +20,7 @@ pub(crate) fn to_dlpack(py: Python<'_>, tensors: Vec<Tensor>) -> PyResult<Bound<
 }
 
 pub(crate) fn to_numpy(py: Python<'_>, tensors: Vec<Tensor>) -> PyResult<Bound<'_, PyTuple>> {
-    static FROM_DLPACK: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let from_dlpack = FROM_DLPACK.import(py, "numpy", "from_dlpack")?;
+    let from_dlpack = Imports::get(py)?.from_dlpack.bind(py);
     let array = |tensor: Tensor| {
         let is_bf16 = tensor.element_type() == ElementType::BF16;
         let tensor = if is_bf16 { py.detach(|| widened(&tensor))? } else { tensor };
