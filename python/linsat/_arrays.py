@@ -26,6 +26,8 @@ def portable(value: Any, dtype: str) -> tuple[NDArray[Any], bool]:
         # Arrays inside a list would wrap around where Python's integers raise an error.
         return np.array(value if type(value) in _KINDS else _plain(value), wanted), False
 
+    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise ValueError("the array is masked; give it `filled`")
     array = np.asarray(value)
     if array.dtype.kind not in _ACCEPTED:
         # The type of `ml_dtypes`, which JAX uses too.

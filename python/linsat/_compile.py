@@ -87,6 +87,8 @@ def compile(
         verify=verify,
         explain=explain,
     )
+    if not isinstance(constants, Mapping | None):
+        raise TypeError("constants must map the positions of arguments to their values")
     values = list((constants or {}).items())
     for position, _ in values:
         count("the position of a constant", position, 0)

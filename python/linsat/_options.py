@@ -112,7 +112,7 @@ def settings(
         if "." not in op.strip("."):
             raise InvalidError(f"expected an op with its dialect, such as tensor.pad, not {op!r}")
     return Settings(
-        fp=options.get("fp", "relaxed"),
+        fp=str(options.get("fp", "relaxed")),
         cpu=options.get("cpu"),
         rules=rules_of(options)._native,
         node_limit=count("node_limit", options.get("node_limit"), 0),

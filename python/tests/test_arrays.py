@@ -87,7 +87,7 @@ def test_random_views_of_each_width(binary, dtype):
 
 
 def test_other_kinds_of_array(add):
-    for value in (Lender(GRID), GRID.tolist(), list(GRID), memoryview(GRID)):
+    for value in (Lender(GRID), GRID.tolist(), list(GRID), memoryview(GRID), np.ma.array(GRID)):
         np.testing.assert_array_equal(add(value, GRID), 2 * GRID)
 
 
@@ -149,6 +149,7 @@ def test_no_argument_is_kept(add):
         (GRID.astype(np.complex64), "type that linsat lacks"),
         (GRID.astype(object), "object"),
         (GRID.astype("datetime64[s]"), "datetime64"),
+        (np.ma.masked_less(GRID, 3), "masked"),
         (GRID.ravel(), r"shape \[24\]"),
         (1.0, r"shape \[\]"),
         ([[1.0], [1.0, 2.0]], "inhomogeneous"),
@@ -224,6 +225,8 @@ def test_torch_tensors(add, binary):
         assert torch.from_dlpack(result).data_ptr() == address(np.from_dlpack(result))
     (result,) = linsat.compile(binary("addf", "tensor<6x4xbf16>")).dlpack(x.bfloat16().T, x.T)
     assert torch.equal(torch.from_dlpack(result), 2 * x.bfloat16().T)
-    for value in (x.to("meta"), x.to_sparse(), x.double()):
+    hollow = x.clone()[1:]
+    hollow.untyped_storage().resize_(0)
+    for value in (x.to("meta"), x.to_sparse(), x.double(), hollow):
         with pytest.raises(linsat.InvalidError, match="argument 0"):
             add(value, x)

@@ -57,6 +57,8 @@ def sweep(
     """
     if executor is not None and not isinstance(executor, Executor):
         raise TypeError("expected a concurrent.futures.Executor, such as client.get_executor()")
+    if not isinstance(rule_sets, Mapping | None):
+        raise TypeError("rule_sets must map names to rules")
     for keyword, axis in (("extract", "extractors"), ("rules", "rule_sets")):
         if keyword in options:
             raise TypeError(f"sweep takes {axis}= in the place of {keyword}=")

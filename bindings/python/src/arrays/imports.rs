@@ -19,6 +19,7 @@ pub(crate) struct Imports {
     pub(super) dlpack: Py<PyString>,
     pub(super) exchange: Py<PyString>,
     pub(super) is_neg: Py<PyString>,
+    pub(super) storage_offset: Py<PyString>,
 }
 
 impl Imports {
@@ -47,6 +48,7 @@ impl Imports {
             dlpack: name("__dlpack__"),
             exchange: name("__dlpack_c_exchange_api__"),
             is_neg: name("is_neg"),
+            storage_offset: name("storage_offset"),
         })
     }
 }

@@ -40,7 +40,8 @@ impl Loan {
     pub(super) fn of(value: &Bound<'_, PyAny>, wanted: ElementType) -> PyResult<Self> {
         let (py, imports) = (value.py(), Imports::get(value.py())?);
         // The common cases come first, since looking for an attribute in vain is slow.
-        if value.is_instance(imports.ndarray.bind(py))? {
+        let ndarray = imports.ndarray.bind(py);
+        if value.is_exact_instance(ndarray) {
             return match Self::by_protocol(value) {
                 Err(error) if error.is_instance_of::<PyBufferError>(py) => {
                     Self::converted(value, wanted)
@@ -48,13 +49,32 @@ impl Loan {
                 loan => loan,
             };
         }
-        if value.is_instance_of::<PyInt>()
-            || value.is_instance_of::<PyFloat>()
-            || !value.hasattr(&imports.dlpack)?
-        {
+        let is_number = value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>();
+        if is_number || !value.hasattr(&imports.dlpack)? || value.is_instance(ndarray)? {
             return Self::converted(value, wanted);
         }
-        let value = &resolved(value)?;
+        match value.getattr_opt(&imports.is_neg)? {
+            Some(is_neg) if is_neg.call0()?.is_truthy()? => {
+                Self::of_torch(&value.call_method0("resolve_neg")?)
+            }
+            Some(_) => Self::of_torch(value),
+            None => Self::exported(value),
+        }
+    }
+
+    /// PyTorch exports two kinds of tensor wrongly. One that a flag negates loses its sign, so
+    /// `value` must not be one. One without memory, such as a fake, gets its offset for an address.
+    fn of_torch(value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let mut loan = Self::exported(value)?;
+        let offset = value.call_method0(&Imports::get(value.py())?.storage_offset)?;
+        let width = loan.tensor.element.element().map_or(0, ElementType::bytes);
+        if loan.tensor.data.addr() == offset.extract::<usize>()?.wrapping_mul(width) {
+            loan.tensor.data = null_mut();
+        }
+        Ok(loan)
+    }
+
+    fn exported(value: &Bound<'_, PyAny>) -> PyResult<Self> {
         Self::by_exchange(value)?.map_or_else(|| Self::by_protocol(value), Ok)
     }
 
@@ -113,14 +133,6 @@ impl Loan {
         let owner = Owner::Managed(managed);
         // SAFETY: `owner` keeps it alive.
         Ok(Some(Self { tensor: unsafe { contents(managed)? }, _owner: owner }))
-    }
-}
-
-/// PyTorch can negate a tensor by setting a flag, which it leaves out of what it exports.
-fn resolved<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    match value.getattr_opt(&Imports::get(value.py())?.is_neg)? {
-        Some(is_neg) if is_neg.call0()?.is_truthy()? => value.call_method0("resolve_neg"),
-        _ => Ok(value.clone()),
     }
 }
 
