@@ -20,16 +20,27 @@ impl CostModel for Roofline {
 }
 
 fn main() -> linsat::Result<()> {
-    let program = match env::args_os().nth(1) {
+    score(&match env::args_os().nth(1) {
         Some(path) => Program::open(path)?,
         None => include_str!("linear_attention.mlir").parse()?,
-    };
+    })
+}
+
+fn score(program: &Program) -> linsat::Result<()> {
     let options = Options::new().threads(NonZero::<usize>::MIN);
 
     let (_, report) = program.optimize(&options.clone().cost_model(Roofline))?;
     println!("predicted: {:.6} s before, {:.6} s after\n", report.cost_before, report.cost_after);
 
-    let card = Lab::new(options).model(Roofline).score("program", &program)?;
+    let card = Lab::new(options).model(Roofline).score("program", program)?;
     print!("{}", Scoreboard::new(vec![card]));
     Ok(())
+}
+
+#[test]
+fn it_runs() -> linsat::Result<()> {
+    let small = "func.func @f(%x: tensor<64xf32>) -> tensor<64xf32> {
+        %y = math.exp %x : tensor<64xf32>
+        return %y : tensor<64xf32> }";
+    score(&small.parse()?)
 }

@@ -37,10 +37,13 @@ impl Extractor for CriticalPath {
     }
 }
 
-fn main() -> linsat::Result<()> {
-    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/linear_attention.mlir");
-    let program = Program::open(std::env::args().nth(1).as_deref().unwrap_or(example))?;
+const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/linear_attention.mlir");
 
+fn main() -> linsat::Result<()> {
+    compare(&Program::open(std::env::args().nth(1).as_deref().unwrap_or(EXAMPLE))?)
+}
+
+fn compare(program: &Program) -> linsat::Result<()> {
     let (graph, limits) = (program.egraph(&Options::new())?, ExtractionLimits::new());
     let own = graph.extract(CriticalPath, &limits)?;
     let default = graph.extract(BuiltInExtractor::Anytime, &limits)?;
@@ -49,4 +52,9 @@ fn main() -> linsat::Result<()> {
     let (optimized, _) = program.optimize(&Options::new().extractor(CriticalPath))?;
     print!("{optimized}");
     Ok(())
+}
+
+#[test]
+fn it_runs() -> linsat::Result<()> {
+    compare(&Program::open(EXAMPLE)?)
 }

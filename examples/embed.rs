@@ -15,3 +15,8 @@ fn main() -> linsat::Result<()> {
     println!("{:.3?}", attend.call(&arguments)?[0]);
     Ok(())
 }
+
+#[test]
+fn it_runs() -> linsat::Result<()> {
+    main()
+}

@@ -55,3 +55,7 @@ const _: () = {
     is_shareable::<Compiled>();
     is_shareable::<(Signature, Tensor, TensorView<'_>)>();
 };
+
+#[cfg(all(doctest, feature = "backend"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

@@ -1,0 +1,167 @@
+//! Runs the examples in the manual.
+//!
+//! A block's language says how: commands run in a temporary folder that holds [`files`], and MLIR,
+//! rules and cost models are loaded. Rust runs as doctests, and C and Python in the tests of their
+//! bindings. A language that is not known here fails, and so does a command that hides in plain text.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use linsat::{Model, Options, Program, Rules};
+use rayon::prelude::*;
+
+/// The starts of the commands that are not run: they install, build, or take minutes.
+const SET_UP: &[&str] =
+    &["apt ", "benches/workloads/", "cargo ", "pip ", "SEEDS=0..10000 cargo ", "sudo apt "];
+
+/// One argument and one result, as most commands in the manual take for granted.
+const MODEL: &str = "!t = tensor<16x16xf32>
+    func.func @main(%x: !t) -> !t {
+      %zero = arith.constant dense<0.0> : !t
+      %two = arith.constant dense<2.0> : !t
+      %square = linalg.matmul ins(%x, %x : !t, !t) outs(%zero : !t) -> !t
+      %y = arith.divf %square, %two : !t
+      return %y : !t
+    }";
+
+struct Block {
+    /// The page, from the top of the repository.
+    page: String,
+    line: usize,
+    language: String,
+    text: String,
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(root().join(path)).unwrap()
+}
+
+/// The files of a folder that have this extension, from the top of the repository.
+fn listed(folder: &str, extension: &str) -> Vec<String> {
+    let names = fs::read_dir(root().join(folder)).unwrap().map(|it| it.unwrap().file_name());
+    let paths = names.map(|name| format!("{folder}/{}", name.display()));
+    paths.filter(|path| path.ends_with(extension)).collect()
+}
+
+fn blocks() -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for page in
+        listed("docs", ".md").into_iter().chain(["README.md".into(), "rules/README.md".into()])
+    {
+        let text = read(&page);
+        let mut lines = (1..).zip(text.lines());
+        while let Some((line, opening)) = lines.find(|(_, it)| it.trim_start().starts_with("```")) {
+            let inside = lines.by_ref().map(|(_, it)| it).take_while(|it| it.trim() != "```");
+            let text: String = inside.flat_map(|it| [it, "\n"]).collect();
+            let language = match opening.trim().trim_start_matches('`') {
+                "" if text.starts_with("version ") => "cost".to_owned(),
+                "" if text.starts_with("linsat ") => "sh".to_owned(),
+                given => given.to_owned(),
+            };
+            blocks.push(Block { page: page.clone(), line, language, text });
+        }
+    }
+    blocks
+}
+
+/// The files that the manual's commands read.
+fn files() -> Vec<(&'static str, Vec<u8>)> {
+    let (model, options): (Program, _) = (MODEL.parse().unwrap(), Options::new());
+    let (mut array, mut egraph) = (Vec::new(), Vec::new());
+    model.signature(&options).unwrap().sample(0, 0).unwrap()[0].write_npy(&mut array).unwrap();
+    model.egraph(&options).unwrap().write_json(&mut egraph).unwrap();
+    let rules = read("rules/README.md").split("```lisp\n").nth(1).unwrap().to_owned();
+    let contents: [(&[_], Vec<u8>); 7] = [
+        (&["model.mlir", "program.mlir", "before.mlir", "a.mlir"], MODEL.into()),
+        (&["after.mlir", "b.mlir"], model.optimize(&options).unwrap().0.to_string().into()),
+        (&["lora_linear.mlir"], read("benches/workloads/graphs/lora_linear.mlir").into()),
+        (&["x.npy"], array),
+        (&["egraph.json", "G.json", "graphs/G.json"], egraph),
+        (&["mine.cost"], read("examples/roofline.cost").into()),
+        (&["my.rules"], rules.split("```").next().unwrap().into()),
+    ];
+    contents
+        .iter()
+        .flat_map(|(names, bytes)| names.iter().map(|name| (*name, bytes.clone())))
+        .collect()
+}
+
+/// Runs `commands` one after another in a fresh folder, with `linsat` on the path.
+fn run<'a>(commands: impl Iterator<Item = &'a str>) -> Result<(), String> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files() {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    let binaries = PathBuf::from(env!("CARGO_BIN_EXE_linsat")).parent().unwrap().to_owned();
+    let path = format!("{}:{}", binaries.display(), env::var("PATH").unwrap_or_default());
+    for line in commands.filter(|line| !SET_UP.iter().any(|start| line.starts_with(start))) {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(&folder);
+        let output = shell.env("PATH", &path).env("LINSAT_CACHE", "cache").output().unwrap();
+        if !output.status.success() {
+            return Err(format!("{line}\n{}", String::from_utf8_lossy(&output.stderr)));
+        }
+    }
+    Ok(())
+}
+
+fn check(Block { page, language, text, .. }: &Block) -> Result<(), String> {
+    let loads = |result: linsat::Result<()>| result.map_err(|error| error.to_string());
+    let require = |holds: bool, otherwise: &str| holds.then_some(()).ok_or(otherwise.to_owned());
+    match &**language {
+        "sh" => run(text.replace("\\\n", "").lines()),
+        // What follows each command is its output on some machine.
+        "console" => run(text.lines().filter_map(|line| line.strip_prefix("$ "))),
+        "mlir" => {
+            loads(text.parse::<Program>().and_then(|it| it.optimize(&Options::new()).map(drop)))
+        }
+        "lisp" => loads(Rules::built_in().with_text("my.rules", text).map(drop)),
+        "cost" => loads(Model::from_formulas("mine", text).map(drop)),
+        "rust" => require(
+            read("src/lib.rs").contains(&format!("#[doc = include_str!(\"../{page}\")]")),
+            "src/lib.rs must include this page, so that its Rust runs",
+        ),
+        "c" | "python" => Ok(()),
+        "" | "text" => {
+            let starts = ["$ ", "linsat ", "version ", "func.func ", "(rule "];
+            let is_example = |line: &str| starts.iter().any(|start| line.starts_with(start));
+            require(!text.lines().any(is_example), "an example needs its language after the ```")
+        }
+        other => Err(format!("nothing runs a block of `{other}`")),
+    }
+}
+
+#[test]
+fn every_block_in_the_manual_works() {
+    let blocks = blocks();
+    assert!(blocks.iter().filter(|block| block.language == "sh").count() > 5);
+    let fault = |it: &Block| Some(format!("{}:{}: {}", it.page, it.line, check(it).err()?));
+    let faults: Vec<_> = blocks.par_iter().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+#[test]
+fn the_readme_shows_the_example_and_an_equal_program() {
+    let shown = blocks().into_iter().filter(|it| it.page == "README.md" && it.language == "mlir");
+    let example: Program = read("examples/linear_attention.mlir").parse().unwrap();
+    for block in shown {
+        let answer = example.equivalence(&block.text.parse().unwrap(), &Options::new()).unwrap();
+        assert_eq!(answer.verdict, linsat::Verdict::Equal, "README.md:{}", block.line);
+    }
+}
+
+#[test]
+fn cargo_test_runs_each_rust_example() {
+    for path in listed("examples", ".rs") {
+        let name = Path::new(&path).file_stem().unwrap().display();
+        assert!(read(&path).contains("#[test]"), "{path} has no test");
+        assert!(read("Cargo.toml").contains(&format!("name = \"{name}\"\ntest = true")), "{path}");
+    }
+}
