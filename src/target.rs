@@ -272,7 +272,13 @@ mod tests {
         {
             for cpu in architecture.cpus() {
                 let target = Target::new(Some(triple), Some(cpu)).unwrap();
-                let object = emit(&Default::default(), &target, Default::default(), Emit::Object);
+                let object = emit(
+                    &Default::default(),
+                    &Default::default(),
+                    &target,
+                    Default::default(),
+                    Emit::Object,
+                );
                 assert!(!object.unwrap().0.is_empty());
             }
         }

@@ -239,6 +239,14 @@ pub(crate) struct Compile {
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: Option<PathBuf>,
 
+    /// Also write a header for C and C++
+    #[arg(long, value_name = "FILE")]
+    pub(crate) header: Option<PathBuf>,
+
+    /// The NAME in the exported symbols [default: the function's]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) name: Option<String>,
+
     /// An x86-64 or AArch64 target triple [default: this machine's]
     #[arg(long, value_name = "TRIPLE")]
     pub(crate) target: Option<String>,
@@ -258,7 +266,7 @@ pub(crate) enum Form {
     Llvm,
     /// Assembly text
     Asm,
-    /// An object file that exports _mlir_ciface_NAME
+    /// An object file that exports NAME_run and _mlir_ciface_NAME
     Obj,
     /// The same as a shared library
     Shared,

@@ -101,11 +101,19 @@ fn compile(args: &Compile, console: &Console) -> Result<()> {
     if let Some(triple) = &args.target {
         options = options.target(triple);
     }
-    let (bytes, report) = program.emit(args.emit.into(), &options)?;
+    let emit = |form| match &args.name {
+        Some(name) => program.emit_as(name, form, &options),
+        None => program.emit(form, &options),
+    };
+    let header = args.header.is_some().then(|| emit(linsat::Emit::Header)).transpose()?;
+    let (bytes, report) = emit(args.emit.into())?;
     console.idle();
     console.notes(&report);
     let mut outputs = Outputs::default();
     outputs.report(args.common.report.as_deref(), &report)?;
+    if let Some((text, _)) = header {
+        outputs.write(args.header.as_deref(), |out| Ok(out.write_all(&text)?))?;
+    }
     outputs.write(args.output.as_deref(), |out| Ok(out.write_all(&bytes)?))?;
     outputs.commit()
 }

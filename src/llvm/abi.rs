@@ -33,7 +33,7 @@ pub(crate) type Entry = unsafe extern "C" fn(*const Context, *const u64, *mut u6
 pub(crate) type Body = unsafe extern "C" fn(*const Context, *const c_void, usize, usize) -> bool;
 
 /// The services that generated code calls. Each takes the context itself first, so an
-/// implementation can keep its state behind it. `standalone.ll` holds a second implementation.
+/// implementation can keep its state behind it. `standalone/runtime.c` holds a second implementation.
 #[repr(C)]
 pub(crate) struct Context {
     /// Returns that many bytes at an alignment of [`ALIGNMENT`] or more, or fails and returns null.

@@ -27,7 +27,7 @@ mod text;
 pub(crate) use jit::Jit;
 pub(crate) use lower::identity;
 pub(crate) use objects::Objects;
-pub(crate) use standalone::{Emit, emit};
+pub(crate) use standalone::{Emit, Exports, emit, header};
 pub(crate) use symbols::{BY_USER, Global, Symbols};
 
 pub(crate) use crate::target::Target;

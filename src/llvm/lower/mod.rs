@@ -15,6 +15,7 @@ mod affine;
 mod allocation;
 mod bounds;
 mod cast;
+mod ciface;
 mod contraction;
 mod control;
 mod descriptor;
@@ -30,11 +31,13 @@ mod lanes;
 mod math;
 mod memref;
 mod parallel;
+mod plain;
 mod print;
 mod reduction;
 mod rows;
 mod runner;
 mod scalar;
+mod session;
 mod shuffle;
 mod slice;
 mod transfer;
@@ -56,8 +59,10 @@ use super::{Symbols, Target};
 use crate::ir::{Block, FpMode, Function, Op, Value};
 use crate::{Error, Result};
 
+pub(super) use ciface::c_interface;
+pub(super) use plain::{is_plain, plain_interface};
 pub(crate) use reduction::identity;
-pub(super) use wrapper::{c_interface, slot_interface};
+pub(super) use wrapper::slot_interface;
 
 /// Whether functions can be called from other LLVM modules.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{FOLDER, parse, targets};
 use crate::ErrorKind;
 use crate::ir::{FpMode, Module};
-use crate::llvm::{Emit, Target, emit};
+use crate::llvm::{Emit, Target};
 use crate::mlir::Source;
 use crate::runtime::{Executable, Setup};
 
@@ -63,7 +63,7 @@ fn fixtures_give_what_they_say() {
 fn fixtures_compile_for_each_architecture() {
     for (text, triple) in fixtures().cartesian_product(["x86_64-linux-gnu", "aarch64-linux-gnu"]) {
         let target = Target::new(Some(triple), None).unwrap();
-        let object = emit(&parse(&text).1, &target, FpMode::Relaxed, Emit::Object).unwrap().0;
+        let object = super::standalone::emitted(&parse(&text).1, &target, Emit::Object);
         assert!(object.starts_with(b"\x7fELF"));
     }
 }

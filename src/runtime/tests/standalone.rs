@@ -6,7 +6,12 @@ use itertools::Itertools;
 
 use super::{FOLDER, kernel, parse};
 use crate::ir::{ElementType, FpMode, Module, Plain};
-use crate::llvm::{Emit, Target, emit};
+use crate::llvm::{Emit, Exports, Target, emit};
+
+pub(super) fn emitted(module: &Module, target: &Target, what: Emit) -> Vec<u8> {
+    let exports = Exports { threads: 2, ..Exports::default() };
+    emit(module, &exports, target, FpMode::Relaxed, what).unwrap().0
+}
 
 fn scale() -> Module {
     parse(&std::fs::read_to_string(format!("{FOLDER}/standalone/scale.mlir")).unwrap()).1
@@ -17,7 +22,7 @@ fn c_programs_link_with_objects_and_libraries() {
     let folder = tempfile::tempdir().unwrap();
     for (what, name) in [(Emit::Object, "scale.o"), (Emit::Shared, "scale.so")] {
         let (file, program) = (folder.path().join(name), folder.path().join("program"));
-        let bytes = emit(&scale(), &Target::host().unwrap(), FpMode::Relaxed, what).unwrap().0;
+        let bytes = emitted(&scale(), &Target::host().unwrap(), what);
         std::fs::write(&file, bytes).unwrap();
         let mut cc = Command::new("cc");
         cc.arg(format!("{FOLDER}/standalone/scale.c")).arg(&file).args(["-lm", "-o"]).arg(&program);
@@ -30,8 +35,21 @@ fn c_programs_link_with_objects_and_libraries() {
 }
 
 #[test]
+fn the_runtime_is_generated_from_its_source() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/llvm/standalone");
+    let is_missing = |tool| Command::new(tool).arg("--version").output().is_err();
+    if ["clang-22", "opt-22"].into_iter().any(is_missing) {
+        assert!(std::env::var_os("LINSAT_REQUIRE_TOOLS").is_none(), "clang-22 is not installed");
+        return eprintln!("skipped: clang-22 is not installed");
+    }
+    let generated = Command::new(format!("{folder}/generate.sh")).output().unwrap().stdout;
+    let kept = std::fs::read(format!("{folder}/runtime.ll")).unwrap();
+    assert!(generated == kept, "run generate.sh > runtime.ll in {folder}");
+}
+
+#[test]
 fn text_holds_its_constants() {
-    let text = emit(&scale(), &Target::host().unwrap(), FpMode::Relaxed, Emit::Llvm).unwrap().0;
+    let text = emitted(&scale(), &Target::host().unwrap(), Emit::Llvm);
     let text = String::from_utf8(text).unwrap();
     assert!(text.contains("@global.weights = internal constant [80000 x i8] c"));
 }
@@ -39,8 +57,7 @@ fn text_holds_its_constants() {
 /// The instructions of the loop around the first fused multiply-add.
 fn inner_loop(module: &Module, cpu: &str) -> Vec<String> {
     let target = Target::new(Some("x86_64-linux-gnu"), Some(cpu)).unwrap();
-    let text =
-        String::from_utf8(emit(module, &target, FpMode::Relaxed, Emit::Asm).unwrap().0).unwrap();
+    let text = String::from_utf8(emitted(module, &target, Emit::Asm)).unwrap();
     let block = text.split("\n.LBB").find(|block| block.contains("vfmadd")).unwrap();
     let lines = block.lines().skip(1).map(|line| line.trim().to_owned());
     lines.take_while_inclusive(|line| !line.starts_with('j')).collect()

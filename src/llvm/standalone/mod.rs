@@ -1,23 +1,39 @@
 //! Files that need neither linsat nor LLVM when they run.
 //!
-//! Each entry is exported as `_mlir_ciface_<name>`, in MLIR's C convention. A memref that one
-//! returns is the caller's to `free`.
+//! In goes a module. Out comes its code, joined with the [`runtime`], and a [`header()`] for that.
+//! Each entry is exported as `_mlir_ciface_<name>`, in MLIR's C convention, and if its types allow
+//! as `<name>_run` and `<name>_free`. No other symbol is global, so any number of files can be
+//! linked together.
+
+mod header;
+mod runtime;
 
 use std::process::Command;
 
 use super::abi::ALIGNMENT;
 use super::compile::{FileType, compile};
-use super::lower::{Fallbacks, Linkage, c_interface, lower};
-use super::symbols::{function_symbol, global_symbol};
-use super::text::{Builder, Ty, Unit, quoted, symbol};
+use super::lower::{Fallbacks, Linkage, c_interface, is_plain, lower, plain_interface};
+use super::symbols::global_symbol;
+use super::text::{Unit, quoted, symbol};
 use super::{Global, Symbols, Target, library};
 use crate::ir::{FpMode, Function, Module};
 use crate::{Error, Result};
 
-/// The text that defines [`ENTER`], and calls [`INITIALIZE`].
-const RUNTIME: &str = include_str!("standalone.ll");
-const ENTER: &str = "linsat.enter";
-const INITIALIZE: &str = "linsat.initialize";
+pub(crate) use header::header;
+
+/// How a file appears to its callers.
+#[derive(Default)]
+pub(crate) struct Exports<'a> {
+    /// The function that the module's entry was generated from, and the name to export it under.
+    pub(crate) entry: Option<(Function<'a>, &'a str)>,
+    pub(crate) threads: usize,
+}
+
+/// `name`, with `_` for each character that C does not allow in an identifier.
+fn identifier(name: &str) -> String {
+    let guard = if name.starts_with(|first: char| first.is_ascii_digit()) { "_" } else { "" };
+    guard.to_owned() + &name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
+}
 
 /// A byte takes up to four characters, so text leaves a value larger than this to the linker.
 const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -36,12 +52,13 @@ pub(crate) enum Emit {
 /// Compiles `module` to the contents of a file. Also returns the fallbacks that it takes.
 pub(crate) fn emit(
     module: &Module,
+    exports: &Exports<'_>,
     target: &Target,
     fp: FpMode,
     what: Emit,
 ) -> Result<(Vec<u8>, Vec<String>)> {
     let symbols = Symbols::of(module)?;
-    let (mut unit, mut fallbacks) = code(&symbols, target, fp)?;
+    let (mut unit, mut fallbacks) = code(&symbols, exports, target, fp)?;
     let is_text = matches!(what, Emit::Llvm | Emit::Asm);
     let mut deferred = Vec::new();
     for global in symbols.globals() {
@@ -74,20 +91,24 @@ pub(crate) fn emit(
 }
 
 /// The functions, their C interfaces and the runtime.
-fn code(symbols: &Symbols<'_>, target: &Target, fp: FpMode) -> Result<(Unit, Fallbacks)> {
+fn code(
+    symbols: &Symbols<'_>,
+    exports: &Exports<'_>,
+    target: &Target,
+    fp: FpMode,
+) -> Result<(Unit, Fallbacks)> {
     let entries: Vec<_> = symbols.entries().collect();
-    let interface = |types, function: Function<'_>| c_interface(types, function, ENTER);
+    let interface = |types, function: Function<'_>| {
+        let (source, name) = exports.entry.unwrap_or((function, function.name));
+        let mut unit = c_interface(types, function, source, name)?;
+        if source.inputs.iter().chain(source.results).all(is_plain) {
+            unit.append(plain_interface(types, function, &identifier(name))?);
+        }
+        Ok(unit)
+    };
     let (units, fallbacks) = lower(symbols, target, fp, Linkage::Internal, &entries, interface)?;
-    let mut unit = Unit::default();
+    let mut unit = runtime::runtime(symbols, target, exports.threads);
     units.into_iter().for_each(|function| unit.append(function));
-    let b = Builder::new();
-    let context = b.register(Ty::PTR);
-    for initializer in symbols.initializers() {
-        b.call(Ty::BOOL, &function_symbol(initializer.name), &[context]);
-    }
-    b.effect("ret void");
-    unit.append(b.finish("internal void", INITIALIZE, &[context]));
-    unit.define(ENTER, RUNTIME);
     Ok((unit, fallbacks))
 }
 
@@ -108,7 +129,7 @@ fn link(object: &[u8], target: &Target) -> Result<Vec<u8>> {
     let linker = std::env::var_os("CC").unwrap_or_else(|| target.c_compiler().into());
     let what = format!("linking with `{}`", linker.display());
     let mut command = Command::new(&linker);
-    command.args(["-shared", "-o"]).args([&output, &input]).arg("-lm");
+    command.args(["-shared", "-o"]).args([&output, &input]).args(["-lm", "-pthread"]);
     let run = command.output().map_err(|cause| Error::io(&what, cause))?;
     if !run.status.success() {
         return Err(Error::io(what, String::from_utf8_lossy(&run.stderr).trim()));

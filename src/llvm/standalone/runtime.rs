@@ -1,0 +1,57 @@
+//! The text of `runtime.c`, and the symbols that it leaves to each object.
+
+use crate::llvm::symbols::{function_symbol, global_symbol};
+use crate::llvm::text::{Builder, Ty, Unit, index};
+use crate::llvm::{Symbols, Target};
+
+const TEXT: &str = include_str!("runtime.ll");
+
+/// A runtime that initializes the globals among `symbols`, and runs on so many `threads`.
+pub(super) fn runtime(symbols: &Symbols<'_>, target: &Target, threads: usize) -> Unit {
+    let mut unit = Unit::default();
+    // By name, since generated code declares some of the same functions.
+    for line in TEXT.lines() {
+        let name = line.split(['@', '(']).nth(1).unwrap_or_default();
+        match line.split(' ').next() {
+            Some("declare") => unit.declare(name, || line.to_owned()),
+            Some("define") => unit.define(name, line),
+            _ => unit.define("", line),
+        }
+    }
+    let count = format!("@linsat.threads = internal constant i64 {}", threads.max(1));
+    unit.define("linsat.threads", &count);
+    unit.append(initialize(symbols));
+    unit.append(pause(target));
+    unit
+}
+
+/// Runs each initializer until one fails, and returns whether none did.
+fn initialize(symbols: &Symbols<'_>) -> Unit {
+    let b = Builder::new();
+    let context = b.register(Ty::PTR);
+    for global in symbols.globals().filter(|global| !global.is_initialized()) {
+        let start = b.address_of(&global_symbol(global.name));
+        b.call_void("linsat.prefer_huge_pages", &[start, index(global.bytes)]);
+    }
+    let is_ok = || b.call(Ty::BOOL, "linsat.is_ok", &[context]);
+    for initializer in symbols.initializers() {
+        b.when(is_ok(), || {
+            b.call(Ty::BOOL, &function_symbol(initializer.name), &[context]);
+        });
+    }
+    b.effect(format_args!("ret {}", is_ok()));
+    b.finish("internal zeroext i1", "linsat.initialize", &[context])
+}
+
+/// The instruction that a spinning thread waits with.
+fn pause(target: &Target) -> Unit {
+    /// The option of `isb` that AArch64 defines.
+    const FULL_SYSTEM: i64 = 15;
+    let b = Builder::new();
+    match target.has_feature("neon") {
+        true => b.call_void("llvm.aarch64.isb", &[Ty::I32.int(FULL_SYSTEM)]),
+        false => b.call_void("llvm.x86.sse2.pause", &[]),
+    }
+    b.effect("ret void");
+    b.finish("internal void", "linsat.pause", &[])
+}
