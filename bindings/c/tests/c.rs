@@ -82,7 +82,7 @@ fn the_header_is_current() {
 }
 
 /// A block of C or MLIR is the file that its first line names. One of `text` is what the script
-/// before it prints.
+/// before it prints. Their fences are tildes: `tests/docs.rs` runs each block in backticks by itself.
 #[test]
 fn the_examples_in_the_manual_run() {
     if !has(&["cc"]) {
@@ -90,7 +90,7 @@ fn the_examples_in_the_manual_run() {
     }
     let (folder, page) = (folder(), fs::read_to_string(format!("{ROOT}/docs/c.md")).unwrap());
     let (mut printed, mut compared) = (String::new(), 0);
-    for block in page.split("```").skip(1).step_by(2) {
+    for block in page.split("~~~").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
             ("sh", script) => printed = run(&folder, script),
             ("text", expected) => {
@@ -103,5 +103,6 @@ fn the_examples_in_the_manual_run() {
             }
         }
     }
-    assert_eq!(compared, page.matches("```sh").count());
+    assert_eq!(compared, page.matches("~~~sh").count());
+    assert!(!page.contains("```"), "a block is not fenced with tildes");
 }
