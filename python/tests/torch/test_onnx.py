@@ -1,0 +1,100 @@
+"""`from_onnx` against ONNX Runtime."""
+
+import numpy as np
+import pytest
+
+import linsat
+
+pytest.importorskip("torch")
+pytest.importorskip("torch_mlir")
+onnx = pytest.importorskip("onnx")
+onnxruntime = pytest.importorskip("onnxruntime")
+
+RANDOM = np.random.default_rng(0)
+
+
+def parse(graph, opset=18, **weights):
+    model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": {opset}]> {graph}')
+    for name, shape in weights.items():
+        values = RANDOM.standard_normal(shape, np.float32)
+        model.graph.initializer.append(onnx.numpy_helper.from_array(values, name))
+    return model
+
+
+def classifier(opset=18):
+    graph = """classify (float[batch, 3, 8, 8] x) => (float[batch, 20] y, int64[batch] best) {
+        c = Conv <pads = [1, 1, 1, 1]> (x, filter)
+        r = Relu(c)
+        p = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> (r)
+        f = Flatten(p)
+        y = MatMul(f, weight)
+        best = ArgMax <axis = 1, keepdims = 0> (y)
+    }"""
+    return parse(graph, opset, filter=(4, 3, 3, 3), weight=(64, 20))
+
+
+def assert_agrees(program, model, *cases):
+    function = linsat.compile(program)
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    for arguments in cases:
+        names = [it.name for it in session.get_inputs()]
+        expected = session.run(None, dict(zip(names, arguments, strict=True)))
+        actual = [np.from_dlpack(it) for it in function.dlpack(*arguments)]
+        for ours, theirs in zip(actual, expected, strict=True):
+            np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=1e-4, strict=True)
+
+
+def images(batch):
+    return [RANDOM.standard_normal((batch, 3, 8, 8), np.float32)]
+
+
+@pytest.mark.parametrize("opset", [9, 18])
+def test_a_dynamic_axis_stays_so(opset):
+    model = classifier(opset)
+    before = model.SerializeToString()
+    assert_agrees(linsat.from_onnx(model), model, images(1), images(5))
+    assert model.SerializeToString() == before
+
+
+def test_an_axis_can_be_fixed():
+    program = linsat.from_onnx(classifier(), sizes={"batch": 2})
+    assert program.signature().results == ["tensor<2x20xf32>", "tensor<2xi64>"]
+    with pytest.raises(linsat.InvalidError, match="no input has an axis named 'rows'.*batch"):
+        linsat.from_onnx(classifier(), sizes={"rows": 2})
+
+
+def test_external_data_is_read_from_beside_the_file(tmp_path):
+    model, path = classifier(), tmp_path / "model.onnx"
+    copy = onnx.load_from_string(model.SerializeToString())
+    onnx.save(copy, path, save_as_external_data=True, location="data", size_threshold=0)
+    assert_agrees(linsat.from_onnx(path), model, images(2))
+    with pytest.raises(linsat.InvalidError, match="external"):
+        linsat.from_onnx(onnx.load(path, load_external_data=False))
+    (tmp_path / "data").unlink()
+    with pytest.raises(linsat.IoError, match="filter"):
+        linsat.from_onnx(path)
+
+
+def test_sorting_and_scattering():
+    model = parse("""f (float[3, 6] x) => (float[3, 6] y) <int64[1] k = {2}> {
+        values, places = TopK(x, k)
+        negated = Neg(values)
+        y = ScatterElements <axis = 1> (x, places, negated)
+    }""")
+    assert_agrees(linsat.from_onnx(model), model, [RANDOM.standard_normal((3, 6), np.float32)])
+
+
+def test_an_op_that_is_not_lowered_is_named():
+    model = parse("f (float[3] x) => (float[3] y) { y = Mystery(x) }")
+    with pytest.raises(linsat.UnsupportedError, match="Mystery"):
+        linsat.from_onnx(model)
+
+
+def test_bad_files_are_refused(tmp_path):
+    path = tmp_path / "model.onnx"
+    with pytest.raises(linsat.IoError, match="cannot read"):
+        linsat.from_onnx(path)
+    for contents in (b"", b"not a model"):
+        path.write_bytes(contents)
+        with pytest.raises(linsat.InvalidError, match="not an ONNX model"):
+            linsat.from_onnx(path)
