@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::emitter::{Emitter, dim, offset};
-use super::lanes::{CACHE_LINE_BYTES, Cache, Lanes};
+use super::lanes::{Cache, Lanes};
 use super::memory::signless;
+use crate::cost::Cpu;
 use crate::error::Position;
 use crate::fuse::{Access, Expr, ExprId, Lookup, Setting, Stage};
 use crate::ir::{ElementType, FpMode, IntPredicate, Plain, Scalar, ScalarOp, Value};
@@ -74,7 +75,7 @@ impl Point<'_> {
         for access in self.frame.ahead {
             let (memref, element) = &self.frame.buffers[access.buffer.0];
             let first = offset(&access.index, &self.position);
-            for lane in (0..self.width().unwrap_or(0)).step_by(CACHE_LINE_BYTES / element.bytes()) {
+            for lane in (0..self.width().unwrap_or(0)).step_by(Cpu::LINE_BYTES / element.bytes()) {
                 emitter.prefetch(memref, &(&first + &dim(lane)), Cache::First);
             }
         }

@@ -8,9 +8,10 @@ use super::emitter::{Emitter, dim};
 use super::evaluate::Frame;
 use super::memory::flat;
 use super::product::Blocked;
-use crate::fuse::{Access, Kernel, Setting, Stage, common_loops};
+use super::rows::{self, Strips};
+use crate::fuse::{BufferId, Kernel, Setting, Stage, common_loops};
 use crate::ir::{ElementType, Op, Plain, Type, Value};
-use crate::term::{Affine, Dim, volume};
+use crate::term::{Dim, volume};
 
 /// Handing a task to another thread, and its data to another cache, takes about a tenth of this.
 pub(super) const MIN_TASK_CYCLES: f64 = 10_000.0;
@@ -119,57 +120,54 @@ fn emit_task(emitter: &mut Emitter, kernel: &Kernel, first: Frame<'_>, ranges: &
     if first.stage.shared == 0 {
         return first.emit_nest(emitter, ranges);
     }
-    let scratch = kernel
-        .scratch
-        .iter()
-        .map(|(element, length)| emitter.scratch(*element, length))
-        .collect_vec();
+    let strips = Strips::of(kernel, first.setting);
+    let scratch =
+        (kernel.parameters.len()..).zip(&kernel.scratch).map(|(at, (element, length))| {
+            let copies = strips.as_ref().map_or(1, |strips| strips.copies(BufferId(at)));
+            emitter.scratch(*element, &(length * &dim(copies)))
+        });
+    let scratch = scratch.collect_vec();
     let elements = kernel.scratch.iter().map(|(element, _)| *element);
     let own = scratch.iter().map(|scratch| scratch.memref.clone()).zip(elements);
     let buffers: Vec<(Value, ElementType)> = first.buffers.iter().cloned().chain(own).collect();
-    emit_loops(emitter, &kernel.stages, Frame { buffers: &buffers, ..first }, ranges);
+    let frame = Frame { buffers: &buffers, ..first };
+    emit_loops(emitter, &kernel.stages, frame, strips.as_ref(), ranges);
     scratch.into_iter().for_each(|scratch| emitter.release(scratch));
 }
 
 /// Emits `stages` within `ranges` of the loops that they all share.
-fn emit_loops(emitter: &mut Emitter, stages: &[Stage], frame: Frame<'_>, ranges: &[(Dim, Dim)]) {
-    // A stage that writes a row of its own is waiting for memory already.
-    let computes = |stage: &&Stage| !is_row(&stage.store, stage, ranges.len());
-    let cycles = |stage: &Stage| stage.cycles(frame.setting);
-    let busiest = stages.iter().filter(computes).max_by(|a, b| cycles(a).total_cmp(&cycles(b)));
-    let ahead = busiest.map(|busiest| next_rows(stages, busiest, ranges.len())).unwrap_or_default();
-    emitter.each_position(ranges, &|_| 1, &vec![Dim::ZERO; ranges.len()], &mut |e, position| {
-        for run in stages.chunk_by(|_, next| next.follows > position.len()) {
-            let ahead = if busiest == Some(&run[0]) { &ahead[..] } else { &[] };
-            let frame = Frame { stage: &run[0], ahead, ..frame };
+fn emit_loops(
+    emitter: &mut Emitter,
+    stages: &[Stage],
+    frame: Frame<'_>,
+    strips: Option<&Strips>,
+    ranges: &[(Dim, Dim)],
+) {
+    let shared = ranges.len();
+    let cut = strips.filter(|strips| strips.axis + 1 == shared);
+    let step = |axis| cut.filter(|strips| strips.axis == axis).map_or(1, |strips| strips.rows);
+    let ahead = rows::prefetches(stages, shared, step(shared - 1), frame.setting);
+    emitter.each_position(ranges, &step, &vec![Dim::ZERO; shared], &mut |e, position| {
+        let mut entered = single(position);
+        let placed = cut.map(|strips| {
+            let (first, end) = &mut entered[strips.axis];
+            *end = e.pin((&*first + &dim(strips.rows)).minimum(&ranges[strips.axis].1));
+            stages.iter().map(|stage| strips.place(stage, first)).collect_vec()
+        });
+        let mut done = 0;
+        for run in placed.as_deref().unwrap_or(stages).chunk_by(|_, next| next.follows > shared) {
+            let frame = Frame { stage: &run[0], ahead: &ahead[done], ..frame };
             let up_to = |loops: usize| {
-                let inner = frame.stage.extents[position.len()..loops].iter();
-                [single(position), inner.map(|extent| (Dim::ZERO, extent.clone())).collect()]
-                    .concat()
+                let inner = frame.stage.extents[shared..loops].iter();
+                let inner = inner.map(|extent| (Dim::ZERO, extent.clone()));
+                entered.iter().cloned().chain(inner).collect_vec()
             };
             match (run, Blocked::of(frame)) {
                 ([_], Some(product)) => product.emit(e, position),
                 ([stage], None) => frame.emit_nest(e, &up_to(stage.parallel)),
-                _ => emit_loops(e, run, frame, &up_to(common_loops(run))),
+                _ => emit_loops(e, run, frame, strips, &up_to(common_loops(run))),
             }
+            done += run.len();
         }
     });
-}
-
-/// The rows that `stages` stream through in the next iteration of their `shared` loops, as far as
-/// `busiest` runs along them too. Fetched meanwhile, they keep the stages that only move data from
-/// waiting for it.
-fn next_rows(stages: &[Stage], busiest: &Stage, shared: usize) -> Vec<Access> {
-    let alike = stages.iter().filter(|stage| stage.extents == busiest.extents);
-    let rows = alike.flat_map(Stage::accesses).filter(|access| is_row(access, busiest, shared));
-    let next = |row: &Access| {
-        let offset = &row.index.offset + row.stride(shared - 1);
-        Access { buffer: row.buffer, index: Affine { offset, ..row.index.clone() } }
-    };
-    rows.unique().map(next).collect()
-}
-
-/// Whether `access` runs along a new row in each iteration of the `shared` loops of `stage`.
-fn is_row(access: &Access, stage: &Stage, shared: usize) -> bool {
-    stage.rank() == shared + 1 && *access.stride(shared) == 1 && access.index.uses(shared - 1)
 }

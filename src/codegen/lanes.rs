@@ -7,8 +7,6 @@ use crate::ir::{Attribute, ElementType, Elements, FloatPredicate, Op, Plain, Sca
 use crate::ir::{Tensor, Type, Value};
 use crate::term::Dim;
 
-pub(super) const CACHE_LINE_BYTES: usize = 64;
-
 /// A level of cache, by the locality hint that prefetches into it.
 #[derive(Clone, Copy)]
 pub(super) enum Cache {

@@ -20,6 +20,7 @@ mod nest;
 mod product;
 mod program;
 mod restate;
+mod rows;
 mod transpose;
 mod written;
 

@@ -5,21 +5,15 @@ use itertools::Itertools;
 use super::emitter::{Emitter, dim};
 use super::evaluate::{Frame, moved};
 use super::lanes::Lanes;
-use crate::fuse::{Access, Expr, Fold, Vectorization};
+use crate::fuse::{Expr, FOLD_VECTORS, Fold, MAX_UNROLLED_TERMS, Vectorization};
 use crate::ir::Value;
 use crate::term::{Dim, Reduction, volume};
 
 /// The start and the end of each parallel loop, in the part of a stage that one task does.
 pub(super) type Ranges = [(Dim, Dim)];
 
-/// Independent accumulators: two ports, and adds that take two to four cycles.
-const FOLD_VECTORS: usize = 4;
 /// Two chains of pointwise ops hide most of each other's latency, at twice the code.
 const MAP_VECTORS: usize = 2;
-/// Reductions up to this many terms, such as a 3×3 window, are unrolled whole.
-const MAX_UNROLLED_TERMS: i64 = 9;
-/// Longer reductions are not taken for windows.
-const MAX_WINDOW_TERMS: i64 = 256;
 
 type Values = Vec<Value>;
 
@@ -106,7 +100,8 @@ impl Frame<'_> {
                         self.emit_in_order(e, &places.collect_vec(), Some(lanes));
                     });
                 };
-                let Some(((top, bottom), planes)) = outer.split_last().filter(|_| self.slides())
+                let Some(((top, bottom), planes)) =
+                    outer.split_last().filter(|_| self.stage.slides())
                 else {
                     return emitter.each_position(outer, &|_| 1, &origin, &mut |e, position| {
                         emit_rows(e, &[position.to_vec()], self.vectors());
@@ -132,21 +127,6 @@ impl Frame<'_> {
                 self.emit_in_order(e, &[at.to_vec()], None)
             }),
         }
-    }
-
-    /// Whether a window slides down the rows, so that neighbouring rows, taken together, load much
-    /// of their data once.
-    fn slides(self) -> bool {
-        let stage = self.stage;
-        let terms = volume(&stage.extents[stage.parallel..]).as_static();
-        let overlaps = |load: &Access, rows: usize| {
-            let steps = |axis| load.stride(rows).exact_div(load.stride(axis))?.as_static();
-            (stage.parallel..stage.rank()).any(|axis| matches!(steps(axis), Some(1 | 2)))
-        };
-        matches!(terms, Some(2..=MAX_WINDOW_TERMS))
-            && !stage.updates_in_place()
-            && (stage.parallel.checked_sub(2).filter(|&rows| rows >= stage.shared))
-                .is_some_and(|rows| stage.loads().any(|load| overlaps(load, rows)))
     }
 
     /// One result in each lane at each of `places`, its terms combined in the order of the loops.

@@ -22,6 +22,9 @@ const COMMON_L1_BYTES: usize = 32 << 10;
 const COMMON_L2_BYTES: usize = 512 << 10;
 
 impl Cpu {
+    /// Of a cache line.
+    pub(crate) const LINE_BYTES: usize = 64;
+
     /// A CPU with the features, by LLVM's names, for which `has` is true.
     pub(crate) fn with_features(has: impl Fn(&str) -> bool) -> Self {
         let (vector_bytes, vector_registers) = match () {

@@ -4,9 +4,10 @@ use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use super::inline::{Fate, is_alias, operand_views};
+use super::padding::{self, Margins};
 use super::{Access, Buffer, BufferId, Buffers, Expr, ExprId, Fold, Item, Lookup};
-use super::{Setting, Source, Stage, layout, product};
-use crate::ir::{Plain, Scalar, Tensor, Value};
+use super::{Setting, Source, Stage, band, layout, product};
+use crate::ir::{FpMode, Plain, Scalar, Tensor, Value};
 use crate::term::{Affine, Body, Dag, Dim, Operator, Padding, Reduction, Term, TermId, View};
 use crate::{Error, Result};
 
@@ -19,14 +20,32 @@ pub(super) struct Stages {
     pub(super) homes: Vec<Option<BufferId>>,
 }
 
+impl Stages {
+    fn push(&mut self, stage: Stage) {
+        if !stage.extents[..stage.parallel].contains(&Dim::ZERO) {
+            let prepared = self.buffers[stage.store.buffer].source == Source::Prepared;
+            let list = if prepared { &mut self.prepare } else { &mut self.items };
+            list.push(Item::Work(stage));
+        }
+    }
+}
+
 pub(super) fn stages(
     body: &Body,
     fates: &[Fate],
     owned: &[Value],
     setting: Setting,
 ) -> Result<Stages> {
-    let places = vec![None; body.dag.len()];
-    let mut builder = Builder { body, fates, owned, setting, places, out: Stages::default() };
+    let mut builder = Builder {
+        body,
+        fates,
+        owned,
+        setting,
+        places: vec![None; body.dag.len()],
+        hosts: padding::hosts(&body.dag, fates),
+        margins: FxHashMap::default(),
+        out: Stages::default(),
+    };
     for id in demand_order(&body.dag) {
         builder.visit(id).map_err(|error| error.at(body.dag[id].origin.position))?;
     }
@@ -65,6 +84,8 @@ struct Builder<'a> {
     setting: Setting,
     /// Where the elements of each stored term are.
     places: Vec<Option<Access>>,
+    hosts: FxHashMap<TermId, (TermId, &'a Padding)>,
+    margins: FxHashMap<BufferId, Margins>,
     out: Stages,
 }
 
@@ -93,9 +114,10 @@ impl Builder<'_> {
                 Operator::Step(step) => Source::Result { step, index },
                 _ => return Err(Error::internal("a result of something other than a step")),
             },
-            _ if is_alias(dag, term, fate.row_major) => {
-                let buffer = self.place(term.operands[0])?.buffer;
-                self.places[id.index()] = Some(layout::row_major(buffer, &term.ty.shape));
+            _ if is_alias(dag, term, fate.order) => {
+                let (place, from) =
+                    (self.place(term.operands[0])?, &dag[term.operands[0]].ty.shape);
+                self.places[id.index()] = Some(layout::reshaped(place, from, &term.ty.shape));
                 return Ok(());
             }
             _ => return self.compute(id, term, fate),
@@ -119,15 +141,30 @@ impl Builder<'_> {
     fn compute(&mut self, id: TermId, term: &Term, fate: Fate) -> Result<()> {
         let source = if fate.prepared { Source::Prepared } else { Source::Temporary };
         let shape = &term.ty.shape;
-        let pieces = self.pieces(id, term)?;
-        let choice =
-            layout::choose(&pieces[0], shape, fate.row_major, &self.out.buffers, self.setting);
-        let mut place = layout::ordered(self.allocate(term, source)?, shape, &choice.order);
+        let mut pieces = self.pieces(id, term)?;
+        let (mut place, needs_copy) = match self.places[id.index()].take() {
+            // A pad whose source was computed inside it lacks only its border.
+            Some(place) => {
+                pieces.remove(0);
+                (place, false)
+            }
+            None => {
+                let Stages { buffers, .. } = &self.out;
+                let choice = layout::choose(&pieces[0], shape, fate.order, buffers, self.setting);
+                (self.settle(id, &choice.order, source)?, choice.needs_copy)
+            }
+        };
         for (mut stage, part) in pieces {
             stage.store = place.compose(&part.source, stage.rank());
             self.schedule(stage, fate.prepared);
         }
-        if choice.needs_copy {
+        if let (Operator::Pad(padding), &[_, value]) = (&term.operator, &term.operands[..])
+            && matches!(self.body.dag[value].operator, Operator::Splat(value, _) if value.bits() == 0)
+            && self.setting.fp > FpMode::Strict
+        {
+            self.margins.extend(Margins::of(padding, shape, &place).map(|it| (place.buffer, it)));
+        }
+        if needs_copy {
             let dest = layout::row_major(self.allocate(term, source)?, shape);
             self.schedule(Stage::copy(shape.clone(), place, dest.clone()), fate.prepared);
             place = dest;
@@ -136,14 +173,26 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// Finds a term memory, with its axes in `order`: inside a pad of it, unless that would cut
+    /// the rows of its other readers short.
+    fn settle(&mut self, id: TermId, order: &[usize], source: Source) -> Result<Access> {
+        let dag = &self.body.dag;
+        let keeps_rows = |padding: &Padding| order.last().is_some_and(|&it| !padding.touches(it));
+        let host = self.hosts.get(&id).copied().filter(|(_, padding)| keeps_rows(padding));
+        let owner = &dag[host.map_or(id, |(pad, _)| pad)];
+        let whole = layout::ordered(self.allocate(owner, source)?, &owner.ty.shape, order);
+        let Some((pad, padding)) = host else { return Ok(whole) };
+        let inside = whole.compose(&padding.interior(&dag[id].ty.shape).source, order.len());
+        self.places[pad.index()] = Some(whole);
+        Ok(inside)
+    }
+
     fn schedule(&mut self, mut stage: Stage, prepared: bool) {
         layout::order_loops(&mut stage, self.setting.fp);
-        for stage in product::stages(stage, &mut self.out.buffers, prepared, self.setting) {
-            if !stage.extents[..stage.parallel].contains(&Dim::ZERO) {
-                let prepared = self.out.buffers[stage.store.buffer].source == Source::Prepared;
-                let list = if prepared { &mut self.out.prepare } else { &mut self.out.items };
-                list.push(Item::Work(stage));
-            }
+        for mut stage in product::stages(stage, &mut self.out.buffers, prepared, self.setting) {
+            let margins = |load: &Access| self.margins.get(&load.buffer).copied();
+            let slack = band::narrow(&mut stage, &mut self.out.buffers, margins);
+            slack.into_iter().chain([stage]).for_each(|stage| self.out.push(stage));
         }
     }
 
@@ -154,7 +203,7 @@ impl Builder<'_> {
         let piece = |id, part: View| Ok((self.stage(id, &View::identity(shape(id)), false)?, part));
         match (&term.operator, &term.operands[..]) {
             (Operator::Pad(padding), &[source, value]) => {
-                let border = border(padding, shape(source)).map(|part| {
+                let border = padding::border(padding, shape(source)).map(|part| {
                     Ok((self.stage(value, &View::projection(part.shape.clone(), []), false)?, part))
                 });
                 [piece(source, padding.interior(shape(source)))].into_iter().chain(border).collect()
@@ -188,25 +237,6 @@ impl Builder<'_> {
         stage.prune();
         Ok(stage)
     }
-}
-
-/// Disjoint views of a padded tensor that cover its border.
-fn border<'a>(padding: &'a Padding, source: &'a [Dim]) -> impl Iterator<Item = View> + 'a {
-    let (padded, interior) = (padding.padded(source), padding.interior(source));
-    let sides = (0..source.len()).flat_map(move |axis| {
-        let past = &padding.low[axis] + &source[axis];
-        [(axis, Dim::ZERO, &padding.low[axis]), (axis, past, &padding.high[axis])]
-    });
-    sides.filter(|(.., size)| **size != 0).map(move |(axis, start, size)| {
-        // Whole along the later axes, and within the interior along the earlier ones.
-        let shape = [&source[..axis], std::slice::from_ref(size), &padded[axis + 1..]].concat();
-        let mut part = View::identity(&shape);
-        for (affine, inner) in part.source.iter_mut().zip(&interior.source).take(axis) {
-            affine.offset = inner.offset.clone();
-        }
-        part.source[axis].offset = start;
-        part
-    })
 }
 
 /// Builds the expressions of one stage.

@@ -66,6 +66,7 @@ impl Group {
 fn sharable(stage: &Stage, setting: Setting) -> usize {
     match stage.vectorization(setting) {
         _ if stage.tile.is_some() => 0,
+        Vectorization::Parallel if stage.slides() => stage.parallel - 2,
         Vectorization::Scalar | Vectorization::Parallel => stage.parallel.saturating_sub(1),
         Vectorization::Reduced => stage.parallel,
         Vectorization::Transposed(axis) => axis,

@@ -5,6 +5,7 @@
 
 use itertools::Itertools;
 
+use super::layout::Demand;
 use crate::ir::{Cast, ElementType, ScalarOp};
 use crate::term::{Affine, Body, Dag, Operator, Shape, Term, TermId, View, volume};
 
@@ -13,8 +14,7 @@ use crate::term::{Affine, Body, Dag, Operator, Shape, Term, TermId, View, volume
 pub(super) struct Fate {
     /// Whether it has a buffer: its own, or that of the term that it reshapes.
     pub(super) stored: bool,
-    /// Whether it must fill that buffer in row-major order.
-    pub(super) row_major: bool,
+    pub(super) order: Demand,
     /// Whether it is computed before any call.
     pub(super) prepared: bool,
 }
@@ -76,10 +76,10 @@ pub(super) fn operand_views(dag: &Dag, term: &Term, view: &View) -> Vec<Option<V
     leading.into_iter().pad_using(term.operands.len(), |_| Some(view.clone())).collect()
 }
 
-/// Whether `term` only renames the row-major buffer of its operand.
-pub(super) fn is_alias(dag: &Dag, term: &Term, row_major: bool) -> bool {
+/// Whether `term`, of which `order` is demanded, only renames the buffer of its operand.
+pub(super) fn is_alias(dag: &Dag, term: &Term, order: Demand) -> bool {
     matches!(&term.operator, Operator::Reshape(to)
-        if row_major || View::splitting(&dag[term.operands[0]].ty.shape, to).is_none())
+        if order != Demand::NONE || View::splitting(&dag[term.operands[0]].ty.shape, to).is_none())
 }
 
 /// What follows for a term from its operands.
@@ -151,10 +151,10 @@ struct Decider<'a> {
 }
 
 impl Decider<'_> {
-    fn store(&mut self, id: TermId, row_major: bool) {
+    fn store(&mut self, id: TermId, order: Demand) {
         let fate = &mut self.fates[id.index()];
         fate.stored = true;
-        fate.row_major |= row_major;
+        fate.order = fate.order.and(order);
     }
 
     fn new_stage(&mut self, prepared: bool, id: TermId) -> Request {
@@ -166,29 +166,31 @@ impl Decider<'_> {
         let traits @ Traits { known, .. } = self.traits[id.index()];
         let requests =
             std::mem::take(&mut self.requests[id.index()]).into_iter().unique().collect_vec();
-        let Fate { stored, row_major, .. } = self.fates[id.index()];
+        let Fate { stored, order, .. } = self.fates[id.index()];
         self.fates[id.index()].prepared = known;
         match &term.operator {
             Operator::Input(..)
             | Operator::Constant(..)
             | Operator::Literal(_)
-            | Operator::Result(..) => self.store(id, true),
+            | Operator::Result(..) => self.store(id, Demand::ROW_MAJOR),
             Operator::Step(_) => {
-                term.operands.iter().for_each(|&operand| self.store(operand, true))
+                term.operands.iter().for_each(|&operand| self.store(operand, Demand::ROW_MAJOR))
             }
-            Operator::Reshape(_) if is_alias(self.dag, term, row_major) => {
-                self.store(id, true);
-                self.store(term.operands[0], true);
+            Operator::Reshape(to) if is_alias(self.dag, term, order) => {
+                self.store(id, Demand::NONE);
+                let from = &self.dag[term.operands[0]].ty.shape;
+                self.store(term.operands[0], order.before_reshape(from, to));
             }
             // Each operand is computed straight into its part of the buffer.
             Operator::Pad(_) | Operator::Concat(_) | Operator::Insert(_) => {
-                self.store(id, matches!(term.operator, Operator::Insert(_)));
+                let inserts = matches!(term.operator, Operator::Insert(_));
+                self.store(id, if inserts { Demand::ROW_MAJOR } else { Demand::NONE });
                 // An insert can overwrite its destination only once the source is done reading it.
                 if let (Operator::Insert(_), &[source, dest]) = (&term.operator, &term.operands[..])
                     && (self.users[dest.index()] > 1
                         || matches!(self.dag[dest].operator, Operator::Insert(_)))
                 {
-                    self.store(source, false);
+                    self.store(source, Demand::NONE);
                 }
                 for &operand in &term.operands {
                     let mut request = self.new_stage(known, operand);
@@ -205,9 +207,11 @@ impl Decider<'_> {
                 requests.iter().for_each(|request| self.pass_on(term, request));
             }
             _ => {
-                self.store(id, false);
+                self.store(id, Demand::NONE);
                 // Filling a buffer is quicker than copying a prepared one.
-                let fills = row_major && term.operands.is_empty() && !self.read_early[id.index()];
+                let fills = order == Demand::ROW_MAJOR
+                    && term.operands.is_empty()
+                    && !self.read_early[id.index()];
                 let prepared = known && !fills;
                 self.fates[id.index()].prepared = prepared;
                 let request = self.new_stage(prepared, id);
@@ -260,7 +264,7 @@ impl Decider<'_> {
                 Some(view) => {
                     self.requests[operand.index()].push(Request { view, stage: request.stage })
                 }
-                None => self.store(operand, false),
+                None => self.store(operand, Demand::NONE),
             }
         }
     }

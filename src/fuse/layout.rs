@@ -4,6 +4,9 @@
 //! channels last, where its weights fill the lanes, and pointwise stages follow their inputs. A
 //! network thus changes layout only where it begins and ends.
 
+use std::mem;
+use std::ops::{BitOr, Range};
+
 use itertools::Itertools;
 
 use super::{Access, BufferId, Buffers, Expr, Setting, Stage, product};
@@ -59,6 +62,56 @@ pub(super) fn order_loops(stage: &mut Stage, fp: FpMode) {
     stage.keep_loops(&loops);
 }
 
+/// What readers ask of a buffer's layout: a bit for each axis that must lie just inside the axis
+/// before it. The last bit stands for all further axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Demand(u64);
+
+impl Demand {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const ROW_MAJOR: Self = Self(u64::MAX);
+
+    fn bit(axis: usize) -> u64 {
+        1 << axis.min(63)
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// What lets a reshape, of which this is demanded, share its operand's buffer. Merging the rows
+    /// and columns of an image thus leaves its channels free to come last.
+    pub(super) fn before_reshape(self, from: &[Dim], to: &[Dim]) -> Self {
+        let Some(runs) = merged_runs(from, to).filter(|_| self == Self::NONE) else {
+            return Self::ROW_MAJOR;
+        };
+        Self(runs.into_iter().flat_map(|run| run.skip(1)).map(Self::bit).fold(0, u64::bitor))
+    }
+
+    fn allows(self, order: &[usize]) -> bool {
+        let follows = |(at, &axis): (usize, &usize)| at > 0 && order[at - 1] + 1 == axis;
+        let is_free = |axis: usize| axis == 0 || self.0 & Self::bit(axis) == 0;
+        order.iter().enumerate().all(|place| is_free(*place.1) || follows(place))
+    }
+}
+
+/// The axes of `from` that make up each of `to`, if the reshape between them splits none.
+fn merged_runs(from: &[Dim], to: &[Dim]) -> Option<Vec<Range<usize>>> {
+    let mut done = 0;
+    let run = |size: &Dim| {
+        let end = (done + 1..=from.len()).find(|&end| volume(&from[done..end]) == *size)?;
+        Some(mem::replace(&mut done, end)..end)
+    };
+    to.iter().map(run).collect::<Option<_>>().filter(|_| done == from.len())
+}
+
+/// `place`, which meets [`Demand::before_reshape`], as that of the reshaped term.
+pub(super) fn reshaped(place: &Access, from: &[Dim], to: &[Dim]) -> Access {
+    let Some(runs) = merged_runs(from, to) else { return row_major(place.buffer, to) };
+    let coefficients = runs.into_iter().map(|run| place.stride(run.end - 1).clone()).collect();
+    Access { buffer: place.buffer, index: Affine { coefficients, offset: Dim::ZERO } }
+}
+
 /// How to store a term.
 pub(super) struct Choice {
     pub(super) order: Vec<usize>,
@@ -68,14 +121,15 @@ pub(super) struct Choice {
 
 /// Cycles for each element that is transposed by a pass of its own.
 const TRANSPOSE_CYCLES: f64 = 0.5;
-/// Readers are likely to run along the last axis, so another order should pay for itself.
+/// Readers are likely to run along the last axis, or along channels as this product's weights do.
+/// Another order should pay for itself.
 const SURPRISE_CYCLES: f64 = 0.25;
 
 /// The layout for a term of `shape`, of which `stage` computes the view `part`.
 pub(super) fn choose(
     (stage, part): &(Stage, View),
     shape: &[Dim],
-    row_major: bool,
+    demand: Demand,
     buffers: &Buffers,
     setting: Setting,
 ) -> Choice {
@@ -85,8 +139,9 @@ pub(super) fn choose(
         let spans = |load: &&Access| {
             (0..stage.parallel).all(|a| load.index.uses(a) || stage.extents[a] == 1)
         };
-        let load = widest(stage, stage.exprs.iter()).filter(spans).filter(|_| !row_major);
-        return Choice { order: by_stride(load, natural), needs_copy: false };
+        let load = widest(stage, stage.exprs.iter()).filter(spans);
+        let order = Some(by_stride(load, natural.clone())).filter(|order| demand.allows(order));
+        return Choice { order: order.unwrap_or(natural), needs_copy: false };
     };
     // Shared axes, then those of one operand alone, then those of the other, which fill the lanes.
     let lanes_from = |[rows, columns]: [usize; 2]| {
@@ -105,14 +160,23 @@ pub(super) fn choose(
         .concat()
     };
     let elements = volume(shape).estimate();
+    let is_weight = |factor| {
+        stage.cone(factor).filter_map(Expr::access).all(|load| buffers[load.buffer].is_early())
+    };
+    let is_usual = |order: &[usize]| {
+        let of_weights = |&axis: &usize| {
+            factors.iter().all(|&factor| stage.varies(factor, axis) == is_weight(factor))
+        };
+        order.last() == natural.last() || order.last().is_some_and(of_weights)
+    };
     let cycles = |order: &Vec<usize>| {
         let mut trial = stage.clone();
         trial.store = ordered(BufferId(0), shape, order).compose(&part.source, stage.rank());
         order_loops(&mut trial, setting.fp);
-        let detour = match row_major {
-            true if *order != natural => TRANSPOSE_CYCLES,
-            false if order.last() != natural.last() => SURPRISE_CYCLES,
-            _ => 0.0,
+        let detour = match (demand.allows(order), is_usual(order)) {
+            (false, _) => TRANSPOSE_CYCLES,
+            (true, false) => SURPRISE_CYCLES,
+            (true, true) => 0.0,
         };
         product::cycles(trial, buffers, setting) + detour * elements
     };
@@ -122,5 +186,5 @@ pub(super) fn choose(
     let priced = candidates.into_iter().unique().map(|order| (cycles(&order), order));
     let order =
         priced.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(natural.clone(), |(_, order)| order);
-    Choice { needs_copy: row_major && order != natural, order }
+    Choice { needs_copy: !demand.allows(&order), order }
 }

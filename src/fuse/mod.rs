@@ -6,12 +6,14 @@
 //! a register tile and a packed operand ([`product`]), nests that work row by row share their
 //! outer loops ([`group`]), and products share theirs with both ([`sweep`]). What depends on constants alone is set apart to run once.
 
+mod band;
 mod build;
 mod dot;
 mod group;
 mod inline;
 mod kernel;
 mod layout;
+mod padding;
 mod panels;
 mod product;
 mod repack;
@@ -22,11 +24,12 @@ mod vectorize;
 
 use std::ops::Index;
 
+pub(crate) use band::Band;
 pub(crate) use dot::Dot;
 pub(crate) use kernel::{Kernel, common_loops};
 pub(crate) use product::{Product, Tile};
 pub(crate) use stage::{Access, Expr, ExprId, Fold, Lookup, Stage};
-pub(crate) use vectorize::Vectorization;
+pub(crate) use vectorize::{FOLD_VECTORS, MAX_UNROLLED_TERMS, Vectorization};
 
 use crate::Result;
 use crate::cost::Cpu;

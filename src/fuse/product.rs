@@ -9,7 +9,7 @@ use itertools::iproduct;
 
 use super::panels::{panel_stage, tiled};
 use super::sweep::fills_threads;
-use super::{Buffers, Expr, ExprId, Setting, Stage};
+use super::{Band, Buffers, Expr, ExprId, Setting, Stage};
 use super::{Vectorization, dot, layout, repack};
 use crate::ir::{Plain, ScalarOp};
 use crate::term::{Dim, volume};
@@ -26,6 +26,8 @@ pub(crate) struct Tile {
     pub(crate) packed: bool,
     /// Whether the panels are constants, which are rarely in cache when the kernel starts.
     pub(crate) cold: bool,
+    /// The terms that count, if some are padding.
+    pub(crate) band: Option<Band>,
 }
 
 impl Tile {
@@ -160,6 +162,7 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
         panel_stride: ((vectors * lanes) as i64).into(),
         packed: false,
         cold,
+        band: None,
     };
     let steps = volume(&stage.extents[stage.parallel..]).estimate();
     let batch: f64 = product.batch.iter().map(|&axis| stage.extents[axis].estimate()).product();
@@ -183,7 +186,7 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
     }
     let tile = Tile { packed: packs, cold: cold && packs, ..tile };
     let packing = if packs && !cold { PACK_CYCLES * column_count.estimate() } else { 0.0 };
-    let cycles = batch * steps * (step_cycles(&(rows, vectors)) + packing);
+    let cycles = batch * steps * (step_cycles(&(rows, vectors)) + packing) + stage.gather_cycles();
     (cycles < stage.plain_cycles(setting)).then_some(Scheme { product, tile, cycles })
 }
 

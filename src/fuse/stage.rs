@@ -164,7 +164,7 @@ impl Stage {
         self.loads().chain([&self.store])
     }
 
-    pub(super) fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
+    pub(crate) fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
         let loads = self.exprs.iter_mut().filter_map(|expr| match expr {
             Expr::Load(access) | Expr::Gather(access, ..) => Some(access),
             _ => None,

@@ -1,6 +1,6 @@
 //! Choosing the loop that the lanes of a stage's vectors run along, by rough cycle counts.
 
-use super::{Expr, Setting, Stage};
+use super::{Access, Expr, Setting, Stage};
 use crate::cost::op_cycles;
 use crate::ir::ElementType;
 use crate::term::volume;
@@ -17,6 +17,13 @@ pub(crate) enum Vectorization {
     /// This loop for loading, and the last parallel loop for storing.
     Transposed(usize),
 }
+
+/// Independent accumulators: two ports, and adds that take two to four cycles.
+pub(crate) const FOLD_VECTORS: usize = 4;
+/// Reductions up to this many terms, such as a 3×3 window, are unrolled whole.
+pub(crate) const MAX_UNROLLED_TERMS: i64 = 9;
+/// Longer reductions are not taken for windows.
+const MAX_WINDOW_TERMS: i64 = 256;
 
 /// For each lane of a gather or a scatter, which no CPU does much faster than a loop would.
 const SCATTERED_CYCLES: f64 = 1.5;
@@ -45,6 +52,32 @@ impl Stage {
     pub(crate) fn cycles_per_result(&self) -> f64 {
         let roots = self.fold.iter().map(|fold| fold.init).chain([self.value]);
         1.0 + roots.flat_map(|root| self.cone(root)).map(Expr::cycles).sum::<f64>()
+    }
+
+    /// The cycles for what the stage gathers outside its reduction, with lanes along the last
+    /// parallel loop.
+    pub(super) fn gather_cycles(&self) -> f64 {
+        let roots = self.fold.iter().map(|fold| fold.init).chain([self.value]);
+        let loads = roots.flat_map(|root| self.cone(root)).filter_map(Expr::access);
+        let gathers = loads.filter(|load| load.scatters(self.parallel - 1)).count();
+        gathers as f64 * SCATTERED_CYCLES * volume(&self.extents[..self.parallel]).estimate()
+    }
+
+    /// Whether a window slides down the rows, so that neighbouring rows, taken together, load much
+    /// of their data once.
+    pub(crate) fn slides(&self) -> bool {
+        let terms = volume(&self.extents[self.parallel..]).as_static();
+        let overlaps = |load: &Access, rows: usize| {
+            let steps = |axis| load.stride(rows).exact_div(load.stride(axis))?.as_static();
+            // By two, too little is shared to make up for reading memory out of order, unless each
+            // load needs a shuffle.
+            let most = if load.scatters(rows + 1) { 2 } else { 1 };
+            (self.parallel..self.rank()).filter_map(steps).any(|steps| (1..=most).contains(&steps))
+        };
+        matches!(terms, Some(2..=MAX_WINDOW_TERMS))
+            && !self.updates_in_place()
+            && (self.parallel.checked_sub(2).filter(|&rows| rows >= self.shared))
+                .is_some_and(|rows| self.loads().any(|load| overlaps(load, rows)))
     }
 
     /// Each way to fill the lanes, with its cycles for one iteration of all the loops.

@@ -12,7 +12,7 @@ use crate::fuse::{
     Access, BufferId, Call, Expr, Item, Plan, Product, Setting, Stage, Vectorization,
 };
 
-const LINE_BYTES: f64 = 64.0;
+const LINE_BYTES: f64 = Cpu::LINE_BYTES as f64;
 /// Addresses beyond these bits are scattered by the page table.
 const PAGE_BITS: u32 = 12;
 /// What one core can count on of the shared cache, in second-level caches.

@@ -2,12 +2,10 @@
 
 use crate::cost::{Resource, Table, count, op_cycles, size};
 use crate::fuse::{Access, Expr, ExprId, Product, Setting, Stage, Tile, Vectorization};
+use crate::fuse::{FOLD_VECTORS, MAX_UNROLLED_TERMS};
 use crate::ir::{ElementType, Plain};
 
-/// The accumulators that keep a core's adders busy.
-const BUSY_ACCUMULATORS: f64 = 4.0;
-/// A reduction with no more terms is unrolled, and its neighbours then hide its latency.
-const UNROLLED_TERMS: f64 = 9.0;
+const BUSY_ACCUMULATORS: f64 = FOLD_VECTORS as f64;
 
 /// What `stage` asks of a core, leaving its caches aside.
 pub(super) fn instructions(stage: &Stage, setting: Setting) -> Table {
@@ -113,9 +111,13 @@ impl Counter<'_> {
         if vectorization == Vectorization::Reduced {
             self.work[Resource::Combine] += count(parallel);
         }
-        if count(reduced) > UNROLLED_TERMS {
-            let abreast =
-                terms.map_or(1.0, |axis| (size(&stage.extents[axis]) / self.lanes).ceil());
+        // An unrolled reduction has neighbours to hide its latency.
+        if count(reduced) > MAX_UNROLLED_TERMS as f64 {
+            let abreast = match terms {
+                Some(_) if terms == last && stage.slides() => BUSY_ACCUMULATORS,
+                Some(axis) => (size(&stage.extents[axis]) / self.lanes).ceil(),
+                None => 1.0,
+            };
             let abreast = abreast.clamp(1.0, BUSY_ACCUMULATORS);
             self.work[Resource::Wait] += steps * (1.0 / abreast - 1.0 / BUSY_ACCUMULATORS);
             self.work[Resource::Loop] += steps / size(innermost).max(1.0) / abreast;

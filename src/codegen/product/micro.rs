@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::{Blocked, Site};
 use crate::codegen::emitter::{Emitter, dim, offset};
 use crate::codegen::evaluate::moved;
-use crate::codegen::lanes::{CACHE_LINE_BYTES, Cache};
-use crate::fuse::Expr;
+use crate::codegen::lanes::Cache;
+use crate::cost::Cpu;
+use crate::fuse::{Band, Expr};
 use crate::ir::{Plain, Scalar, Value};
 use crate::term::{Dim, volume};
 
@@ -53,7 +54,37 @@ impl Blocked<'_> {
         range: (&Dim, &Dim),
         inits: Vec<Value>,
     ) -> Vec<Value> {
-        self.sum(emitter, &Step { site, rows, range }, &[], inits)
+        let counted = match self.tile.band {
+            Some(band) => self.within(emitter, band, rows, range),
+            None => (range.0.clone(), range.1.clone()),
+        };
+        self.sum(emitter, &Step { site, rows, first: range.0, counted }, &[], inits)
+    }
+
+    /// The part of `range` in which any of the `rows` lies within the band.
+    fn within(
+        &self,
+        emitter: &mut Emitter,
+        band: Band,
+        rows: &[Vec<Dim>],
+        range: (&Dim, &Dim),
+    ) -> (Dim, Dim) {
+        let mut at = |row, expr| self.frame.at(row, None).wide(emitter, expr);
+        let slack = at(&rows[0], band.slack);
+        let positions = rows.iter().map(|row| at(row, band.position)).collect_vec();
+        let [least, greatest] = [Plain::MinUI, Plain::MaxUI].map(|op| {
+            let pick = |a, b: &Value| emitter.apply(op, &[a, b.clone()]);
+            let extreme = positions[1..].iter().fold(positions[0].clone(), pick);
+            emitter.bind(extreme)
+        });
+        let slack = emitter.bind(slack);
+        let mut steps = |distance: Dim| {
+            let steps = emitter.pin(distance.maximum(&Dim::ZERO)).ceil_div(band.step);
+            emitter.pin(steps)
+        };
+        let first = steps(Dim::from(band.start) - slack.clone() - greatest).maximum(range.0);
+        let end = steps(Dim::from(band.end) + slack - least).minimum(range.1);
+        (emitter.pin(first), emitter.pin(end))
     }
 
     /// Runs the summed loops that follow those whose positions are `outer`.
@@ -69,7 +100,8 @@ impl Blocked<'_> {
         let Some(extent) = stage.extents.get(axis) else {
             return self.step(emitter, step, outer, totals);
         };
-        let range = if outer.is_empty() { step.range } else { (&Dim::ZERO, extent) };
+        let (first, end) = &step.counted;
+        let range = if outer.is_empty() { (first, end) } else { (&Dim::ZERO, extent) };
         let wanted =
             if axis + 1 == stage.rank() { MIN_LOOP_FMAS.div_ceil(totals.len()).min(4) } else { 1 };
         let divides = |times: &usize| (range.1 - range.0).exact_div(&dim(*times)).is_some();
@@ -134,7 +166,7 @@ impl Blocked<'_> {
             return;
         }
         let width = self.tile.columns();
-        let line = CACHE_LINE_BYTES / self.fold.element.bytes();
+        let line = Cpu::LINE_BYTES / self.fold.element.bytes();
         let pace = ((width as f64 / self.tile_count.estimate()).ceil() as usize).clamp(1, line);
         let inner = &stage.extents[stage.parallel + 1..];
         let per_panel =
@@ -148,7 +180,7 @@ impl Blocked<'_> {
         let whole_panel = volume(&stage.extents[stage.parallel..]);
         let first_panel =
             step.site.panel.floor_div(self.panels_per_block as i64) * dim(self.panels_per_block);
-        let block_start = &first_panel * &whole_panel + counted(std::slice::from_ref(step.range.0));
+        let block_start = &first_panel * &whole_panel + counted(std::slice::from_ref(step.first));
         let done = &step.site.panel * &whole_panel + counted(summed) - block_start.clone();
         let batch =
             offset(&self.panels.index, &moved(&step.site.position, stage.parallel - 1, Dim::ZERO));
@@ -163,6 +195,8 @@ struct Step<'a> {
     site: &'a Site,
     /// The position of each row of the tile.
     rows: &'a [Vec<Dim>],
-    /// The part of the outermost summed loop to run.
-    range: (&'a Dim, &'a Dim),
+    /// Where the block of the outermost summed loop begins.
+    first: &'a Dim,
+    /// The part of that block to run.
+    counted: (Dim, Dim),
 }
