@@ -10,6 +10,7 @@ use crate::term::{Affine, Dim, volume};
 const MAX_STAGES: usize = 16;
 
 /// Stages without tiles that share their first loops, or one stage and the most that it could share.
+#[derive(Clone)]
 pub(super) struct Group {
     pub(super) stages: Vec<Stage>,
     pub(super) shared: usize,
@@ -25,6 +26,12 @@ pub(super) fn within_slab(access: &Access, shared: usize) -> Affine {
 impl Group {
     fn new(stage: Stage, setting: Setting) -> Self {
         Self { shared: sharable(&stage, setting), stages: vec![stage] }
+    }
+
+    /// Whether `other` touches a buffer that this writes.
+    pub(super) fn feeds(&self, other: &Self) -> bool {
+        let mut touched = other.stages.iter().flat_map(Stage::accesses);
+        touched.any(|access| self.stages.iter().any(|stage| stage.store.buffer == access.buffer))
     }
 
     /// How many of its outer loops it can share with a product.

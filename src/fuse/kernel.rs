@@ -69,9 +69,11 @@ pub(super) fn calls(lists: [Vec<Item<Sweep>>; 2], buffers: &Buffers) -> [Vec<Ite
 
 fn flatten(sweep: Sweep) -> Vec<Stage> {
     let mut stages = Vec::new();
-    for group in sweep.groups {
-        let shared = if group.stages.len() > 1 { group.shared } else { sweep.shared };
-        let entered = if stages.is_empty() { 0 } else { sweep.shared };
+    let first_blocked = sweep.groups.len() - sweep.blocked;
+    for (nth, group) in sweep.groups.into_iter().enumerate() {
+        let around = sweep.shared + usize::from(nth >= first_blocked);
+        let shared = if group.stages.len() > 1 { group.shared } else { around };
+        let entered = if nth == 0 { 0 } else { sweep.shared + usize::from(nth > first_blocked) };
         let place =
             |(at, stage)| Stage { shared, follows: if at > 0 { shared } else { entered }, ..stage };
         stages.extend(group.stages.into_iter().enumerate().map(place));

@@ -4,9 +4,11 @@
 //! stored in a buffer or computed where it is read ([`inline`]). Each stored term becomes loop nests
 //! ([`build`]), with the order of axes in memory that suits its producer ([`layout`]). Products get
 //! a register tile and a packed operand ([`product`]), nests that work row by row share their
-//! outer loops ([`group`]), and products share theirs with both ([`sweep`]). What depends on constants alone is set apart to run once.
+//! outer loops ([`group`]), and products share theirs with both ([`sweep`], [`blocking`]). What
+//! depends on constants alone is set apart to run once.
 
 mod band;
+mod blocking;
 mod build;
 mod dot;
 mod group;
@@ -168,7 +170,10 @@ pub(crate) fn fuse(body: &Body, entry: Entry<'_>, setting: Setting) -> Result<Pl
     let build::Stages { buffers, prepare, mut items, homes } =
         build::stages(body, &fates, entry.owned, setting)?;
     reuse::overwrite_dying_buffers(&mut items, &buffers);
-    let join = |items| sweep::join(group::join(items, &buffers, setting), setting);
+    let join = |items| {
+        let sweeps = sweep::join(group::join(items, &buffers, setting), setting).into_iter();
+        sweeps.map(|item| item.map(|sweep| blocking::block_rows(sweep, setting))).collect()
+    };
     let [prepare, items] = kernel::calls([prepare, items].map(join), &buffers);
     Ok(Plan { buffers, prepare, items, homes })
 }

@@ -5,7 +5,7 @@
 //! a way of addressing the broadcast operand. The vector operand is copied into panels as wide as
 //! the tile, once and for all if it is constant.
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
 use super::panels::{panel_stage, tiled};
 use super::sweep::fills_threads;
@@ -197,19 +197,36 @@ pub(super) fn cycles(mut stage: Stage, buffers: &Buffers, setting: Setting) -> f
         .map_or_else(|| stage.plain_cycles(setting), |scheme| scheme.cycles)
 }
 
-/// The stages that do the work of `stage`: itself, or if it is a product, those that pack its vector
-/// operand and then those that have tiles.
+/// The stages that do the work of `stage`: those that pack its operands, and then itself, with tiles
+/// if it is a product.
 pub(super) fn stages(
-    stage: Stage,
+    mut stage: Stage,
     buffers: &mut Buffers,
     prepared: bool,
     setting: Setting,
 ) -> Vec<Stage> {
     let mut merged = stage.clone();
     merged.coalesce(0);
-    let Some(Scheme { product, tile, .. }) = scheme(&merged, buffers, setting) else {
-        return repack::stages(stage, buffers, prepared, setting);
+    let (Some(scheme), Some(fold)) = (scheme(&merged, buffers, setting), merged.fold) else {
+        let is_parallel = stage.vectorization(setting) == Vectorization::Parallel;
+        let all = 0..stage.exprs.len();
+        let copies = is_parallel.then(|| repack::copies(&mut stage, all, buffers, prepared));
+        return copies.into_iter().flatten().chain([stage]).collect();
     };
+    let factors = merged.cone_ids(fold.term).collect_vec();
+    let others = (0..merged.exprs.len()).filter(|at| !factors.contains(at));
+    let mut all = repack::copies(&mut merged, others, buffers, prepared);
+    all.extend(product_stages(merged, scheme, buffers, prepared, setting));
+    all
+}
+
+fn product_stages(
+    merged: Stage,
+    Scheme { product, tile, .. }: Scheme,
+    buffers: &mut Buffers,
+    prepared: bool,
+    setting: Setting,
+) -> Vec<Stage> {
     if let Some(parts) = dot::stages(&merged, &product, buffers, prepared, setting.cpu) {
         return parts.into_iter().flat_map(|it| stages(it, buffers, prepared, setting)).collect();
     }

@@ -1,11 +1,11 @@
-//! Copying a small operand into the order in which a stage reads it.
+//! Copying a small or a constant operand into the order in which a stage reads it.
 //!
 //! A depthwise convolution over channels-last data thus finds its weights side by side, where it
 //! would else gather them for every pixel.
 
 use itertools::Itertools;
 
-use super::{Access, Buffer, Buffers, Expr, Setting, Source, Stage, Vectorization, layout};
+use super::{Access, Buffer, Buffers, Expr, ExprId, Source, Stage, layout};
 use crate::ir::ElementType;
 use crate::term::{Affine, Dim, volume};
 
@@ -13,7 +13,7 @@ use crate::term::{Affine, Dim, volume};
 const MIN_READS: f64 = 8.0;
 
 impl Stage {
-    /// Whether `expr` is a load that [`stages`] would give neighbouring lanes.
+    /// Whether `expr` is a load that [`copies`] would give neighbouring lanes.
     pub(super) fn would_repack(&self, expr: &Expr) -> bool {
         matches!(expr, Expr::Load(load) if self.fold.is_some()
             && volume(&self.extents).estimate() >= MIN_READS * self.reach(load).estimate())
@@ -48,33 +48,31 @@ impl Buffers {
     }
 }
 
-/// The copies that `stage`, which has no tile, gains by, and then the stage that reads them.
-pub(super) fn stages(
-    mut stage: Stage,
+/// Gives neighbouring lanes to the loads of `stage` that gain by it, among `candidates`. Lanes run
+/// along its last parallel loop. Returns the copies that it then needs.
+pub(super) fn copies(
+    stage: &mut Stage,
+    candidates: impl IntoIterator<Item = ExprId>,
     buffers: &mut Buffers,
     prepared: bool,
-    setting: Setting,
 ) -> Vec<Stage> {
-    let mut stages = Vec::new();
-    if stage.vectorization(setting) == Vectorization::Parallel {
-        let lanes = stage.parallel - 1;
-        for at in 0..stage.exprs.len() {
-            if let expr @ Expr::Load(load) = &stage.exprs[at]
-                && load.scatters(lanes)
-                && stage.would_repack(expr)
-            {
-                let others = load.index.axes().filter(|&axis| axis != lanes);
-                let loops = others.chain([lanes]).collect_vec();
-                let source = stage.source_after(load, buffers, prepared);
-                let packed =
-                    buffers.along(&loops, &stage.extents, buffers[load.buffer].element, source);
-                let mut copy = Stage::copy(stage.extents.clone(), load.clone(), packed.clone());
-                copy.keep_loops(&loops);
-                stages.push(copy);
-                stage.exprs[at] = Expr::Load(packed);
-            }
+    let (lanes, mut copies) = (stage.parallel - 1, Vec::new());
+    for at in candidates {
+        let expr @ Expr::Load(load) = &stage.exprs[at] else { continue };
+        let Buffer { element, shape, .. } = &buffers[load.buffer];
+        let source = stage.source_after(load, buffers, prepared);
+        let is_free = !prepared
+            && source == Source::Prepared
+            && stage.reach(load).estimate() <= volume(shape).estimate();
+        if load.scatters(lanes) && (is_free || stage.would_repack(expr)) {
+            let others = load.index.axes().filter(|&axis| axis != lanes);
+            let loops = others.chain([lanes]).collect_vec();
+            let packed = buffers.along(&loops, &stage.extents, *element, source);
+            let mut copy = Stage::copy(stage.extents.clone(), load.clone(), packed.clone());
+            copy.keep_loops(&loops);
+            copies.push(copy);
+            stage.exprs[at] = Expr::Load(packed);
         }
     }
-    stages.push(stage);
-    stages
+    copies
 }

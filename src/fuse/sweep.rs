@@ -4,7 +4,7 @@
 //! each panel just before it multiplies with it.
 
 use super::group::{Group, keeps_to_slabs};
-use super::{BufferId, Item, Setting, Stage};
+use super::{Item, Setting, Stage};
 use crate::term::volume;
 
 /// How many kernels back a producer is looked for.
@@ -18,6 +18,8 @@ const MAX_IMBALANCE: f64 = 1.1;
 pub(super) struct Sweep {
     pub(super) groups: Vec<Group>,
     pub(super) shared: usize,
+    /// How many of the last groups share one more loop, over blocks of their rows.
+    pub(super) blocked: usize,
 }
 
 /// Whether `count` equal tasks keep all the threads busy.
@@ -26,18 +28,25 @@ pub(super) fn fills_threads(count: f64, setting: Setting) -> bool {
     each >= 2.0 && each.ceil() <= MAX_IMBALANCE * each
 }
 
+/// Whether no iteration of the first `shared` loops of `stages` touches what another writes.
+pub(super) fn can_share(stages: &[&Stage], shared: usize) -> bool {
+    // What no stage reads may be written in any pattern, as the merged heads are.
+    let is_read = |buffer| stages.iter().flat_map(|s| s.loads()).any(|l| l.buffer == buffer);
+    stages.iter().all(|writer| {
+        let rivals = stages.iter().filter(|s| s.store.buffer == writer.store.buffer);
+        (rivals.count() == 1 && !is_read(writer.store.buffer))
+            || stages.iter().all(|stage| keeps_to_slabs(stage, &writer.store, shared))
+    })
+}
+
 impl Sweep {
     pub(super) fn stages(&self) -> impl Iterator<Item = &Stage> + Clone {
         self.groups.iter().flat_map(|group| &group.stages)
     }
 
-    fn touches(&self, buffer: BufferId) -> bool {
-        self.stages().flat_map(Stage::accesses).any(|access| access.buffer == buffer)
-    }
-
     /// Whether `other` touches a buffer that this writes.
     fn feeds(&self, other: &Self) -> bool {
-        self.stages().any(|stage| other.touches(stage.store.buffer))
+        self.groups.iter().any(|own| other.groups.iter().any(|group| own.feeds(group)))
     }
 
     /// How many loops it would share with `earlier`, if the two should join.
@@ -52,17 +61,9 @@ impl Sweep {
         let most = earlier.groups.iter().chain(&self.groups).map(Group::sharable).min()?;
         (1..=most).rev().find(|&shared| {
             let loops = &stages[0].extents[..shared];
-            // What no stage reads may be written in any pattern, as the merged heads are.
-            let is_read =
-                |buffer| stages.iter().flat_map(|s| s.loads()).any(|l| l.buffer == buffer);
-            let is_safe = |writer: &&Stage| {
-                let rivals = stages.iter().filter(|s| s.store.buffer == writer.store.buffer);
-                (rivals.count() == 1 && !is_read(writer.store.buffer))
-                    || stages.iter().all(|stage| keeps_to_slabs(stage, &writer.store, shared))
-            };
             stages.iter().all(|stage| stage.extents[..shared] == *loops)
                 && fills_threads(volume(loops).estimate(), setting)
-                && stages.iter().all(is_safe)
+                && can_share(&stages, shared)
         })
     }
 }
@@ -72,7 +73,7 @@ pub(super) fn join(items: Vec<Item<Group>>, setting: Setting) -> Vec<Item<Sweep>
     let mut joined: Vec<Item<Sweep>> = Vec::new();
     for item in items {
         let item = item.map(|group| {
-            let mut sweep = Sweep { groups: vec![group], shared: 0 };
+            let mut sweep = Sweep { groups: vec![group], shared: 0, blocked: 0 };
             for at in (joined.len().saturating_sub(MAX_DISTANCE)..joined.len()).rev() {
                 let Item::Work(earlier) = &joined[at] else { break };
                 let is_unrelated = |passed: &Item<Sweep>| {

@@ -3,7 +3,7 @@
 //!
 //! A case in this folder is one program. `// SIZES: 1 17` lists the values to try for its dynamic
 //! sizes, `// FP: strict` sets the mode, `// FAILS: text` expects that error at run time, and
-//! `// KERNEL: text` expects that text in the vector dialect.
+//! `// KERNEL: text` expects that text in the vector dialect, for one core of `// CPU: name` if given.
 
 mod random;
 #[path = "../support/mod.rs"]
@@ -51,8 +51,11 @@ fn check(
 
 fn check_case(case: &Case) -> Result<(), String> {
     let program = case.program();
-    let (vector, _) =
-        program.emit(Emit::Vector, &Options::new().fp(case.fp())).map_err(|e| e.to_string())?;
+    let one_core = |options: Options, cpu| {
+        options.target("x86_64-unknown-linux-gnu").cpu(cpu).threads(NonZero::<usize>::MIN)
+    };
+    let options = case.directives("CPU").fold(Options::new().fp(case.fp()), one_core);
+    let (vector, _) = program.emit(Emit::Vector, &options).map_err(|e| e.to_string())?;
     let vector = String::from_utf8(vector).unwrap();
     upstream_accepts(&vector)?;
     if let Some(missing) = case.directives("KERNEL").find(|text| !vector.contains(text)) {

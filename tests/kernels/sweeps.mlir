@@ -92,3 +92,45 @@ func.func @main(%x: tensor<6x40xf32>) -> tensor<6x40xf32> {
   } -> tensor<6x40xf32>
   return %y : tensor<6x40xf32>
 }
+
+// -----
+
+// The scores of a head outgrow the cache, so attention runs on blocks of its rows.
+// CPU: x86-64-v3
+// KERNEL: _2x2x48x
+func.func @main(%q: tensor<2x96x4xf32>, %k: tensor<2x4x352xf32>, %v: tensor<2x352x8xf32>,
+                %bias: tensor<2x96x352xf32>, %out: tensor<2x96x8xf32>) -> tensor<2x96x8xf32> {
+  %scores = linalg.batch_matmul ins(%q, %k : tensor<2x96x4xf32>, tensor<2x4x352xf32>)
+      outs(%bias : tensor<2x96x352xf32>) -> tensor<2x96x352xf32>
+  %weights = linalg.softmax dimension(2) ins(%scores : tensor<2x96x352xf32>)
+      outs(%bias : tensor<2x96x352xf32>) -> tensor<2x96x352xf32>
+  %y = linalg.batch_matmul ins(%weights, %v : tensor<2x96x352xf32>, tensor<2x352x8xf32>)
+      outs(%out : tensor<2x96x8xf32>) -> tensor<2x96x8xf32>
+  return %y : tensor<2x96x8xf32>
+}
+
+// -----
+
+// A constant bias with its heads last is turned ahead of time, where each tile would gather it.
+// FP: strict
+func.func @main(%q: tensor<6x13x16xf32>, %k: tensor<6x16x32xf32>, %init: tensor<6x13x32xf32>)
+    -> tensor<6x13x32xf32> {
+  %bias_init = tensor.empty() : tensor<13x32x6xf32>
+  %bias = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>],
+                        iterator_types = ["parallel", "parallel", "parallel"]}
+      outs(%bias_init : tensor<13x32x6xf32>) {
+  ^bb0(%unused: f32):
+    %i0 = linalg.index 0 : index
+    %i1 = linalg.index 1 : index
+    %i2 = linalg.index 2 : index
+    %at = affine.apply affine_map<(d0, d1, d2) -> (d0 * 37 + d1 * 11 + d2 * 5)>(%i0, %i1, %i2)
+    %whole = arith.index_cast %at : index to i32
+    %angle = arith.sitofp %whole : i32 to f32
+    linalg.yield %angle : f32
+  } -> tensor<13x32x6xf32>
+  %turned = linalg.transpose ins(%bias : tensor<13x32x6xf32>) outs(%init : tensor<6x13x32xf32>) permutation = [2, 0, 1]
+  %scores = linalg.batch_matmul ins(%q, %k : tensor<6x13x16xf32>, tensor<6x16x32xf32>)
+      outs(%init : tensor<6x13x32xf32>) -> tensor<6x13x32xf32>
+  %y = arith.addf %scores, %turned : tensor<6x13x32xf32>
+  return %y : tensor<6x13x32xf32>
+}
