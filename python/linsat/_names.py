@@ -17,7 +17,7 @@ Costs: TypeAlias = Cost | Iterable[Cost] | Mapping[str, Cost]
 def named_sources(sources: Sources) -> dict[str, Source]:
     """A file goes by its path, a `Program` by its file, and anything else by its position."""
     if isinstance(sources, Mapping):
-        return dict(sources)
+        return {str(name): source for name, source in sources.items()}
 
     def name(at: int, source: Source) -> str:
         if isinstance(source, Program) and source.name != "<string>":
@@ -31,7 +31,7 @@ def named_sources(sources: Sources) -> dict[str, Source]:
 def named_models(costs: Costs) -> dict[str, Model]:
     """A file goes by its stem, and a function by its `__name__`."""
     if isinstance(costs, Mapping):
-        return {name: Model.of(cost) for name, cost in costs.items()}
+        return {str(name): Model.of(cost) for name, cost in costs.items()}
     return _unique("cost models", [(it.name, it) for it in map(Model.of, _several(costs))])
 
 

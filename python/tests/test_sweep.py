@@ -124,15 +124,15 @@ def test_what_has_changed_is_not_taken_for_done(files, results, tmp_path, binary
 
 
 SCRIPT = """
-import functools, sys, numpy as np, linsat
+import dataclasses, functools, sys, numpy as np, linsat
 PEAK = 100
 RATES = np.array([1.0, 2.0])
 def helper(op, scale=3):
     return op.flops / PEAK * scale if op.kind in {"contract", "map", "reduce"} else RATES[1]
+@dataclasses.dataclass(frozen=True)
 class Model:
     weight = 4
-    def __init__(self, bias):
-        self.bias = bias
+    bias: float
     @functools.cache
     def __call__(self, op):
         return (lambda: helper(op))() * self.weight + self.bias
@@ -142,7 +142,7 @@ linsat.sweep(sys.argv[1], costs=Model(5), results="results.jsonl", progress=prin
 
 def test_a_cost_function_counts_by_what_it_computes(files, python):
     assert python(SCRIPT, files[1], PYTHONHASHSEED="1").endswith("done\n")
-    assert python("# A comment.\n" + SCRIPT, files[1], PYTHONHASHSEED="2") == ""
+    assert python("kind = 'unrelated'\n" + SCRIPT, files[1], PYTHONHASHSEED="2") == ""
     edits = [
         ("100", "101"),
         ("2.0", "2.5"),
@@ -153,6 +153,21 @@ def test_a_cost_function_counts_by_what_it_computes(files, python):
     ]
     for old, new in edits:
         assert python(SCRIPT.replace(old, new), files[1]).endswith("done\n"), old
+
+
+def test_so_does_one_in_a_module_of_the_user(files, python, tmp_path):
+    script = """
+        import sys, linsat
+        def late(op):
+            import rates
+            return rates.cost(op)
+        linsat.sweep(sys.argv[1], costs=late, results="results.jsonl", progress=print)
+    """
+    printed = []
+    for factor in (1, 1, 20):
+        (tmp_path / "rates.py").write_text(f"def cost(op): return {factor} * op.flops")
+        printed.append(python(script, files[1]).endswith("done\n"))
+    assert printed == [True, False, True]
 
 
 def test_threads_and_processes_give_the_serial_costs(files):

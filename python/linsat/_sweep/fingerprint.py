@@ -5,7 +5,9 @@ their code and by all that they refer to, and those of installed packages by the
 doubt the hash differs, which costs a rerun and never gives a stale row.
 """
 
+import dis
 import hashlib
+import importlib
 import os
 import sys
 from collections.abc import Iterator
@@ -56,14 +58,14 @@ def _parts(it: Any) -> list[Any]:
         closure = [cell.cell_contents for cell in it.__closure__ or ()]
         if _is_installed(it.__globals__.get("__name__")):
             return [it.__module__, it.__qualname__, closure]
-        used = {name: it.__globals__.get(name) for name in _names(it.__code__)}
+        used = list(_references(it.__code__, it.__globals__))
         return [it.__code__, it.__defaults__, it.__kwdefaults__, closure, used, vars(it)]
     if isinstance(it, type):
         own = [] if _is_installed(it.__module__) else [it.__bases__, *_members(it)]
         return [it.__module__, it.__qualname__, *own]
     if isinstance(it, property):
         return [it.fget]
-    if hasattr(it, "__wrapped__"):
+    if _is_installed(type(it).__module__) and hasattr(it, "__wrapped__"):
         return [it.__wrapped__]
     recipe = it.__reduce_ex__(4)
     if isinstance(recipe, str):
@@ -71,10 +73,16 @@ def _parts(it: Any) -> list[Any]:
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
-def _names(code: CodeType) -> list[str]:
-    """The names that `code` and the functions inside it may look up among their globals."""
-    inner = (it for it in code.co_consts if isinstance(it, CodeType))
-    return [*code.co_names, *(name for it in inner for name in _names(it))]
+def _references(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
+    """The globals that `code` and the functions inside it read, and the modules they import."""
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield scope.get(step.argval)
+        elif step.opname == "IMPORT_NAME":
+            yield importlib.import_module(step.argval)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _references(inner, scope)
 
 
 def _members(owner: type | ModuleType) -> list[tuple[str, Any]]:
