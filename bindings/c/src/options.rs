@@ -139,10 +139,8 @@ pub unsafe extern "C" fn linsat_options_set_cache(
     folder: *const c_char,
 ) -> Option<Box<Error>> {
     // SAFETY: promised by the caller.
-    set(options, |options| {
-        Ok(options
-            .cache(unsafe { path(folder, "folder") }.map_or_else(|_| Cache::user(), Cache::at)))
-    })
+    let folder = unsafe { path(folder, "folder") }.ok();
+    set(options, |options| Ok(options.cache(folder.map_or_else(Cache::user, Cache::at))))
 }
 
 /// Calls `listener` with `user`, which may be null, as the work goes on.
