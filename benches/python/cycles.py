@@ -8,11 +8,15 @@ Every other cycle compiles a program that none before it has. The rest compile o
 import ctypes
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 import linsat
+
+# Cycles that run at once.
+THREADS = 4
 
 
 class Mallinfo(ctypes.Structure):
@@ -49,13 +53,14 @@ def usage() -> tuple[int, int, int, int]:
 
 def main() -> None:
     count = int(sys.argv[1]) if sys.argv[1:] else 10_000
+    step = max(count // 10, 1)
     print(" cycles  resident KiB  heap KiB  threads  files  mappings")
-    for number in range(1, count + 1):
-        cycle(number)
-        if number % max(count // 10, 1) == 0:
+    with ThreadPoolExecutor(THREADS) as pool:
+        for done in range(step, count + 1, step):
+            list(pool.map(cycle, range(done - step, done)))
             resident, heap, threads, files = usage()
             mappings = len(Path("/proc/self/maps").read_text().splitlines())
-            line = f"{number:7}{resident >> 10:14}{heap >> 10:10}{threads:9}{files:7}{mappings:10}"
+            line = f"{done:7}{resident >> 10:14}{heap >> 10:10}{threads:9}{files:7}{mappings:10}"
             print(line, flush=True)
 
 
