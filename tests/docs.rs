@@ -48,6 +48,17 @@ fn listed(folder: &str, extension: &str) -> Vec<String> {
     paths.filter(|path| path.ends_with(extension)).collect()
 }
 
+fn is_fence(line: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
+}
+
+/// Whether `text` starts with a call of linsat, rather than with a sentence about it.
+fn is_command(text: &str) -> bool {
+    let help = |word| Command::new(env!("CARGO_BIN_EXE_linsat")).args(["help", word]).output();
+    let word = text.strip_prefix("linsat ").and_then(|rest| rest.split_whitespace().next());
+    word.is_some_and(|word| help(word).unwrap().status.success())
+}
+
 fn blocks() -> Vec<Block> {
     let mut blocks = Vec::new();
     for page in
@@ -55,12 +66,12 @@ fn blocks() -> Vec<Block> {
     {
         let text = read(&page);
         let mut lines = (1..).zip(text.lines());
-        while let Some((line, opening)) = lines.find(|(_, it)| it.trim_start().starts_with("```")) {
-            let inside = lines.by_ref().map(|(_, it)| it).take_while(|it| it.trim() != "```");
+        while let Some((line, opening)) = lines.find(|(_, it)| is_fence(it)) {
+            let inside = lines.by_ref().map(|(_, it)| it).take_while(|it| !is_fence(it));
             let text: String = inside.flat_map(|it| [it, "\n"]).collect();
-            let language = match opening.trim().trim_start_matches('`') {
+            let language = match opening.trim().trim_start_matches(['`', '~']) {
                 "" if text.starts_with("version ") => "cost".to_owned(),
-                "" if text.starts_with("linsat ") => "sh".to_owned(),
+                "" if is_command(&text) => "sh".to_owned(),
                 given => given.to_owned(),
             };
             blocks.push(Block { page: page.clone(), line, language, text });
@@ -116,6 +127,8 @@ fn check(Block { page, language, text, .. }: &Block) -> Result<(), String> {
     let loads = |result: linsat::Result<()>| result.map_err(|error| error.to_string());
     let require = |holds: bool, otherwise: &str| holds.then_some(()).ok_or(otherwise.to_owned());
     match &**language {
+        // Its blocks build on each other, and `bindings/c/tests/c.rs` runs them in their order.
+        _ if page == "docs/c.md" => Ok(()),
         "sh" => run(text.replace("\\\n", "").lines()),
         // What follows each command is its output on some machine.
         "console" => run(text.lines().filter_map(|line| line.strip_prefix("$ "))),
@@ -128,10 +141,11 @@ fn check(Block { page, language, text, .. }: &Block) -> Result<(), String> {
             read("src/lib.rs").contains(&format!("#[doc = include_str!(\"../{page}\")]")),
             "src/lib.rs must include this page, so that its Rust runs",
         ),
-        "c" | "python" => Ok(()),
+        "python" => Ok(()),
         "" | "text" => {
-            let starts = ["$ ", "linsat ", "version ", "func.func ", "(rule "];
-            let is_example = |line: &str| starts.iter().any(|start| line.starts_with(start));
+            let starts = ["$ ", "version ", "func.func ", "(rule "];
+            let is_example =
+                |line: &str| is_command(line) || starts.iter().any(|start| line.starts_with(start));
             require(!text.lines().any(is_example), "an example needs its language after the ```")
         }
         other => Err(format!("nothing runs a block of `{other}`")),
