@@ -121,7 +121,7 @@ def enliven(model: nn.Module, inputs: dict[str, Tensor]) -> None:
             norm.train().momentum = 1.0
         model(**{name: torch.cat([x, torch.randn_like(x)]) for name, x in inputs.items()})
         for norm in norms:
-            norm.eval().running_var += 0.1
+            norm.eval().running_var += 0.1 * norm.running_var.mean()
 
 
 def build(name: str) -> Case:

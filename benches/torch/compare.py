@@ -1,14 +1,15 @@
 """Checks `torch.compile(backend="linsat")` against eager PyTorch, and times it beside Inductor."""
 
 import argparse
+import math
 import statistics
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import torch
+import torch._inductor.config
 from architectures import ARCHITECTURES, build
 from torch.utils import _pytree as pytree
 
@@ -19,16 +20,8 @@ LEAST_SENSITIVITY = 50 * TOLERANCE
 """Another input must change the result by this much, or agreement would show little."""
 
 HEADER = """\
-| model | eager, ms | Inductor, ms | linsat, ms | Inductor ÷ linsat | error | first call, s |
-| --- | ---: | ---: | ---: | ---: | ---: | ---: |"""
-
-
-@dataclass
-class Entry:
-    name: str
-    calls: dict[str, Callable[[], Any]]
-    error: float
-    compile_seconds: float
+| model | eager, ms | Inductor, ms | linsat, ms | Inductor ÷ linsat | error |
+| --- | ---: | ---: | ---: | ---: | ---: |"""
 
 
 def distance(actual: Any, expected: Any) -> float:
@@ -41,49 +34,51 @@ def distance(actual: Any, expected: Any) -> float:
     return torch.stack(shares).max().item()
 
 
-@torch.no_grad()
-def prepare(name: str, *, inductor: bool) -> Entry:
-    """Compiles a model as one graph, and raises if linsat falls back or disagrees."""
-    model, inputs = build(name)
-    expected = model(**inputs)
-    other = {key: x.flip(-1) for key, x in inputs.items()}
-    if not distance(model(**other), expected) > LEAST_SENSITIVITY:
-        raise AssertionError("the result hardly depends on the input")
+class Contest:
+    """One model, and the ways to run it."""
 
-    whole: dict[str, Any] = {"fullgraph": True, "dynamic": False}
-    runners = {"eager": model}
-    start = time.perf_counter()
-    runners["linsat"] = torch.compile(model, backend="linsat", options={"fallback": False}, **whole)
-    error = distance(runners["linsat"](**inputs), expected)
-    seconds = time.perf_counter() - start
-    if not error < TOLERANCE:
-        raise AssertionError(f"the result differs from eager PyTorch's by {error:.1e}")
-    if inductor:
-        runners["inductor"] = torch.compile(model, **whole)
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.model, self.inputs = build(name)
+        self.runners: dict[str, Callable[..., Any]] = {"eager": self.model}
+        self.error = math.nan
+
+    def _enter(self, backend: str, **options: Any) -> Any:
+        self.runners[backend] = torch.compile(
+            self.model, backend=backend, options=options, fullgraph=True, dynamic=False
+        )
+        return self.runners[backend](**self.inputs)
+
+    def enter_inductor(self) -> None:
         with torch._inductor.config.patch(freezing=True):
-            runners["inductor"](**inputs)
-    calls = {key: lambda run=run: run(**inputs) for key, run in runners.items()}
-    return Entry(name, calls, error, seconds)  # type: ignore[arg-type]
+            self._enter("inductor")
+
+    def enter_linsat(self) -> None:
+        """Raises if linsat falls back or disagrees."""
+        expected = self.model(**self.inputs)
+        other = self.model(**{key: x.flip(-1) for key, x in self.inputs.items()})
+        if not (change := distance(other, expected)) > LEAST_SENSITIVITY:
+            raise AssertionError(f"another input changes the result by only {change:.0e}")
+        self.error = distance(self._enter("linsat", fallback=False), expected)
+        if not self.error < TOLERANCE:
+            raise AssertionError(f"the result differs from eager PyTorch's by {self.error:.1e}")
+
+    def measure(self, rounds: int) -> str:
+        """A row of the table: median times, taken in turns after one round that warms up."""
+        times: dict[str, list[float]] = {key: [] for key in self.runners}
+        for _ in range(1 + rounds):
+            for key, run in self.runners.items():
+                start = time.perf_counter()
+                run(**self.inputs)
+                times[key].append(1e3 * (time.perf_counter() - start))
+        eager, inductor, linsat = (
+            statistics.median(times[key][1:]) for key in ("eager", "inductor", "linsat")
+        )
+        figures = f"{eager:.1f} | {inductor:.1f} | {linsat:.1f} | {inductor / linsat:.2f}"
+        return f"| `{self.name}` | {figures} | {self.error:.0e} |"
 
 
 @torch.no_grad()
-def measure(entry: Entry, rounds: int) -> str:
-    """A row of the table: median times, taken in turns after one round that warms up."""
-    times: dict[str, list[float]] = {key: [] for key in entry.calls}
-    for _ in range(1 + rounds):
-        for key, call in entry.calls.items():
-            start = time.perf_counter()
-            call()
-            times[key].append(1e3 * (time.perf_counter() - start))
-    eager, inductor, linsat = (
-        statistics.median(times[key][1:]) for key in ("eager", "inductor", "linsat")
-    )
-    return (
-        f"| `{entry.name}` | {eager:.1f} | {inductor:.1f} | {linsat:.1f} | {inductor / linsat:.2f} "
-        f"| {entry.error:.0e} | {entry.compile_seconds:.0f} |"
-    )
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join(ARCHITECTURES))
@@ -100,14 +95,18 @@ def main() -> int:
     failed = False
     for name in args.models or ARCHITECTURES:
         torch.compiler.reset()
+        contest = Contest(name)
         try:
-            entry = prepare(name, inductor=not args.check)
+            contest.enter_linsat()
         except Exception as error:  # noqa: BLE001 - one failure must not cost the other results
             print(f"{name}: {error}", file=sys.stderr)
             failed = True
             continue
-        row = f"{name}: error {entry.error:.0e}" if args.check else measure(entry, args.rounds)
-        print(row, flush=True)
+        if args.check:
+            print(f"{name}: error {contest.error:.0e}", flush=True)
+        else:
+            contest.enter_inductor()
+            print(contest.measure(args.rounds), flush=True)
     return int(failed)
 
 

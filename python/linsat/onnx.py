@@ -12,7 +12,7 @@ from typing import Any
 
 import onnx
 import onnx.inliner
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import]
 from onnx import external_data_helper
 
 from ._errors import InvalidError, IoError, UnsupportedError

@@ -6,7 +6,12 @@ restate it in a few primitives, torch-mlir lowers those, and ``_graph`` compiles
 result. Whatever cannot take that path runs in PyTorch, after a warning.
 """
 
-from ._backend import backend
-from ._fallback import FallbackWarning
+from .._torch_mlir import require_torch_mlir
+
+# Before the imports that would fail without saying what to install.
+require_torch_mlir()
+
+from ._backend import backend  # noqa: E402
+from ._fallback import FallbackWarning  # noqa: E402
 
 __all__ = ["FallbackWarning", "backend"]

@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
-from functorch.compile import make_boxed_func
 from torch import fx
 from torch._dynamo.backends.common import aot_autograd
+from torch._functorch.aot_autograd import make_boxed_func
 from torch._functorch.partitioners import default_partition
 
-from .._torch_mlir import require_torch_mlir
 from . import _fallback
 from ._fallback import Refusal
 from ._graph import CompiledGraph
@@ -24,7 +23,6 @@ def backend(
     mode: str | None = None,
 ) -> Callable[..., Any]:
     """Compiles a graph for `torch.compile`. Inductor's `mode` has no meaning here."""
-    require_torch_mlir()
     parsed = Options.parse(options or {})
 
     def compile_graph(graph: fx.GraphModule, weights: Sequence[int]) -> Callable[..., Any]:

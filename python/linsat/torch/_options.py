@@ -1,14 +1,11 @@
 """The ``options`` of ``torch.compile``."""
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-
-import linsat
 
 
 @dataclass(frozen=True)
@@ -26,5 +23,4 @@ class Options:
         dump = rest.pop("dump", None)
         if reserved := rest.keys() & {"source", "constants", "entry"}:
             raise TypeError(f"the linsat back end sets {min(reserved)!r} itself")
-        inspect.signature(linsat.compile).bind("", **rest)
         return Options(fallback, freeze, None if dump is None else Path(dump), rest)

@@ -19,8 +19,8 @@ from torch.fx.experimental.symbolic_shapes import statically_known_true
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils import _pytree as pytree
 
-from .._torch_mlir import new_context, pipeline
 from ._fallback import Refusal
+from ._lower import lower
 from ._ops import convert, memory_order, read_strided
 from ._trace import Tracer, check_representable
 
@@ -86,7 +86,7 @@ def restate(module: fx.GraphModule) -> Restated:
             results, outputs = _plan_outputs(graph, values)
         primitives = tracer.finish(results)
     sources = [node.meta["source"] for node in primitives.find_nodes(op="placeholder")]
-    return Restated(_to_mlir(primitives), sources, outputs, [text for _, text in tracer.checks])
+    return Restated(lower(primitives), sources, outputs, [text for _, text in tracer.checks])
 
 
 def _evaluate(
@@ -191,23 +191,3 @@ def _plan_outputs(graph: fx.Graph, values: dict[fx.Node, Any]) -> tuple[list[Ten
         offset = example.storage_offset() - base.meta["val"].storage_offset()
         outputs.append(Output(memory, example.dtype, (offset, example.shape, example.stride())))
     return list(results.values()), outputs
-
-
-def _to_mlir(graph: fx.Graph) -> str:
-    from torch_mlir import ir
-    from torch_mlir.extras.fx_importer import FxImporter
-    from torch_mlir.passmanager import PassManager
-
-    context = new_context()
-    importer = FxImporter(context=context)
-    module = importer.module.operation
-    # Dynamo guards that a dynamic size is never broadcast, so no code need allow for that.
-    module.attributes["torch.assume_strict_symbolic_shapes"] = ir.UnitAttr.get(context)
-    importer.import_stateless_graph(graph)
-    passes = PassManager.parse(pipeline("torchdynamo-export-to-torch-backend-pipeline"), context)
-    try:
-        passes.run(module)
-    except ir.MLIRError as error:
-        complaint = next(iter(error.error_diagnostics), error).message.partition(": %")[0]
-        raise Refusal(f"a graph that torch-mlir does not lower: {complaint}") from None
-    return module.get_asm()

@@ -19,13 +19,14 @@ class Sizes(PythonPrinter):
     def __init__(self, examples: Sequence[Any]) -> None:
         super().__init__()
         self._sources: dict[sympy.Expr, str] = {}
+        # `_expr` is the symbol as it was made, whatever a later guard has replaced it by.
         for at, example in enumerate(examples):
             if isinstance(example, SYMBOLIC):
-                self._sources[example.node.expr] = f"args[{at}]"
+                self._sources[example.node._expr] = f"args[{at}]"
             elif isinstance(example, torch.Tensor):
                 for axis, size in enumerate(example.shape):
                     if isinstance(size, torch.SymInt):
-                        self._sources.setdefault(size.node.expr, f"args[{at}].size({axis})")
+                        self._sources.setdefault(size.node._expr, f"args[{at}].size({axis})")
 
     def evaluator(self, value: Any) -> Callable[[Sequence[Any]], Any]:
         """A function from the arguments to `value`, which nests numbers in lists or tuples."""

@@ -50,6 +50,15 @@ def test_one_compilation_serves_many_sizes(compiled, compilations, how):
     assert len(compilations) == (2 if how == "automatic" else 1)
 
 
+def test_two_dynamic_axes_can_be_merged_and_split(compiled, compilations):
+    model = nn.Sequential(nn.Embedding(9, 8), nn.Linear(8, 8), nn.LayerNorm(8), nn.Flatten(0, 1))
+    function = compiled(model, dynamic=True)
+    for shape in [(2, 5), (7, 3)]:
+        x = torch.randint(9, shape)
+        assert_close(function(x), model(x))
+    assert len(compilations) == 1
+
+
 def test_an_integer_argument_may_be_symbolic(compiled, compilations):
     def model(x, count):
         return x.sum() + torch.arange(count) * (count % 3)
@@ -58,6 +67,12 @@ def test_an_integer_argument_may_be_symbolic(compiled, compilations):
     for count in (5, 9, 13):
         assert_close(function(x, count), model(x, count))
     assert len(compilations) == 1
+
+
+def test_a_float_argument_may_change(compiled):
+    function, x = compiled(lambda x, scale: x * scale), torch.randn(4)
+    for scale in (0.5, 1.5, 2.5):
+        assert_close(function(x, scale), x * scale)
 
 
 def test_an_image_may_have_any_size(compiled, compilations):

@@ -230,7 +230,7 @@ def _div_of_prims(a: Any, b: Any) -> Tensor:
 _arithmetic("reciprocal", kind=Promotion.INT_TO_FLOAT)(lambda x: _divide(1, x))
 _arithmetic("rsqrt", kind=Promotion.INT_TO_FLOAT)(lambda x: _divide(1, x.sqrt()))
 _arithmetic("sigmoid", kind=Promotion.INT_TO_FLOAT)(lambda x: _divide(1, 1 + (-x).exp()))
-_arithmetic("exp2", kind=Promotion.INT_TO_FLOAT)(lambda x: _power(2.0, x))
+_arithmetic("exp2", kind=Promotion.INT_TO_FLOAT)(lambda x: 2.0**x)
 _arithmetic("erfc", kind=Promotion.INT_TO_FLOAT)(lambda x: 1 - x.double().erf())
 _arithmetic("hypot")(lambda a, b: (a.double() ** 2 + b.double() ** 2).sqrt())
 _arithmetic("relu")(_primitive("relu"))

@@ -262,6 +262,8 @@ def _repeat(x: Tensor, repeats: Sequence[Any]) -> Tensor:
 
 
 def repeat_each(x: Tensor, axis: int, count: Any) -> Tensor:
+    if same(count, 1):
+        return x
     before, after = x.shape[: axis + 1], x.shape[axis + 1 :]
     copies = x.unsqueeze(axis + 1).expand(*before, count, *after)
     return copies.reshape(*before[:-1], before[-1] * count, *after)
