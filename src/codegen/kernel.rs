@@ -14,9 +14,15 @@ use crate::ir::{ElementType, Op, Plain, Type, Value};
 use crate::term::{Dim, volume};
 
 /// Handing a task to another thread, and its data to another cache, takes about a tenth of this.
-pub(super) const MIN_TASK_CYCLES: f64 = 10_000.0;
+const MIN_TASK_CYCLES: f64 = 10_000.0;
 /// Enough that a thread which falls behind is soon helped out.
-pub(super) const TASKS_PER_THREAD: usize = 8;
+const TASKS_PER_THREAD: usize = 8;
+
+/// Into about how many tasks to split work of so many `cycles`, if threads pay at all.
+pub(super) fn wanted_tasks(cycles: f64, setting: Setting) -> Option<f64> {
+    let tasks = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
+    (setting.threads > 1 && tasks >= 2.0).then_some(tasks)
+}
 
 impl Emitter {
     /// How many chunks of `size` cover `count`.
@@ -89,11 +95,10 @@ pub(super) fn emit(emitter: &mut Emitter, kernel: &Kernel, arguments: &[Value], 
     let loops = if shared > 0 { shared } else { first.stage.parallel };
     let extents = &first.stage.extents[..loops];
     let cycles: f64 = kernel.stages.iter().map(|stage| stage.cycles(setting)).sum();
-    let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
     let whole = extents.iter().map(|extent| (Dim::ZERO, extent.clone())).collect_vec();
-    if setting.threads == 1 || wanted < 2.0 || loops == 0 {
+    let Some(wanted) = wanted_tasks(cycles, setting).filter(|_| loops > 0) else {
         return emit_task(emitter, kernel, first, &whole);
-    }
+    };
     // One task for each position of the outermost loops, and for each chunk of the loop after them.
     let granule = |axis| if shared > 0 { 1 } else { first.granule(axis) };
     let enough = |axis: usize| granule(axis) > 1 || volume(&extents[..=axis]).estimate() >= wanted;

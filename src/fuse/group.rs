@@ -46,7 +46,9 @@ impl Group {
     fn admits(&self, stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<usize> {
         let touched =
             |buffer| self.stages.iter().flat_map(Stage::accesses).any(|a| a.buffer == buffer);
-        if self.stages.len() == MAX_STAGES || !stage.accesses().any(|access| touched(access.buffer))
+        if stage.tile.is_some()
+            || self.stages.len() == MAX_STAGES
+            || !stage.accesses().any(|access| touched(access.buffer))
         {
             return None;
         }

@@ -2,10 +2,13 @@
 //!
 //! In: a [`Body`], after extraction, when use counts are exact. Out: a [`Plan`]. Each term is either
 //! stored in a buffer or computed where it is read ([`inline`]). Each stored term becomes loop nests
-//! ([`build`]), with the order of axes in memory that suits its producer ([`layout`]). Products get
-//! a register tile and a packed operand ([`product`]), nests that work row by row share their
-//! outer loops ([`group`]), and products share theirs with both ([`sweep`], [`blocking`]). What
-//! depends on constants alone is set apart to run once.
+//! ([`build`]), with the order of axes in memory that suits its producer ([`layout`]), inside a pad
+//! of it where it can ([`padding`]). Products get a register tile and a packed operand ([`product`]),
+//! and skip what lies in padding ([`band`]). Nests that work row by row share their outer loops
+//! ([`group`]), and products share theirs with both ([`sweep`], [`blocking`]).
+//!
+//! What depends on constants alone is set apart to run once, unless it can fail and a call may not
+//! reach it. No iteration of a shared loop touches what another writes, so any thread may run any.
 
 mod band;
 mod blocking;

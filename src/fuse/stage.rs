@@ -87,6 +87,13 @@ impl Expr {
         if let Self::Load(access) | Self::Gather(access, ..) = self { Some(access) } else { None }
     }
 
+    pub(super) fn can_fail(&self) -> bool {
+        match self {
+            Self::Apply(op, ..) => op.can_trap(),
+            _ => matches!(self, Self::Gather(..)),
+        }
+    }
+
     fn affine(&self) -> Option<&Affine> {
         if let Self::Index(affine) = self { Some(affine) } else { self.access().map(|a| &a.index) }
     }

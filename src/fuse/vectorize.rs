@@ -50,15 +50,19 @@ impl Stage {
 
     /// The same without the terms of its reduction.
     pub(crate) fn cycles_per_result(&self) -> f64 {
+        1.0 + self.outside_reduction().map(Expr::cycles).sum::<f64>()
+    }
+
+    /// What is computed once for each result: the start of the reduction, and what follows it.
+    fn outside_reduction(&self) -> impl Iterator<Item = &Expr> {
         let roots = self.fold.iter().map(|fold| fold.init).chain([self.value]);
-        1.0 + roots.flat_map(|root| self.cone(root)).map(Expr::cycles).sum::<f64>()
+        roots.flat_map(|root| self.cone(root))
     }
 
     /// The cycles for what the stage gathers outside its reduction, with lanes along the last
     /// parallel loop.
     pub(super) fn gather_cycles(&self) -> f64 {
-        let roots = self.fold.iter().map(|fold| fold.init).chain([self.value]);
-        let loads = roots.flat_map(|root| self.cone(root)).filter_map(Expr::access);
+        let loads = self.outside_reduction().filter_map(Expr::access);
         let gathers = loads.filter(|load| load.scatters(self.parallel - 1)).count();
         gathers as f64 * SCATTERED_CYCLES * volume(&self.extents[..self.parallel]).estimate()
     }

@@ -173,3 +173,28 @@ func.func @main(%x: tensor<7xi32>) -> (i32, tensor<7xi32>) {
   %y = arith.addi %x, %padded : tensor<7xi32>
   return %zero, %y : i32, tensor<7xi32>
 }
+
+// -----
+
+// Weights that cannot be computed are not packed ahead of time in a branch that is never taken.
+func.func @main(%x: tensor<3xi32>, %init: tensor<32xi32>, %n: tensor<?xi1>) -> tensor<32xi32> {
+  %c0 = arith.constant 0 : index
+  %c9 = arith.constant 9 : index
+  %size = tensor.dim %n, %c0 : tensor<?xi1>
+  %taken = arith.cmpi eq, %size, %c9 : index
+  %y = scf.if %taken -> tensor<32xi32> {
+    %w = tensor.generate {
+    ^bb0(%i: index, %j: index):
+      %top = arith.index_cast %i : index to i32
+      %bottom = arith.index_cast %j : index to i32
+      %quotient = arith.divsi %top, %bottom : i32
+      tensor.yield %quotient : i32
+    } : tensor<3x32xi32>
+    %product = linalg.vecmat ins(%x, %w : tensor<3xi32>, tensor<3x32xi32>)
+        outs(%init : tensor<32xi32>) -> tensor<32xi32>
+    scf.yield %product : tensor<32xi32>
+  } else {
+    scf.yield %init : tensor<32xi32>
+  }
+  return %y : tensor<32xi32>
+}

@@ -72,15 +72,24 @@ fn each_case_runs_as_the_interpreter_does() {
     check_each(&cases("kernels"), check_case);
 }
 
-/// `SEEDS=1000..5000 cargo test --release --test kernels random` tries more.
-#[test]
-fn random_programs_run_as_the_interpreter_does() {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..40".to_owned());
+/// `SEEDS=1000..5000 cargo test --release --test kernels random` tries others than the `usual` seeds.
+fn check_random(generate: fn(u64) -> String, usual: &str, sizes: &[usize]) {
+    let seeds = std::env::var("SEEDS").unwrap_or(usual.to_owned());
     let (first, end) = seeds.split_once("..").unwrap();
-    let case = |seed: u64| Case { name: format!("seed {seed}"), text: random::program(seed) };
+    let case = |seed: u64| Case { name: format!("seed {seed}"), text: generate(seed) };
     let cases: Vec<_> = (first.parse().unwrap()..end.parse().unwrap()).map(case).collect();
     check_each(&cases, |case| {
-        check(&case.program(), case.fp(), &[0, 1, 19], None)
+        check(&case.program(), case.fp(), sizes, None)
             .map_err(|problem| format!("{problem}\n{}", case.text))
     });
+}
+
+#[test]
+fn random_programs_run_as_the_interpreter_does() {
+    check_random(random::program, "0..40", &[0, 1, 19]);
+}
+
+#[test]
+fn random_networks_run_as_the_interpreter_does() {
+    check_random(random::network, "0..10", &[0, 2]);
 }

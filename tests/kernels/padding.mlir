@@ -183,3 +183,19 @@ func.func @main(%x: tensor<1x3x8x8xf32>, %init: tensor<1x16x6x6xf32>, %flat: ten
       outs(%flat : tensor<16x36xf32>) -> tensor<16x36xf32>
   return %y : tensor<16x36xf32>
 }
+
+// -----
+
+// The value of a pad comes from the tensor that lies inside its buffer.
+func.func @main(%x: tensor<9x20xf32>) -> (tensor<12x20xf32>, tensor<9x20xf32>) {
+  %c2 = arith.constant 2 : index
+  %square = arith.mulf %x, %x : tensor<9x20xf32>
+  %value = tensor.extract %square[%c2, %c2] : tensor<9x20xf32>
+  %padded = tensor.pad %square low[1, 0] high[2, 0] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %value : f32
+  } : tensor<9x20xf32> to tensor<12x20xf32>
+  %y = arith.negf %padded : tensor<12x20xf32>
+  %z = arith.maximumf %square, %x : tensor<9x20xf32>
+  return %y, %z : tensor<12x20xf32>, tensor<9x20xf32>
+}

@@ -57,3 +57,17 @@ func.func @main(%table: tensor<8x21xf32>, %ids: tensor<?xi32>, %out: tensor<?x21
   } -> tensor<?x21xf32>
   return %y : tensor<?x21xf32>
 }
+
+// -----
+
+// A product with as many loops as the row reduction before it is no arithmetic on its results.
+func.func @main(%x: tensor<8x16x4x64xf32>, %sums: tensor<8x16x4xf32>, %lhs: tensor<8x4xf32>,
+                %rhs: tensor<4x16xf32>) -> (tensor<8x16x4xf32>, tensor<8x16xf32>) {
+  %rows = linalg.reduce { arith.addf } ins(%x : tensor<8x16x4x64xf32>)
+      outs(%sums : tensor<8x16x4xf32>) dimensions = [3]
+  %init = tensor.extract_slice %rows[0, 0, 0] [8, 16, 1] [1, 1, 1]
+      : tensor<8x16x4xf32> to tensor<8x16xf32>
+  %y = linalg.matmul ins(%lhs, %rhs : tensor<8x4xf32>, tensor<4x16xf32>)
+      outs(%init : tensor<8x16xf32>) -> tensor<8x16xf32>
+  return %rows, %y : tensor<8x16x4xf32>, tensor<8x16xf32>
+}

@@ -1,8 +1,8 @@
 //! Blocked products: every matmul and convolution.
 //!
 //! A block of the vector operand stays in the second-level cache while tiles of rows pass over it,
-//! and a tile of sums stays in registers while the sum runs ([`micro`]). A tile leaves the registers
-//! through a small scratch buffer, from which the rest of the stage's expression reads it.
+//! and a tile of sums stays in registers while the sum runs ([`micro`]). The rest of the stage's
+//! expression runs on those registers if it is cheap, and else reads the tile from a scratch buffer.
 
 mod micro;
 
@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::emitter::{Emitter, dim};
 use super::evaluate::{Frame, moved};
-use super::kernel::{MIN_TASK_CYCLES, TASKS_PER_THREAD};
+use super::kernel::wanted_tasks;
 use super::lanes::Lanes;
 use super::memory::signless;
 use crate::fuse::{Access, Expr, Fold, Product, Tile};
@@ -103,17 +103,15 @@ impl<'a> Blocked<'a> {
         let batch = &self.product.batch[fixed.len()..];
         let mut grid = batch.iter().map(|&axis| stage.extents[axis].clone()).collect_vec();
         grid.push(self.panel_count.ceil_div(self.panels_per_block as i64));
-        let cycles = stage.cycles(setting);
-        let wanted = (cycles / MIN_TASK_CYCLES).min((TASKS_PER_THREAD * setting.threads) as f64);
-        let threaded = fixed.is_empty() && setting.threads > 1 && wanted >= 2.0;
-        let runs = if threaded { (wanted / volume(&grid).estimate().max(1.0)).ceil() } else { 1.0 };
+        let wanted = wanted_tasks(stage.cycles(setting), setting).filter(|_| fixed.is_empty());
+        let runs = wanted.map_or(1.0, |tasks| (tasks / volume(&grid).estimate().max(1.0)).ceil());
         let mut run = self.tile_count.ceil_div(runs as i64).maximum(&Dim::ONE);
         if self.depth.is_some() {
             run = run.minimum(&dim(MAX_WAITING_ROWS / self.tile.rows));
         }
         let run = emitter.pin(run);
         grid.push(emitter.chunks(&self.tile_count, &run));
-        emitter.tasks(&grid, threaded, |e, task| {
+        emitter.tasks(&grid, wanted.is_some(), |e, task| {
             let mut position = fixed.to_vec();
             position.resize(stage.rank(), Dim::ZERO);
             batch.iter().zip(task).for_each(|(&axis, at)| position[axis] = at.clone());

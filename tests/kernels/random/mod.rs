@@ -1,7 +1,11 @@
 //! Random tensor programs, with sizes on both sides of the edges of vectors and tiles.
 
+mod networks;
+
 use fastrand::Rng;
 use itertools::Itertools;
+
+pub(crate) use networks::network;
 
 /// The size of an axis. `None` is the program's one dynamic size.
 type Size = Option<usize>;
@@ -39,6 +43,10 @@ fn sizes(shape: &[Size]) -> String {
 }
 
 impl Generator {
+    fn new(rng: Rng, element: &'static str, dynamic: bool) -> Self {
+        Self { rng, element, dynamic, arguments: vec![], values: vec![], lines: vec![] }
+    }
+
     fn ty(&self, shape: &[Size]) -> String {
         let sizes =
             shape.iter().map(|size| size.map_or("?x".to_owned(), |size| format!("{size}x")));
@@ -70,24 +78,23 @@ impl Generator {
         self.define(shape, format!("tensor.empty({dynamic}) : {}", self.ty(shape)))
     }
 
+    fn weight(&mut self, shape: &[Size]) -> Value {
+        let is_float = self.element == "f32";
+        let bytes = (0..elements(shape)).flat_map(|_| match is_float {
+            true => (self.rng.f32() - 0.5).to_le_bytes(),
+            false => self.rng.i32(-9..9).to_le_bytes(),
+        });
+        let hex = bytes.map(|byte| format!("{byte:02X}")).join("");
+        self.define(shape, format!("arith.constant dense<\"0x{hex}\"> : {}", self.ty(shape)))
+    }
+
     /// A value of `shape`: an earlier one, a weight or a new argument.
     fn operand(&mut self, shape: &[Size]) -> Value {
         let earlier =
             self.values.iter().filter(|value| value.shape == shape).cloned().collect_vec();
         match (self.rng.choice(earlier), self.rng.u8(..3)) {
             (Some(value), 0 | 1) => value,
-            (_, 0) if shape.iter().all(Option::is_some) => {
-                let is_float = self.element == "f32";
-                let bytes = (0..elements(shape)).flat_map(|_| match is_float {
-                    true => (self.rng.f32() - 0.5).to_le_bytes(),
-                    false => self.rng.i32(-9..9).to_le_bytes(),
-                });
-                let hex = bytes.map(|byte| format!("{byte:02X}")).join("");
-                self.define(
-                    shape,
-                    format!("arith.constant dense<\"0x{hex}\"> : {}", self.ty(shape)),
-                )
-            }
+            (_, 0) if shape.iter().all(Option::is_some) => self.weight(shape),
             _ => {
                 self.arguments.push(Value {
                     name: format!("%a{}", self.arguments.len()),
@@ -177,6 +184,10 @@ impl Generator {
         let mut amounts =
             || x.shape.iter().map(|size| size.map_or(0, |_| self.rng.usize(..3))).collect_vec();
         let (low, high) = (amounts(), amounts());
+        self.pad_by(x, &low, &high)
+    }
+
+    fn pad_by(&mut self, x: &Value, low: &[usize], high: &[usize]) -> Value {
         let shape =
             (0..low.len()).map(|axis| Some(low[axis] + x.shape[axis]? + high[axis])).collect_vec();
         let indices = (0..low.len()).map(|axis| format!("%i{axis}: index")).join(", ");
@@ -299,6 +310,31 @@ impl Generator {
             _ => self.contract(x, axis),
         }
     }
+
+    /// The function that returns the last value and one from the middle.
+    fn function(&self, fp: &str) -> String {
+        let results = [&self.values[self.values.len() - 1], &self.values[self.values.len() / 2]];
+        let arguments = self
+            .arguments
+            .iter()
+            .map(|value| format!(", {}: {}", value.name, self.ty(&value.shape)))
+            .join("");
+        let element = self.element;
+        format!(
+            "// FP: {fp}
+func.func @main(%sized: tensor<?xi1>{arguments}) -> ({}) {{
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %sized, %c0 : tensor<?xi1>
+  %zero = arith.constant {} : {element}
+  {}
+  return {}
+}}",
+            results.map(|value| self.ty(&value.shape)).join(", "),
+            self.op("0.0", "0"),
+            self.lines.join("\n  "),
+            self.typed(&results),
+        )
+    }
 }
 
 /// A function of a dozen ops, in strict or in relaxed mode.
@@ -307,9 +343,7 @@ pub(crate) fn program(seed: u64) -> String {
     // Floats are compared bit for bit. Integers are too, and take every rule and every reordering.
     let (element, fp) = if rng.u8(..3) == 0 { ("f32", "strict") } else { ("i32", "relaxed") };
     let dynamic = rng.u8(..3) == 0;
-    let mut generator =
-        Generator { rng, element, dynamic, arguments: vec![], values: vec![], lines: vec![] };
-    let g = &mut generator;
+    let g = &mut Generator::new(rng, element, dynamic);
     let mut shapes =
         std::iter::repeat_with(|| (0..g.rng.usize(1..4)).map(|_| g.size()).collect_vec());
     let shape = shapes.find(|shape| elements(shape) <= MAX_ELEMENTS).unwrap();
@@ -323,24 +357,5 @@ pub(crate) fn program(seed: u64) -> String {
             value.filter(|value| elements(&value.shape) <= MAX_ELEMENTS && value.shape.len() < 6),
         );
     }
-    let results = [&g.values[g.values.len() - 1], &g.values[g.values.len() / 2]];
-    let arguments = g
-        .arguments
-        .iter()
-        .map(|value| format!(", {}: {}", value.name, g.ty(&value.shape)))
-        .join("");
-    format!(
-        "// FP: {fp}
-func.func @main(%sized: tensor<?xi1>{arguments}) -> ({}) {{
-  %c0 = arith.constant 0 : index
-  %n = tensor.dim %sized, %c0 : tensor<?xi1>
-  %zero = arith.constant {} : {element}
-  {}
-  return {}
-}}",
-        results.map(|value| g.ty(&value.shape)).join(", "),
-        g.op("0.0", "0"),
-        g.lines.join("\n  "),
-        g.typed(&results),
-    )
+    g.function(fp)
 }
