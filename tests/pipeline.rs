@@ -105,3 +105,29 @@ fn a_step_that_makes_a_program_worse_leads_to_its_best_form() {
     }
     assert_same_results(DETOUR, &best.to_string());
 }
+
+#[test]
+fn folded_resources_stay_resources_and_their_assertions_go_if_they_hold() {
+    let program = |scale: &str| {
+        let text = format!(
+            r#"func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {{
+              %w = arith.constant dense_resource<w> : tensor<2xf32>
+              %c0 = arith.constant 0 : index
+              %first = tensor.extract %w[%c0] : tensor<2xf32>
+              %limit = arith.constant {scale} : f32
+              %small = arith.cmpf olt, %first, %limit : f32
+              cf.assert %small, "too large"
+              %squares = arith.mulf %w, %w : tensor<2xf32>
+              %y = arith.addf %x, %squares : tensor<2xf32>
+              return %y : tensor<2xf32>
+            }}
+            {{-# dialect_resources: {{ builtin: {{ w: "0x040000000000004000004040" }} }} #-}}"#
+        );
+        let program: Program = text.parse().unwrap();
+        program.optimize(&Options::new()).unwrap().0.to_string()
+    };
+    let holds = program("5.0");
+    assert!(holds.contains(r#"w_folded: "0x040000000000804000001041""#), "{holds}");
+    assert!(!holds.contains("cf.assert"), "{holds}");
+    assert!(program("1.0").contains("cf.assert"));
+}

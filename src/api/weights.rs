@@ -9,9 +9,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Elements, Function, Module, Op, Type, Value};
+use crate::ir::{Elements, ElementsData, Function, Module, Op, Scalar, Type, Value};
 use crate::term::{self, Body, Dag, Operator, Port, Step, Term, TermId};
-use crate::{Cancel, Error, Result, Tensor, interp};
+use crate::{Cancel, Error, Result, interp};
 
 /// Scalar ops for one weight: a few seconds of the interpreter.
 const MAX_WORK: f64 = 2e8;
@@ -39,11 +39,20 @@ pub(super) fn fold(
         match value {
             Ok(value) => {
                 folded.insert(root, body.constants.len());
-                body.constants.push(Elements::dense(value));
+                body.constants.push(value);
             }
             Err(error) => drop(
                 fallbacks.insert(format!("a constant is left to run time: {}", error.message())),
             ),
+        }
+    }
+    for (_, term) in body.dag.iter() {
+        if let (Operator::Step(at), Some(condition)) = (&term.operator, term.operands.last())
+            && let Step::Assert { implied, .. } = &mut body.steps[*at]
+            && let Some(&constant) = folded.get(condition)
+        {
+            // What always holds need not be printed.
+            *implied |= body.constants[constant].to_tensor()?.get(0) == Scalar::bool(true);
         }
     }
     let (mut dag, mut ids) = (Dag::default(), Vec::<TermId>::new());
@@ -97,8 +106,21 @@ fn work(dag: &Dag, term: &Term) -> f64 {
     if matches!(term.operator, Operator::Constant(..)) { 0.0 } else { dag.points(term).estimate() }
 }
 
+/// A weight that is made from resources becomes one, named after the largest of them.
+fn resource_name(body: &Body, dag: &Dag) -> Option<String> {
+    let resources = dag.iter().filter_map(|(_, term)| match term.operator {
+        Operator::Constant(index, _) => match &body.constants[index].data {
+            ElementsData::Resource(resource) => Some(resource),
+            _ => None,
+        },
+        _ => None,
+    });
+    let largest = resources.max_by_key(|resource| resource.digits().map(<[u8]>::len))?;
+    Some(format!("{}_folded", largest.name))
+}
+
 /// Runs the function that returns `root`.
-fn evaluate(body: &Body, root: TermId) -> Result<Tensor> {
+fn evaluate(body: &Body, root: TermId) -> Result<Elements> {
     let mut dag = body.dag.pruned(root);
     if dag.iter().map(|(_, term)| work(&dag, term)).sum::<f64>() > MAX_WORK {
         return Err(Error::unsupported("it would take too long to fold"));
@@ -106,6 +128,7 @@ fn evaluate(body: &Body, root: TermId) -> Result<Tensor> {
     let last = dag.iter().next_back().map(|(id, _)| id);
     dag.add(Operator::Step(0), last.as_slice())?;
     let ty = &body.dag[root].ty;
+    let name = resource_name(body, &dag).filter(|_| ty.rank() > 0 && ty.element.is_float());
     let sizes = ty.shape.iter().map(|size| size.as_static().map(|size| size as u64)).collect_vec();
     let value = Value::new(Type::tensor(sizes, ty.element));
     let end = Step::Op {
@@ -120,5 +143,9 @@ fn evaluate(body: &Body, root: TermId) -> Result<Tensor> {
         ops: vec![Function::build("weight", true, term::decode(&body)?)],
         ..Module::default()
     };
-    Ok(interp::call(&module, "weight", &[])?.swap_remove(0))
+    let weight = interp::call(&module, "weight", &[])?.swap_remove(0);
+    Ok(match name {
+        Some(name) => Elements::resource(name.into(), &weight),
+        None => Elements::dense(weight),
+    })
 }

@@ -98,6 +98,16 @@ impl Elements {
         Self { ty: tensor.ty(), data: ElementsData::Dense(tensor) }
     }
 
+    /// `tensor` as the resource `name`, which is printed after the program rather than inside it.
+    pub(crate) fn resource(name: Arc<str>, tensor: &Tensor) -> Self {
+        let alignment = (tensor.element_type().bytes() as u32).to_le_bytes();
+        let digits =
+            const_hex::encode_upper(alignment) + &const_hex::encode_upper(tensor.as_bytes());
+        let all = 0..digits.len();
+        let resource = Resource::new(name, Arc::new(digits.into_bytes()), all);
+        Self { ty: tensor.ty(), data: ElementsData::Resource(Arc::new(resource)) }
+    }
+
     /// `numbers` as a constant of type `ty`, and as a splat if they are all the same.
     pub(crate) fn of_type(ty: Type, numbers: Tensor) -> Self {
         match (0..numbers.len()).map(|at| numbers.get(at)).all_equal_value() {
