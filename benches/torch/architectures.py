@@ -91,7 +91,6 @@ ARCHITECTURES: dict[str, Callable[[], Case]] = {
     "mobilenet_v3_large": _vision(torchvision.models.mobilenet_v3_large),
     "efficientnet_b0": _vision(timm.create_model, "efficientnet_b0"),
     "resnet50": _vision(torchvision.models.resnet50),
-    "regnety_008": _vision(timm.create_model, "regnety_008"),
     "convnext_tiny": _vision(timm.create_model, "convnext_tiny"),
     "vit_small": _vision(timm.create_model, "vit_small_patch16_224"),
     "swin_tiny": _vision(timm.create_model, "swin_tiny_patch4_window7_224"),
