@@ -136,3 +136,16 @@ def test_attention_and_norms(check):
 def test_recurrent_cells(check):
     lstm, gru = torch.nn.LSTMCell(3, 4), torch.nn.GRUCell(3, 4)
     check(lambda x: gru(x, lstm(x, lstm(x))[0]), torch.randn(2, 3))
+
+
+def test_rarer_ops(check):
+    def model(x, rows):
+        return [
+            [x[0].addbmm(x, x), torch.cdist(x[0], x[1], 1), F.bilinear(x[0], x[1], x)],
+            [x.logcumsumexp(1), x.kthvalue(2), x.median(1)],
+            x.put(rows, x[0, 0, :2]),
+            x.index_reduce(1, rows, x[:, 1:], "prod"),
+            x[0].diagonal_scatter(x[1, 0, 1:], 1),
+        ]
+
+    check(model, torch.randn(2, 3, 3), torch.tensor([2, 0]), tolerance=1e-5)
