@@ -1,5 +1,6 @@
 """Sweeps: their rows, their results file, and the executors that run them."""
 
+import functools
 import json
 import multiprocessing
 import os
@@ -155,17 +156,56 @@ def test_a_cost_function_counts_by_what_it_computes(files, python):
         assert python(SCRIPT.replace(old, new), files[1]).endswith("done\n"), old
 
 
-def test_so_does_one_in_a_module_of_the_user(files, python, tmp_path):
-    script = """
+def scaled(op, factor):
+    return factor * op.flops
+
+
+def logged(function):
+    return functools.wraps(function)(lambda *arguments: function(*arguments))
+
+
+class Machine:
+    def __init__(self, factor):
+        self.factor = factor
+
+    @logged
+    def cost(self, op):
+        return self.factor * op.flops
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda factor: functools.update_wrapper(functools.partial(scaled, factor=factor), scaled),
+        lambda factor: Machine(factor).cost,
+    ],
+)
+def test_a_wrapper_counts_by_its_state(files, results, model):
+    assert [ran(files[1], costs=model(it), results=results) for it in (1, 1, 2)] == [1, 0, 1]
+
+
+def test_another_build_of_linsat_runs_the_cases_again(files, results, monkeypatch):
+    assert ran(files[1], results=results) == 1
+    monkeypatch.setattr("linsat._sweep.study._build", lambda: "another")
+    assert ran(files[1], results=results) == 1
+
+
+@pytest.mark.parametrize(
+    ("statement", "path"),
+    [("import profile as rates", "profile.py"), ("from mine import rates", "mine/rates.py")],
+)
+def test_a_module_of_the_user_counts_by_its_code(files, python, tmp_path, statement, path):
+    (tmp_path / "mine").mkdir()
+    script = f"""
         import sys, linsat
         def late(op):
-            import rates
+            {statement}
             return rates.cost(op)
         linsat.sweep(sys.argv[1], costs=late, results="results.jsonl", progress=print)
     """
     printed = []
     for factor in (1, 1, 20):
-        (tmp_path / "rates.py").write_text(f"def cost(op): return {factor} * op.flops")
+        (tmp_path / path).write_text(f"def cost(op): return {factor} * op.flops")
         printed.append(python(script, files[1]).endswith("done\n"))
     assert printed == [True, False, True]
 

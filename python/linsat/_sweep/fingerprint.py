@@ -5,14 +5,18 @@ their code and by all that they refer to, and those of installed packages by the
 doubt the hash differs, which costs a rerun and never gives a stale row.
 """
 
+import contextlib
 import dis
 import hashlib
 import importlib
 import os
 import sys
+import sysconfig
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
+
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 def fingerprint(value: object) -> str:
@@ -52,7 +56,9 @@ def _parts(it: Any) -> list[Any]:
     if isinstance(it, ModuleType):
         return [it.__name__] + ([] if _is_installed(it.__name__) else _members(it))
     if isinstance(it, CodeType):
-        return [it.co_code, it.co_consts, it.co_names, it.co_exceptiontable]
+        return [it.co_code, it.co_consts, it.co_names, it.co_varnames, it.co_exceptiontable]
+    if isinstance(it, MethodType):
+        return [it.__func__, it.__self__]
     if isinstance(it, FunctionType):
         # A decorator from a package may close over a function of the user's.
         closure = [cell.cell_contents for cell in it.__closure__ or ()]
@@ -65,21 +71,28 @@ def _parts(it: Any) -> list[Any]:
         return [it.__module__, it.__qualname__, *own]
     if isinstance(it, property):
         return [it.fget]
-    if _is_installed(type(it).__module__) and hasattr(it, "__wrapped__"):
-        return [it.__wrapped__]
+    if isinstance(it, staticmethod | classmethod):
+        return [it.__func__]
     recipe = it.__reduce_ex__(4)
     if isinstance(recipe, str):
-        return [recipe]
+        # What `functools.cache` makes goes by a name too.
+        return [recipe, getattr(it, "__wrapped__", None)]
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
 def _references(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
     """The globals that `code` and the functions inside it read, and the modules they import."""
+    module = ""
     for step in dis.get_instructions(code):
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             yield scope.get(step.argval)
         elif step.opname == "IMPORT_NAME":
-            yield importlib.import_module(step.argval)
+            module = step.argval
+            yield importlib.import_module(module)
+        elif step.opname == "IMPORT_FROM":
+            # A package has no attribute for a module of its own until that is imported.
+            with contextlib.suppress(ModuleNotFoundError):
+                yield importlib.import_module(f"{module}.{step.argval}")
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _references(inner, scope)
@@ -96,7 +109,10 @@ def _members(owner: type | ModuleType) -> list[tuple[str, Any]]:
 
 def _is_installed(module: str | None) -> bool:
     package = (module or "__main__").partition(".")[0]
-    if package == "linsat" or package in sys.stdlib_module_names:
+    if package == "linsat":
         return True
     path = getattr(sys.modules.get(package), "__file__", None) or ""
+    if package in sys.stdlib_module_names:
+        # The user's `profile.py` hides the standard one.
+        return not path or path.startswith(_STANDARD_LIBRARY)
     return package != "__main__" and ("site-packages" in path or "dist-packages" in path)

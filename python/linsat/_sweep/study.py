@@ -1,6 +1,7 @@
 """From the axes of a sweep to its rows."""
 
 import contextlib
+import functools
 import hashlib
 import itertools
 import os
@@ -71,7 +72,7 @@ def sweep(
         for labels, cost, chosen in _variants(costs, extractors, rule_sets, options)
     ]
     # Before any case runs, since a cost model may change its own state as it does.
-    prints = [fingerprint([_native.VERSION, variant]) for variant in variants]
+    prints = [fingerprint([_build(), variant]) for variant in variants]
     rows: dict[int, Row] = {}
 
     with opened(results) as kept:
@@ -108,6 +109,13 @@ def sweep(
             for (at, key), row in arrivals:
                 record(at, key, row)
     return [rows[at] for at in sorted(rows)]
+
+
+@functools.cache
+def _build() -> str:
+    """A hash of the native module. Two builds of one version may differ in rules or in costs."""
+    with open(_native.__file__, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _variants(
