@@ -28,7 +28,9 @@ class CompiledGraph:
         examples = [node.meta.get("val") for node in module.graph.find_nodes(op="placeholder")]
         restated, sizes = restate(module), Sizes(examples)
         self._options, self._text, self._checks = options, restated.text, restated.checks
-        self._sources = restated.sources
+        self._sources, self._offsets = restated.sources, restated.offsets
+        self._keywords: dict[str, Any] = {"fp": "strict"} if restated.is_strict else {}
+        self._keywords.update(options.compile)
         self._readers = [_reader(source, sizes) for source in restated.sources]
         self._builders = [_builder(output, sizes) for output in restated.outputs]
         self._eager = module.forward
@@ -45,6 +47,11 @@ class CompiledGraph:
     def run(self, *args: Any) -> Sequence[Any]:
         if self._refused:
             return self._eager(*args)
+        for at, offset in self._offsets.items():
+            if args[at].storage_offset() != offset:
+                refusal = Refusal("aten.as_strided: an input starts elsewhere in its storage")
+                _fallback.report(refusal, fallback=self._options.fallback)
+                return self._eager(*args)
         try:
             with self._lock:
                 call = self._calls.select(args)
@@ -67,7 +74,7 @@ class CompiledGraph:
                 constants[at] = read(args)
             else:
                 readers.append(read)
-        function = linsat.compile(self._text, constants=constants, **self._options.compile)
+        function = linsat.compile(self._text, constants=constants, **self._keywords)
         return lambda args: function.dlpack(*[read(args) for read in readers])
 
 

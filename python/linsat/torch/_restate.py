@@ -19,6 +19,7 @@ from torch.fx.experimental.symbolic_shapes import statically_known_true
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils import _pytree as pytree
 
+from . import _quotients
 from ._fallback import Refusal
 from ._lower import lower
 from ._ops import convert, memory_order, read_strided
@@ -60,6 +61,10 @@ class Restated:
     """For each output of the graph: an `Output`, a number or `None`."""
     checks: list[str]
     """The program's last results are conditions, and these are the messages if they fail."""
+    offsets: dict[int, int]
+    """Where in their storages some of the graph's arguments must start."""
+    is_strict: bool
+    """Whether it rounds a quotient that only `fp="strict"` keeps exact."""
 
 
 def restate(module: fx.GraphModule) -> Restated:
@@ -85,8 +90,34 @@ def restate(module: fx.GraphModule) -> Restated:
         with tracer:
             results, outputs = _plan_outputs(graph, values)
         primitives = tracer.finish(results)
+        is_strict = _quotients.protect(primitives)
     sources = [node.meta["source"] for node in primitives.find_nodes(op="placeholder")]
-    return Restated(lower(primitives), sources, outputs, [text for _, text in tracer.checks])
+    checks = [text for _, text in tracer.checks]
+    return Restated(lower(primitives), sources, outputs, checks, _offsets(graph), is_strict)
+
+
+def _viewed_input(node: fx.Node) -> fx.Node | None:
+    """The input that `node` is a view of.
+
+    Storages alone do not tell, since inputs that share one in this call need not in the next.
+    """
+    storage = StorageWeakRef(node.meta["val"].untyped_storage())
+    while node.all_input_nodes:
+        node = node.all_input_nodes[0]
+    example = node.meta.get("val")
+    is_input = node.op == "placeholder" and isinstance(example, Tensor)
+    return node if is_input and StorageWeakRef(example.untyped_storage()) == storage else None
+
+
+def _offsets(graph: fx.Graph) -> dict[int, int]:
+    """`as_strided` may count from the start of a storage, and Dynamo guards no input's offset."""
+    inputs, offsets = graph.find_nodes(op="placeholder"), {}
+    for node in graph.find_nodes(op="call_function", target=aten.as_strided.default):
+        given = node.args[3] if len(node.args) > 3 else node.kwargs.get("storage_offset")
+        base = None if given is None else _viewed_input(node)
+        if base and isinstance(offset := base.meta["val"].storage_offset(), int):
+            offsets[inputs.index(base)] = offset
+    return offsets
 
 
 def _evaluate(
@@ -164,7 +195,7 @@ def _plan_outputs(graph: fx.Graph, values: dict[fx.Node, Any]) -> tuple[list[Ten
     def owner(node: Any) -> fx.Node | None:
         if not isinstance(node, fx.Node) or not isinstance(values[node], Tensor):
             return None
-        return owners[StorageWeakRef(node.meta["val"].untyped_storage())]
+        return _viewed_input(node) or owners[StorageWeakRef(node.meta["val"].untyped_storage())]
 
     returned: Sequence[Any] = graph.output_node().args[0]  # type: ignore[assignment]
     bases = [owner(node) for node in returned]

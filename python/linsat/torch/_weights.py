@@ -41,8 +41,12 @@ class _Marks:
     def __init__(self) -> None:
         self._checksums: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
         self._lock = threading.Lock()
-        self.count = 0
+        self._count = 0
+
+    def count(self) -> int:
         """Until this changes, no mark that was cleared has been set again."""
+        with self._lock:
+            return self._count
 
     def checksum(self, tensor: Tensor) -> int | None:
         """Marks the tensor's storage and gives its checksum, if PyTorch owns the memory."""
@@ -53,7 +57,7 @@ class _Marks:
                     torch._lazy_clone(tensor.detach())
                 if not _is_marked(tensor):
                     return None
-                self.count += 1
+                self._count += 1
                 start = _address(tensor) - tensor.storage_offset() * tensor.element_size()
                 self._checksums[storage] = zlib.crc32(_bytes(start, storage.nbytes()))
             return self._checksums[storage]
@@ -85,7 +89,7 @@ class _Watch:
         self._remember(tensors)
 
     def _remember(self, tensors: Sequence[Tensor]) -> None:
-        self._count = _marks.count
+        self._count = _marks.count()
         self._marked = list(map(_is_marked, tensors))
         # Memory that NumPy, a file or another process shares can change and keep its mark.
         shared = [
@@ -106,7 +110,8 @@ class _Watch:
             return False
         if self._read_stamp(tensors) != self._stamp:
             return False
-        if self._count == _marks.count and list(map(_is_marked, tensors)) == self._marked:
+        # In this order, since another thread may be setting a mark again.
+        if list(map(_is_marked, tensors)) == self._marked and self._count == _marks.count():
             return True
         if list(map(_marks.checksum, tensors)) != self._checksums:
             return False
@@ -150,8 +155,9 @@ class Specializations(Generic[Code]):
         if rewrites > MAX_REWRITES:
             code, watch = self._general_code(args), None
         else:
-            code = self._compile(args, self._weights)
+            # First, so that it sees what another thread writes during the compilation.
             watch = _Watch(tensors)
+            code = self._compile(args, self._weights)
         instances = self._instances
         references = [weakref.ref(tensor, lambda _: instances.pop(key, None)) for tensor in tensors]
         instances[key] = _Instance(code, watch, rewrites, references)

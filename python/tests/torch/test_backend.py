@@ -156,6 +156,22 @@ def test_gradients_are_right(compiled, compilations):
     assert [call["constants"] for call in compilations] == [{}]
 
 
+def test_inputs_that_once_shared_memory_need_not(compiled):
+    function = compiled(lambda a, b: (a * b).sum())
+    with torch.enable_grad():
+        both = torch.randn(2, 4, requires_grad=True)
+        for a, b in [both, (both[0], torch.randn(4, requires_grad=True))]:
+            assert_close(torch.autograd.grad(function(a, b), [a, b]), (b, a))
+
+
+def test_an_offset_counts_from_the_start_of_the_storage():
+    function = torch.compile(lambda x: x.as_strided([2], [1], 4) + 1, backend="linsat")
+    x = torch.arange(12.0)
+    assert function(x[:8]).tolist() == [5, 6]
+    with pytest.warns(FallbackWarning, match="as_strided"):
+        assert function(x[2:10]).tolist() == [5, 6]
+
+
 def test_autocast_is_followed(check):
     with torch.autocast("cpu"):
         check(nn.Sequential(nn.Linear(8, 8), nn.GELU()), torch.randn(3, 8), tolerance=1e-2)

@@ -18,6 +18,7 @@ def test_special_values(check):
         unary += [torch.isfinite, F.hardtanh, F.softplus, F.elu, torch.Tensor.bool]
         binary = [torch.maximum, torch.minimum, torch.fmax, torch.remainder, torch.fmod, torch.pow]
         binary += [torch.ne, torch.ge, torch.lt, torch.atan2, torch.logical_and]
+        binary += [torch.floor_divide, torch.hypot]
         both = torch.maximum(a, b.nan_to_num())
         reductions = [both.amax(0), both.amin(1), both.max(0), both.argmin(0), F.max_pool1d(b, 2)]
         orders = [b.sort(stable=True), b.topk(3), b.topk(3, largest=False), b.double().argsort()]
@@ -34,7 +35,21 @@ def test_integers(check, dtype):
         bits = [a & b, ~a, a >> 2, a << 1, a**3, a.abs(), a * b + 3, a > b, a.half(), a.bool()]
         return divisions, bits, a.sum(), a.amax(), a.cumsum(0), a.sort(stable=True), (a > 0).any()
 
-    check(model, *(torch.tensor(it).to(dtype) for it in ([-100, -7, 0, 7, 99], [3, -2, 5, -4, 7])))
+    check(model, *(torch.tensor(it).to(dtype) for it in ([-128, -7, 0, 7, 99], [3, -2, 5, -4, 7])))
+
+
+def test_results_that_a_shortcut_would_change(check):
+    def model(x, y, n):
+        quotients = [(x / 41).long(), (x / 41).floor(), x.div(41, rounding_mode="trunc")]
+        tails = [y.fmod(0.1), y.hypot(y), (x / 41).erfc().log()]
+        return quotients, tails, [n**n, n**70], (x * 0 + 0.1).repeat(200).cumsum(0)
+
+    y = torch.tensor([1, -1e30, 1e200], dtype=torch.float64)
+    check(model, torch.arange(0.0, 300), y, torch.tensor([0, 2, 3, 64, 65], dtype=torch.int8))
+
+
+def test_a_rounded_quotient_of_doubles_is_exact(check):
+    check(lambda x: (x / 49).floor(), torch.arange(0.0, 300, dtype=torch.float64))
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])

@@ -7,6 +7,8 @@ import weakref
 
 import pytest
 
+import linsat
+
 torch = pytest.importorskip("torch")
 pytest.importorskip("torch_mlir")
 
@@ -50,6 +52,20 @@ def test_a_change_of_memory_that_numpy_owns_is_seen(compiled):
     array *= 2
     assert_close(function(x), model(x))
     model.weight[0, 1] = 5
+    assert_close(function(x), model(x))
+
+
+def test_a_change_during_the_compilation_is_seen(compiled, monkeypatch):
+    model, x, compile = nn.Linear(4, 4), torch.randn(3, 4), linsat.compile
+
+    def interrupted(source, **keywords):
+        function = compile(source, **keywords)
+        model.weight[1, 2] = 7
+        return function
+
+    monkeypatch.setattr(linsat, "compile", interrupted)
+    function = compiled(model)
+    function(x)
     assert_close(function(x), model(x))
 
 

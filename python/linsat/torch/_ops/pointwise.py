@@ -188,12 +188,11 @@ def _isfinite(x: Tensor) -> Tensor:
 
 @_arithmetic("fmod")
 def _fmod(a: Tensor, b: Tensor) -> Tensor:
-    # torch-mlir has no exact remainder of floats. This is exact for `f32` quotients below 2**29.
-    if a.is_floating_point():
-        x, y = a.double(), b.double()
-        return torch.where(x.abs() < y.abs(), x, x - (x / y).trunc() * y)
-    remainder = emit(aten.remainder.Tensor, a, b)
-    return torch.where((remainder != 0) & ((a < 0) != (b < 0)), remainder - b, remainder)
+    if not a.is_floating_point():
+        return a - _truncating_divide(a, b) * b
+    # torch-mlir's own rounds, where its `remainder` of positive numbers is exact.
+    magnitude = a.abs() % b.abs()
+    return torch.where(a < 0, -magnitude, magnitude)
 
 
 @_arithmetic("remainder")
@@ -203,9 +202,12 @@ def _remainder(a: Tensor, b: Tensor) -> Tensor:
 
 @_arithmetic("floor_divide")
 def _floor_divide(a: Tensor, b: Tensor) -> Tensor:
-    if not a.is_floating_point():
-        return _truncating_divide(a - a % b, b)
-    return torch.where(b == 0, a / b, ((a - a % b) / b).round())
+    rest = a.fmod(b)
+    if a.is_floating_point():
+        quotient = torch.where(b == 0, a / b, ((a - rest) / b).round())
+    else:
+        quotient = _truncating_divide(a, b)
+    return torch.where((rest != 0) & ((a < 0) != (b < 0)), quotient - 1, quotient)
 
 
 def _truncating_divide(a: Tensor, b: Tensor) -> Tensor:
@@ -231,8 +233,6 @@ _arithmetic("reciprocal", kind=Promotion.INT_TO_FLOAT)(lambda x: _divide(1, x))
 _arithmetic("rsqrt", kind=Promotion.INT_TO_FLOAT)(lambda x: _divide(1, x.sqrt()))
 _arithmetic("sigmoid", kind=Promotion.INT_TO_FLOAT)(lambda x: _divide(1, 1 + (-x).exp()))
 _arithmetic("exp2", kind=Promotion.INT_TO_FLOAT)(lambda x: 2.0**x)
-_arithmetic("erfc", kind=Promotion.INT_TO_FLOAT)(lambda x: 1 - x.double().erf())
-_arithmetic("hypot")(lambda a, b: (a.double() ** 2 + b.double() ** 2).sqrt())
 _arithmetic("relu")(_primitive("relu"))
 _arithmetic("maximum")(lambda a, b: torch.where((a < b) | b.isnan(), b, a))
 _arithmetic("minimum")(lambda a, b: torch.where((a > b) | b.isnan(), b, a))
@@ -242,6 +242,23 @@ _arithmetic("bitwise_left_shift", "shift_left", "__lshift__")(_primitive("bitwis
 _arithmetic("bitwise_right_shift", "shift_right_arithmetic", "__rshift__")(
     _primitive("bitwise_right_shift")
 )
+
+
+@_arithmetic("erfc", kind=Promotion.INT_TO_FLOAT)
+def _erfc(x: Tensor) -> Tensor:
+    """Where `1 - erf` would cancel, Laplace's continued fraction has converged."""
+    x = fraction = x.double()
+    for depth in range(20, 0, -1):
+        fraction = x + depth / 2 / fraction
+    return torch.where(x < 3, 1 - x.erf(), (-x * x).exp() / (math.sqrt(math.pi) * fraction))
+
+
+@_arithmetic("hypot")
+def _hypot(a: Tensor, b: Tensor) -> Tensor:
+    """Squares neither side, which could overflow."""
+    long, short = torch.fmax(a.abs(), b.abs()), torch.minimum(a.abs(), b.abs())
+    is_all = (long == math.inf) | (short == 0)
+    return torch.where(is_all, long, long * (1 + (short / long) ** 2).sqrt())
 
 
 def _define_bound(
@@ -267,12 +284,12 @@ def _clamp(x: Tensor, min: Any = None, max: Any = None) -> Tensor:
     return x if max is None else x.clamp_max(max)
 
 
-def _general_power(a: Tensor, b: Tensor) -> Tensor:
+def _general_power(a: Tensor, b: Tensor, bits: int | None) -> Tensor:
     if a.is_floating_point():
         return emit(aten.pow.Tensor_Tensor, a, b)
-    # By squaring. Any higher bit of the exponent overflows, unless the base is 0, 1 or -1.
-    result, square = torch.where(b == 0, 1, torch.where(a == 0, a, 1)), a
-    for bit in range(6):
+    # By squaring, which wraps around as PyTorch does.
+    result, square = torch.ones_like(a), a
+    for bit in range(bits or 8 * a.element_size() - 1):
         result, square = torch.where(b & (1 << bit) != 0, result * square, result), square * square
     return torch.where((b < 0) & (a.abs() != 1), 0, result)
 
@@ -287,7 +304,8 @@ def _power(base: Any, exponent: Any) -> Tensor:
             return power if exponent > 0 else 1 / power
 
         return _promoting(Promotion.DEFAULT, by_products)(base, exponent)
-    return _promoting(Promotion.DEFAULT, _general_power)(base, exponent)
+    bits = max(exponent.bit_length(), 1) if isinstance(exponent, int) else None
+    return _promoting(Promotion.DEFAULT, _general_power)(base, exponent, bits=bits)
 
 
 @define(aten.where.self, prims.where)

@@ -126,7 +126,9 @@ def _define_scan(op: Any) -> None:
     @define(op)
     def _scan(x: Tensor, dim: int, *, dtype: Any = None) -> Tensor:
         x = _summed(x, dtype)
-        return widened(lambda x: emit(op, x, dim % x.dim()))(x) if x.dim() else x
+        # As in PyTorch. Errors of `f32` would add up along the whole axis.
+        running = torch.float64 if x.dtype == torch.float32 else wide(x.dtype)
+        return convert(emit(op, convert(x, running), dim % x.dim()), x.dtype) if x.dim() else x
 
 
 _define_scan(aten.cumsum.default)
