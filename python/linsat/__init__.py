@@ -73,12 +73,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from .onnx import from_onnx as from_onnx
+    from ._onnx import from_onnx as from_onnx
 else:
 
     def __getattr__(name):
         if name == "from_onnx":
-            from .onnx import from_onnx
+            from ._onnx import from_onnx
 
             return from_onnx
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -84,6 +84,15 @@ def test_sorting_and_scattering():
     assert_agrees(linsat.from_onnx(model), model, [RANDOM.standard_normal((3, 6), np.float32)])
 
 
+def test_dynamic_axes_merge_and_a_nan_is_unequal_to_itself():
+    model = parse("""f (float[b, s, 2] x) => (bool[n, 2] y) <int64[2] shape = {-1, 2}> {
+        rows = Reshape(x, shape)
+        y = Equal(rows, rows)
+    }""")
+    x = np.float32([1, np.nan, 3] * 4).reshape(2, 3, 2)
+    assert_agrees(linsat.from_onnx(model), model, [x])
+
+
 def test_an_op_that_is_not_lowered_is_named():
     model = parse("f (float[3] x) => (float[3] y) { y = Mystery(x) }")
     with pytest.raises(linsat.UnsupportedError, match="Mystery"):

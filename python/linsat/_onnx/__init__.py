@@ -15,9 +15,10 @@ import onnx.inliner
 from google.protobuf.message import DecodeError  # type: ignore[import]
 from onnx import external_data_helper
 
-from ._errors import InvalidError, IoError, UnsupportedError
-from ._program import Program
-from ._torch_mlir import new_context, pipeline, require_torch_mlir
+from .._errors import InvalidError, IoError, UnsupportedError
+from .._program import Program
+from .._torch_mlir import new_context, pipeline, require_torch_mlir
+from .rewrites import rewrite
 
 __all__ = ["from_onnx"]
 
@@ -108,6 +109,7 @@ def _prepare(model: onnx.ModelProto, name: str, folder: str | None) -> onnx.Mode
         model = onnx.shape_inference.infer_shapes(model, data_prop=True)
     except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError) as error:
         raise InvalidError(f"{name}: {error}") from None
+    rewrite(model.graph)
     _load_external(model, folder, only_small=False)
     model.graph.name = "main"
     return model
@@ -131,7 +133,7 @@ def _import(model: onnx.ModelProto, name: str) -> bytes:
 def _lower(bytecode: bytes, name: str) -> bytes:
     """Runs torch-mlir in a process of its own, since some models make it abort."""
     passes = pipeline("torch-onnx-to-torch-backend-pipeline")
-    command = [sys.executable, "-m", "torch_mlir.tools.opt", f"--pass-pipeline={passes}"]
+    command = [sys.executable, "-P", "-m", "torch_mlir.tools.opt", f"--pass-pipeline={passes}"]
     done = subprocess.run(command, input=bytecode, capture_output=True, check=False)
     if done.returncode == 0:
         return done.stdout
