@@ -1,42 +1,101 @@
 """Other spellings for the uses of ONNX ops that torch-mlir lowers wrongly."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
+
+from .._errors import UnsupportedError
 
 _FLOATS = (TensorProto.FLOAT16, TensorProto.BFLOAT16, TensorProto.FLOAT, TensorProto.DOUBLE)
+
+# What ONNX clamps to the end of any axis.
+_END = 2**63 - 1
 
 
 def rewrite(graph: Any) -> None:
     """Changes a graph whose types have been inferred, and keeps it typed."""
     values = [*graph.input, *graph.value_info, *graph.output]
     types = {value.name: value.type.tensor_type for value in values}
+    constants = {it.name: it for it in graph.initializer}
+    constants |= {it.output[0]: it.attribute[0].t for it in graph.node if it.op_type == "Constant"}
     # Backwards, so that a new node moves none that is still to come.
     for at, node in reversed(list(enumerate(graph.node))):
         if node.domain not in ("", "ai.onnx") or not node.input or node.input[0] not in types:
             continue
-        source = types[node.input[0]]
-        if node.op_type == "Equal" and len(set(node.input)) == 1 and source.elem_type in _FLOATS:
-            # It takes a tensor to equal itself, which a NaN does not.
-            node.op_type = "GreaterOrEqual"
-        elif node.op_type == "Reshape" and node.output[0] in types:
-            sizes = _sizes(types[node.output[0]])
-            # Where dynamic axes merge, it takes all but one to have size 1.
-            if _sizes(source).count(-1) > 1 and sizes.count(-1) == 1 and 0 not in sizes:
-                _flatten_first(graph, at, source.elem_type, sizes)
+        source, place = types[node.input[0]], _Place(graph, at)
+        match node.op_type, list(node.input):
+            case "Equal", [a, b] if a == b and source.elem_type in _FLOATS:
+                # It takes a tensor to equal itself, which a NaN does not.
+                node.op_type = "GreaterOrEqual"
+            case "Reshape", [_, _] if node.output[0] in types:
+                _flatten_first(place, source, _sizes(types[node.output[0]]))
+            case "Pad", [_, pads, *_] if pads in constants and constants[pads].dims:
+                _crop_first(place, source, numpy_helper.to_array(constants[pads]).tolist())
+            case "AveragePool", _:
+                _count_no_overhang(node)
+
+
+class _Place:
+    """A node, before which others can go."""
+
+    def __init__(self, graph: Any, at: int) -> None:
+        self._graph, self._at, self.node = graph, at, graph.node[at]
+
+    def _name(self, role: str) -> str:
+        return f"{self.node.output[0]}/linsat.{role}"
+
+    def integers(self, role: str, values: Iterable[int]) -> str:
+        name, values = self._name(role), list(values)
+        tensor = helper.make_tensor(name, TensorProto.INT64, [len(values)], values)
+        self._graph.initializer.append(tensor)
+        return name
+
+    def precede(self, op: str, others: list[str], element: int, sizes: list[int]) -> None:
+        """Passes the node's first operand through `op`, whose result has these `sizes`."""
+        name, shape = self._name(op), [None if size < 0 else size for size in sizes]
+        self._graph.value_info.append(helper.make_tensor_value_info(name, element, shape))
+        first = helper.make_node(op, [self.node.input[0], *others], [name])
+        self.node.input[0] = name
+        self._graph.node.insert(self._at, first)
 
 
 def _sizes(tensor: Any) -> list[int]:
+    """With -1 for each that is dynamic."""
     return [axis.dim_value if axis.HasField("dim_value") else -1 for axis in tensor.shape.dim]
 
 
-def _flatten_first(graph: Any, at: int, element: int, sizes: list[int]) -> None:
-    """Makes the reshape at `at` two: to one axis, and from there to `sizes`."""
-    node = graph.node[at]
-    flat, line, shape = (f"{node.output[0]}/linsat.{part}" for part in ("flat", "line", "shape"))
-    for name, values in ((line, [-1]), (shape, sizes)):
-        graph.initializer.append(helper.make_tensor(name, TensorProto.INT64, [len(values)], values))
-    graph.value_info.append(helper.make_tensor_value_info(flat, element, [None]))
-    first = helper.make_node("Reshape", [node.input[0], line], [flat])
-    node.input[:] = [flat, shape]
-    graph.node.insert(at, first)
+def _flatten_first(reshape: _Place, source: Any, sizes: list[int]) -> None:
+    """Where dynamic axes merge, it takes all but one to have size 1, unless all axes do."""
+    if _sizes(source).count(-1) > 1 and sizes.count(-1) == 1 and 0 not in sizes:
+        reshape.node.input[1] = reshape.integers("shape", sizes)
+        reshape.precede("Reshape", [reshape.integers("line", [-1])], source.elem_type, [-1])
+
+
+def _crop_first(pad: _Place, source: Any, amounts: list[int]) -> None:
+    """It cannot pad by a negative amount, and does nothing if the shape stays the same."""
+    sizes, cuts = _sizes(source), [max(-amount, 0) for amount in amounts]
+    if not any(cuts):
+        return
+    if any(pad.node.input[3:]) or len(cuts) != 2 * len(sizes):
+        raise UnsupportedError("torch-mlir cannot lower a Pad that crops chosen axes")
+    low, high = cuts[: len(sizes)], cuts[len(sizes) :]
+    pad.node.input[1] = pad.integers("pads", (max(amount, 0) for amount in amounts))
+    bounds = [
+        pad.integers("starts", low),
+        pad.integers("ends", (-cut or _END for cut in high)),
+        pad.integers("axes", range(len(sizes))),
+    ]
+    left = [size - a - b for size, a, b in zip(sizes, low, high, strict=True)]
+    pad.precede("Slice", bounds, source.elem_type, left)
+
+
+def _count_no_overhang(pool: Any) -> None:
+    """It counts as padding what the last window under `ceil_mode` covers beyond that."""
+    given = {it.name: it for it in pool.attribute}
+    if not all(name in given and given[name].i for name in ("ceil_mode", "count_include_pad")):
+        return
+    is_automatic = "auto_pad" in given and given["auto_pad"].s.startswith(b"SAME")
+    if is_automatic or "pads" in given and any(given["pads"].ints):
+        raise UnsupportedError("torch-mlir miscounts the padding of an AveragePool with ceil_mode")
+    given["count_include_pad"].i = 0

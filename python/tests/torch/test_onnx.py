@@ -93,6 +93,19 @@ def test_dynamic_axes_merge_and_a_nan_is_unequal_to_itself():
     assert_agrees(linsat.from_onnx(model), model, [x])
 
 
+def test_padding_that_crops_and_windows_that_overhang():
+    graph = """f (float[1, 1, 5, 5] x) => (float[1, 1, 3, 3] y)
+        <int64[8] shift = {0, 0, 1, -2, 0, 0, -1, 2}> {
+        shifted = Pad(x, shift)
+        y = AveragePool <kernel_shape = [2, 2], strides = [2, 2], ceil_mode = 1,
+            count_include_pad = 1> (shifted)
+    }"""
+    model, x = parse(graph, opset=19), RANDOM.standard_normal((1, 1, 5, 5), np.float32)
+    assert_agrees(linsat.from_onnx(model), model, [x])
+    with pytest.raises(linsat.UnsupportedError, match="AveragePool"):
+        linsat.from_onnx(parse(graph.replace("ceil_mode", "pads = [1, 1, 0, 0], ceil_mode")))
+
+
 def test_an_op_that_is_not_lowered_is_named():
     model = parse("f (float[3] x) => (float[3] y) { y = Mystery(x) }")
     with pytest.raises(linsat.UnsupportedError, match="Mystery"):
