@@ -91,6 +91,45 @@ fn threads_serve_many_callers_survive_a_fork_and_end_with_the_library() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn packing_moves_weights_to_huge_pages_and_survives_a_fork() {
+    if !has(&["cc"]) {
+        return;
+    }
+    let row: String =
+        (0..256_u16).map(|n| format!("{:08x}", f32::from(n).to_bits().swap_bytes())).collect();
+    let model = format!(
+        r#"!x = tensor<64x256xf32>
+        func.func @main(%x: !x) -> !x {{
+          %w = arith.constant dense<"0x{}"> : tensor<256x256xf32>
+          %zeros = arith.constant dense<0.0> : !x
+          %y = linalg.matmul ins(%x, %w : !x, tensor<256x256xf32>) outs(%zeros : !x) -> !x
+          return %y : !x
+        }}"#,
+        row.repeat(256)
+    );
+    let shell = Shell::new();
+    std::fs::write(shell.0.path().join("weights.mlir"), model).unwrap();
+    shell.run(
+        r#"here=. model weights --emit obj -o weights.o
+        cc "$here/weights.c" weights.o -I. -Wl,--wrap=madvise -lm -pthread -o weights
+        ./weights"#,
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_memref_that_is_given_is_freed_as_upstream_frees_it() {
+    if has(&["cc"]) {
+        Shell::new().run(
+            r#""$linsat" compile "$here/owned.mlir" --emit obj -o owned.o
+            cc "$here/owned.c" owned.o -Wl,--wrap=posix_memalign,--wrap=free -lm -pthread -o owned
+            ./owned"#,
+        );
+    }
+}
+
+#[test]
 fn an_object_replaces_that_of_the_stock_pipeline() {
     if !has(&["cc", "mlir-opt-22", "mlir-translate-22", "llc-22"]) {
         return;

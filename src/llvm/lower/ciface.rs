@@ -54,7 +54,7 @@ pub(in crate::llvm) fn c_interface(
         return Err(Error::unsupported("a C struct cannot hold a scalable vector"));
     }
     let output = (!direct).then(|| b.register(Ty::PTR));
-    let session = Session::open(&b, true);
+    let session = Session::open(&b);
     let abort = || {
         session.close_or_abort();
         b.effect("unreachable");
@@ -72,6 +72,8 @@ pub(in crate::llvm) fn c_interface(
                 session.proceed_or(abort);
                 let layout = [memref.shape.len(), element_bytes(&memref.element)].map(index);
                 descriptor.base = session.address("gather", &[address, layout[0], layout[1]]);
+            } else {
+                session.adopt(allocated, descriptor.base);
             }
             parameters.push(address);
             given.push((descriptor.base, allocated));

@@ -36,7 +36,7 @@ pub(in crate::llvm) fn plain_interface(
     let narrow = |(&value, ty): (&Operand, &Ty)| b.cast("trunc", value, ty.lane);
     let arguments: Vec<_> = iter::zip(&passed, &inputs).map(narrow).collect();
 
-    let session = Session::open(&b, false);
+    let session = Session::open(&b);
     let finish = || b.effect(format_args!("ret {}", session.close(message)));
     for (at, (ty, own)) in types.deal(function.inputs, &arguments).enumerate() {
         if ty.as_memref().is_some() {

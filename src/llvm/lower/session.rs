@@ -4,6 +4,8 @@ use crate::llvm::text::{Builder, Lane, Operand, Ty};
 
 /// Room for the runtime's `Call`.
 const CALL_BYTES: usize = 128;
+/// Room for the runtime's `Given`.
+const GIVEN_BYTES: usize = 24;
 
 /// Appends the calls to the runtime that surround a call of generated code.
 pub(super) struct Session<'a> {
@@ -12,11 +14,17 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// Starts a call, which may have failed already. If it `owns_arguments`, it may free them.
-    pub(super) fn open(b: &'a Builder, owns_arguments: bool) -> Self {
+    /// Starts a call, which may have failed already.
+    pub(super) fn open(b: &'a Builder) -> Self {
         let context = b.alloca(format_args!("[{CALL_BYTES} x i8]"), align_of::<u64>());
-        b.call_void("linsat.enter", &[context, Ty::I32.int(owns_arguments.into())]);
+        b.call_void("linsat.enter", &[context]);
         Self { b, context }
+    }
+
+    /// Lets the function deallocate the memref at `base`, by a `free` of `allocated`.
+    pub(super) fn adopt(&self, allocated: Operand, base: Operand) {
+        let room = self.b.alloca(format_args!("[{GIVEN_BYTES} x i8]"), align_of::<u64>());
+        self.b.call_void("linsat.adopt", &[self.context, room, allocated, base]);
     }
 
     /// Marks the call as failed by a bad argument, unless `condition` holds.

@@ -58,13 +58,17 @@ pub(crate) fn emit(
     what: Emit,
 ) -> Result<(Vec<u8>, Vec<String>)> {
     let symbols = Symbols::of(module)?;
-    let (mut unit, mut fallbacks) = code(&symbols, exports, target, fp)?;
     let is_text = matches!(what, Emit::Llvm | Emit::Asm);
+    let is_defined =
+        |it: Global<'_>| !(is_text && it.is_initialized() && it.bytes > MAX_TEXT_BYTES);
+    let (functions, mut fallbacks) = code(&symbols, exports, target, fp)?;
+    let mut unit = runtime::runtime(&symbols, is_defined, target, exports.threads);
+    functions.into_iter().for_each(|function| unit.append(function));
     let mut deferred = Vec::new();
     for global in symbols.globals() {
         if !global.is_initialized() {
             define(&mut unit, global, None);
-        } else if is_text && global.bytes > MAX_TEXT_BYTES {
+        } else if !is_defined(global) {
             let (name, bytes) = (global_symbol(global.name), global.bytes);
             fallbacks.insert(format!("`{name}` has {bytes} bytes, and is left an external symbol"));
         } else if what == Emit::Llvm {
@@ -90,13 +94,13 @@ pub(crate) fn emit(
     Ok((bytes, fallbacks.into_iter().collect()))
 }
 
-/// The functions, their C interfaces and the runtime.
+/// The functions and their C interfaces.
 fn code(
     symbols: &Symbols<'_>,
     exports: &Exports<'_>,
     target: &Target,
     fp: FpMode,
-) -> Result<(Unit, Fallbacks)> {
+) -> Result<(Vec<Unit>, Fallbacks)> {
     let entries: Vec<_> = symbols.entries().collect();
     let interface = |types, function: Function<'_>| {
         let (source, name) = exports.entry.unwrap_or((function, function.name));
@@ -106,10 +110,7 @@ fn code(
         }
         Ok(unit)
     };
-    let (units, fallbacks) = lower(symbols, target, fp, Linkage::Internal, &entries, interface)?;
-    let mut unit = runtime::runtime(symbols, target, exports.threads);
-    units.into_iter().for_each(|function| unit.append(function));
-    Ok((unit, fallbacks))
+    lower(symbols, target, fp, Linkage::Internal, &entries, interface)
 }
 
 /// Defines `global` as the text `value`, or else as zeros.

@@ -14,6 +14,7 @@ typedef struct { uint64_t words[16]; } Opaque;
 int atexit(void (*)(void));
 void *calloc(size_t, size_t);
 void free(void *);
+int getpagesize(void);
 int madvise(void *, size_t, int);
 int posix_memalign(void **, size_t, size_t);
 int pthread_atfork(void (*)(void), void (*)(void), void (*)(void));
@@ -47,6 +48,13 @@ typedef struct Block {
   bool is_result;
 } Block;
 
+// A memref that the caller passed in MLIR's convention, under which the function may free it.
+typedef struct Given {
+  struct Given *next;
+  void *allocated, *aligned;
+} Given;
+static_assert(sizeof(Given) <= 24, "`GIVEN_BYTES` in lower/session.rs");
+
 // It starts with the members of `abi::Context`.
 struct Call {
   void *(*allocate)(Call *, size_t bytes, size_t alignment, int64_t site);
@@ -57,8 +65,7 @@ struct Call {
   Block *lent;
   const char *message;
   atomic_int status;
-  // Under MLIR's convention, a function may free the memrefs that it is given.
-  bool owns_arguments;
+  Given *given;
 };
 static_assert(sizeof(Call) <= 128, "`CALL_BYTES` in lower/session.rs");
 
@@ -88,7 +95,8 @@ bool rt_is_ok(Call *call) { return call->status == OK; }
 
 // ---- Memory. Blocks are kept for the next call, which would otherwise fault in fresh pages.
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20, MADV_HUGEPAGE = 14, CACHED_BLOCKS = 256 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20, CACHED_BLOCKS = 256 };
+enum { MADV_DONTNEED = 4, MADV_HUGEPAGE = 14 };
 
 // The lock also guards the blocks of each call, which its threads share.
 static atomic_bool rt_locked;
@@ -132,20 +140,27 @@ static Block *rt_reuse(size_t capacity, size_t alignment, size_t thread) {
   return found ? rt_pop(found) : nullptr;
 }
 
-// Only advice, which other systems than Linux refuse.
+// Only advice, which other systems than Linux refuse. It covers each small page that the bytes
+// touch, so that globals that lie side by side share huge pages.
 void rt_prefer_huge_pages(char *start, size_t bytes) {
-  size_t skipped = -(size_t)start % HUGE_PAGE;
-  if (bytes >= skipped + HUGE_PAGE)
-    madvise(start + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  size_t before = (size_t)start % getpagesize();
+  madvise(start - before, before + bytes, MADV_HUGEPAGE);
+}
+
+// Gives back the pages that hold nothing but these bytes.
+void rt_discard(char *start, size_t bytes) {
+  size_t page = getpagesize(), skipped = -(size_t)start % page;
+  if (bytes >= skipped + page) madvise(start + skipped, (bytes - skipped) & -page, MADV_DONTNEED);
 }
 
 static Block *rt_fresh(size_t capacity, size_t alignment) {
-  size_t bytes = alignment + capacity;
+  // `rt_find` takes the address just past a block for its own, so no other memory may start there.
+  size_t bytes = alignment + capacity + 1;
   size_t boundary = bytes > HUGE_PAGE / 2 && alignment < HUGE_PAGE ? HUGE_PAGE : alignment;
   bytes = (bytes + boundary - 1) & -boundary;
   void *allocated;
   if (posix_memalign(&allocated, boundary, bytes)) return nullptr;
-  rt_prefer_huge_pages(allocated, bytes);
+  if (boundary >= HUGE_PAGE) rt_prefer_huge_pages(allocated, bytes);
   Block *block = (Block *)((char *)allocated + alignment) - 1;
   block->allocated = allocated;
   block->capacity = capacity;
@@ -184,11 +199,22 @@ static Block **rt_find(Call *call, void *address) {
   return link;
 }
 
+void rt_adopt(Call *call, Given *room, void *allocated, void *aligned) {
+  *room = (Given){call->given, allocated, aligned};
+  call->given = room;
+}
+
 static void rt_free(Call *call, void *address) {
   rt_lock();
   Block **link = rt_find(call, address);
-  if (*link) rt_push(&rt_cache, rt_pop(link));
-  else if (call->owns_arguments) free(address);
+  Given *given = call->given;
+  while (given && given->aligned != address) given = given->next;
+  if (*link) {
+    rt_push(&rt_cache, rt_pop(link));
+  } else if (given) {
+    free(given->allocated);
+    given->allocated = nullptr;
+  }
   rt_unlock();
 }
 
@@ -354,6 +380,9 @@ static bool rt_parallel(Call *call, Body *body, void *closure, size_t count) {
 
 // ---- The life of the object, and of a call.
 
+enum { UNPREPARED, PREPARING, PREPARED };
+static atomic_int rt_stage;
+
 // Runs at `exit` or `dlclose`. The pool stays taken, so a later call works on its own thread.
 static void rt_unload(void) {
   if (!atomic_exchange(&rt_busy, true)) {
@@ -366,8 +395,9 @@ static void rt_unload(void) {
   rt_unlock();
 }
 
-// The child of a `fork` has no workers, and starts its own.
+// The child of a `fork` has no workers, and starts its own. Nor has it a thread that was packing.
 static void rt_forked(void) {
+  if (rt_stage == PREPARING) rt_stage = UNPREPARED;
   rt_seats = nullptr;
   rt_seated = 0;
   rt_busy = false;
@@ -395,13 +425,9 @@ void rt_leave_or_abort(Call *call) {
   abort();
 }
 
-enum { UNPREPARED, PREPARING, PREPARED };
-static atomic_int rt_stage;
-
 // Fills in `call`. The first one packs the weights, while any others wait.
-void rt_enter(Call *call, int owns_arguments) {
-  *call = (Call){rt_allocate, rt_free, rt_parallel, rt_fail, .message = "",
-                 .owns_arguments = owns_arguments};
+void rt_enter(Call *call) {
+  *call = (Call){rt_allocate, rt_free, rt_parallel, rt_fail, .message = ""};
   static bool rt_is_registered;
   while (rt_stage != PREPARED && rt_is_ok(call)) {
     if (!atomic_compare_exchange_strong(&rt_stage, &(int){UNPREPARED}, PREPARING)) {

@@ -1,9 +1,10 @@
 ; Written by generate.sh from runtime.c.
 %struct.anon = type { ptr, ptr, ptr, i64, i64 }
 %struct.Opaque = type { [16 x i64] }
-%struct.Call = type { ptr, ptr, ptr, ptr, i64, ptr, ptr, i32, i8 }
+%struct.Call = type { ptr, ptr, ptr, ptr, i64, ptr, ptr, i32, ptr }
 %struct.Block = type { ptr, ptr, i64, i64, i8 }
 %struct.Descriptor = type { ptr, ptr, i64, [0 x i64] }
+%struct.Given = type { ptr, ptr, ptr }
 %struct.Seat = type { i64, i64, i64, [13 x i64] }
 @linsat.cache = internal global ptr null, align 8
 @.str = private unnamed_addr constant [2 x i8] c"\0A\00", align 1
@@ -50,22 +51,48 @@ define internal zeroext i1 @linsat.is_ok(ptr %0) nounwind {
 }
 define internal void @linsat.prefer_huge_pages(ptr %0, i64 %1) nounwind {
   %3 = ptrtoint ptr %0 to i64
-  %4 = sub i64 0, %3
-  %5 = urem i64 %4, 2097152
-  %6 = add i64 %5, 2097152
-  %7 = icmp uge i64 %1, %6
-  br i1 %7, label %8, label %14
-8:
-  %9 = getelementptr inbounds nuw i8, ptr %0, i64 %5
-  %10 = sub i64 %1, %5
-  %11 = udiv i64 %10, 2097152
-  %12 = mul i64 %11, 2097152
-  %13 = call i32 @madvise(ptr %9, i64 %12, i32 14)
-  br label %14
-14:
+  %4 = call i32 @getpagesize()
+  %5 = sext i32 %4 to i64
+  %6 = urem i64 %3, %5
+  %7 = sub i64 0, %6
+  %8 = getelementptr inbounds i8, ptr %0, i64 %7
+  %9 = add i64 %6, %1
+  %10 = call i32 @madvise(ptr %8, i64 %9, i32 14)
   ret void
 }
+declare i32 @getpagesize()
 declare i32 @madvise(ptr, i64, i32)
+define internal void @linsat.discard(ptr %0, i64 %1) nounwind {
+  %3 = call i32 @getpagesize()
+  %4 = sext i32 %3 to i64
+  %5 = ptrtoint ptr %0 to i64
+  %6 = sub i64 0, %5
+  %7 = urem i64 %6, %4
+  %8 = add i64 %7, %4
+  %9 = icmp uge i64 %1, %8
+  br i1 %9, label %10, label %16
+10:
+  %11 = getelementptr inbounds nuw i8, ptr %0, i64 %7
+  %12 = sub i64 %1, %7
+  %13 = sub i64 0, %4
+  %14 = and i64 %12, %13
+  %15 = call i32 @madvise(ptr %11, i64 %14, i32 4)
+  br label %16
+16:
+  ret void
+}
+define internal void @linsat.adopt(ptr %0, ptr %1, ptr %2, ptr %3) nounwind {
+  %5 = getelementptr inbounds nuw %struct.Call, ptr %0, i32 0, i32 8
+  %6 = load ptr, ptr %5, align 8
+  store ptr %6, ptr %1, align 8
+  %.sroa.2.0..sroa_idx = getelementptr inbounds i8, ptr %1, i64 8
+  store ptr %2, ptr %.sroa.2.0..sroa_idx, align 8
+  %.sroa.3.0..sroa_idx = getelementptr inbounds i8, ptr %1, i64 16
+  store ptr %3, ptr %.sroa.3.0..sroa_idx, align 8
+  store ptr %1, ptr %5, align 8
+  ret void
+}
+declare void @llvm.memcpy.p0.p0.i64(ptr noalias writeonly, ptr noalias readonly, i64, i1 immarg)
 define internal ptr @linsat.keep(ptr %0, ptr %1, i64 %2) nounwind {
   %4 = call ptr @linsat.find(ptr %0, ptr %1)
   %5 = load ptr, ptr %4, align 8
@@ -178,7 +205,6 @@ define internal ptr @linsat.allocate(ptr %0, i64 %1, i64 %2, i64 %3) nounwind {
   %.0 = phi ptr [ %38, %36 ], [ null, %27 ]
   ret ptr %.0
 }
-declare void @llvm.memcpy.p0.p0.i64(ptr noalias writeonly, ptr noalias readonly, i64, i1 immarg)
 define internal void @linsat.release(ptr %0) nounwind {
   %2 = icmp ne ptr %0, null
   br i1 %2, label %3, label %5
@@ -431,11 +457,7 @@ define internal void @linsat.leave_or_abort(ptr %0) nounwind {
 declare i64 @write(i32, ptr, i64)
 declare i64 @strlen(ptr)
 declare void @abort()
-define internal void @linsat.enter(ptr %0, i32 %1) nounwind {
-  %.sroa.10 = alloca [3 x i8], align 1
-  %3 = icmp ne i32 %1, 0
-  %4 = zext i1 %3 to i8
-  call void @llvm.memset.p0.i64(ptr align 1 %.sroa.10, i8 0, i64 3, i1 false)
+define internal void @linsat.enter(ptr %0) nounwind {
   store ptr @linsat.allocate, ptr %0, align 8
   %.sroa.2.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 8
   store ptr @linsat.free, ptr %.sroa.2.0..sroa_idx, align 8
@@ -452,66 +474,82 @@ define internal void @linsat.enter(ptr %0, i32 %1) nounwind {
   %.sroa.8.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 56
   store i32 0, ptr %.sroa.8.0..sroa_idx, align 8
   %.sroa.9.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 60
-  store i8 %4, ptr %.sroa.9.0..sroa_idx, align 4
-  %.sroa.10.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 61
-  call void @llvm.memcpy.p0.p0.i64(ptr align 1 %.sroa.10.0..sroa_idx, ptr align 1 %.sroa.10, i64 3, i1 false)
-  br label %5
+  store i32 0, ptr %.sroa.9.0..sroa_idx, align 4
+  %.sroa.10.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 64
+  store ptr null, ptr %.sroa.10.0..sroa_idx, align 8
+  br label %2
+2:
+  %3 = load atomic i32, ptr @linsat.stage seq_cst, align 4
+  %4 = icmp ne i32 %3, 2
+  br i1 %4, label %5, label %.critedge
 5:
-  %6 = load atomic i32, ptr @linsat.stage seq_cst, align 4
-  %7 = icmp ne i32 %6, 2
-  br i1 %7, label %8, label %.critedge
-8:
-  %9 = call zeroext i1 @linsat.is_ok(ptr %0)
-  br i1 %9, label %10, label %.critedge
-10:
-  %11 = cmpxchg ptr @linsat.stage, i32 0, i32 1 seq_cst seq_cst, align 4
-  %12 = extractvalue { i32, i1 } %11, 1
-  %13 = zext i1 %12 to i8
-  br i1 %12, label %16, label %14
-14:
-  %15 = call i32 @sched_yield()
-  br label %5
+  %6 = call zeroext i1 @linsat.is_ok(ptr %0)
+  br i1 %6, label %7, label %.critedge
+7:
+  %8 = cmpxchg ptr @linsat.stage, i32 0, i32 1 seq_cst seq_cst, align 4
+  %9 = extractvalue { i32, i1 } %8, 1
+  %10 = zext i1 %9 to i8
+  br i1 %9, label %13, label %11
+11:
+  %12 = call i32 @sched_yield()
+  br label %2
+13:
+  %14 = load i8, ptr @linsat.enter.rt_is_registered, align 1
+  %15 = trunc i8 %14 to i1
+  br i1 %15, label %19, label %16
 16:
-  %17 = load i8, ptr @linsat.enter.rt_is_registered, align 1
-  %18 = trunc i8 %17 to i1
-  br i1 %18, label %22, label %19
-19:
   store i8 1, ptr @linsat.enter.rt_is_registered, align 1
-  %20 = call i32 @atexit(ptr @linsat.unload)
-  %21 = call i32 @pthread_atfork(ptr @linsat.lock, ptr @linsat.unlock, ptr @linsat.forked)
-  br label %22
-22:
-  %23 = call zeroext i1 @linsat.initialize(ptr %0)
-  %24 = zext i1 %23 to i8
+  %17 = call i32 @atexit(ptr @linsat.unload)
+  %18 = call i32 @pthread_atfork(ptr @linsat.lock, ptr @linsat.unlock, ptr @linsat.forked)
+  br label %19
+19:
+  %20 = call zeroext i1 @linsat.initialize(ptr %0)
+  %21 = zext i1 %20 to i8
   call void @linsat.lock()
   call void @linsat.trim(i64 0)
   store i64 0, ptr @linsat.largest, align 8
   call void @linsat.unlock()
-  %25 = select i1 %23, i32 2, i32 0
-  store atomic i32 %25, ptr @linsat.stage seq_cst, align 4
-  br label %5
+  %22 = select i1 %20, i32 2, i32 0
+  store atomic i32 %22, ptr @linsat.stage seq_cst, align 4
+  br label %2
 .critedge:
   ret void
 }
 define internal void @linsat.free(ptr %0, ptr %1) nounwind {
   call void @linsat.lock()
   %3 = call ptr @linsat.find(ptr %0, ptr %1)
-  %4 = load ptr, ptr %3, align 8
-  %5 = icmp ne ptr %4, null
-  br i1 %5, label %6, label %8
+  %4 = getelementptr inbounds nuw %struct.Call, ptr %0, i32 0, i32 8
+  %5 = load ptr, ptr %4, align 8
+  br label %6
 6:
-  %7 = call ptr @linsat.pop(ptr %3)
-  call void @linsat.push(ptr @linsat.cache, ptr %7)
-  br label %13
+  %.0 = phi ptr [ %5, %2 ], [ %13, %12 ]
+  %7 = icmp ne ptr %.0, null
+  br i1 %7, label %8, label %.critedge
 8:
-  %9 = getelementptr inbounds nuw %struct.Call, ptr %0, i32 0, i32 8
-  %10 = load i8, ptr %9, align 4
-  %11 = trunc i8 %10 to i1
-  br i1 %11, label %12, label %13
+  %9 = getelementptr inbounds nuw %struct.Given, ptr %.0, i32 0, i32 2
+  %10 = load ptr, ptr %9, align 8
+  %11 = icmp ne ptr %10, %1
+  br i1 %11, label %12, label %.critedge
 12:
-  call void @free(ptr %1)
-  br label %13
-13:
+  %13 = load ptr, ptr %.0, align 8
+  br label %6
+.critedge:
+  %14 = load ptr, ptr %3, align 8
+  %15 = icmp ne ptr %14, null
+  br i1 %15, label %16, label %18
+16:
+  %17 = call ptr @linsat.pop(ptr %3)
+  call void @linsat.push(ptr @linsat.cache, ptr %17)
+  br label %22
+18:
+  br i1 %7, label %19, label %22
+19:
+  %20 = getelementptr inbounds nuw %struct.Given, ptr %.0, i32 0, i32 1
+  %21 = load ptr, ptr %20, align 8
+  call void @free(ptr %21)
+  store ptr null, ptr %20, align 8
+  br label %22
+22:
   call void @linsat.unlock()
   ret void
 }
@@ -646,6 +684,13 @@ define internal void @linsat.unload() nounwind {
 }
 declare i32 @pthread_atfork(ptr, ptr, ptr)
 define internal void @linsat.forked() nounwind {
+  %1 = load atomic i32, ptr @linsat.stage seq_cst, align 4
+  %2 = icmp eq i32 %1, 1
+  br i1 %2, label %3, label %4
+3:
+  store atomic i32 0, ptr @linsat.stage seq_cst, align 4
+  br label %4
+4:
   store ptr null, ptr @linsat.seats, align 8
   store i64 0, ptr @linsat.seated, align 8
   store atomic i8 0, ptr @linsat.busy seq_cst, align 1
@@ -703,30 +748,36 @@ define internal ptr @linsat.reuse(i64 %0, i64 %1, i64 %2) nounwind {
 define internal ptr @linsat.fresh(i64 %0, i64 %1) nounwind {
   %3 = alloca ptr, align 8
   %4 = add i64 %1, %0
-  %5 = icmp ugt i64 %4, 1048576
-  %6 = icmp ult i64 %1, 2097152
-  %or.cond = and i1 %5, %6
-  %7 = select i1 %or.cond, i64 2097152, i64 %1
-  %8 = add i64 %4, %7
-  %9 = sub i64 %8, 1
-  %10 = sub i64 0, %7
-  %11 = and i64 %9, %10
-  %12 = call i32 @posix_memalign(ptr %3, i64 %7, i64 %11)
-  %13 = icmp ne i32 %12, 0
-  br i1 %13, label %21, label %14
-14:
-  %15 = load ptr, ptr %3, align 8
-  call void @linsat.prefer_huge_pages(ptr %15, i64 %11)
-  %16 = load ptr, ptr %3, align 8
-  %17 = getelementptr inbounds nuw i8, ptr %16, i64 %1
-  %18 = getelementptr inbounds %struct.Block, ptr %17, i64 -1
-  %19 = getelementptr inbounds nuw %struct.Block, ptr %18, i32 0, i32 1
-  store ptr %16, ptr %19, align 8
-  %20 = getelementptr inbounds nuw %struct.Block, ptr %18, i32 0, i32 2
-  store i64 %0, ptr %20, align 8
-  br label %21
-21:
-  %.0 = phi ptr [ %18, %14 ], [ null, %2 ]
+  %5 = add i64 %4, 1
+  %6 = icmp ugt i64 %5, 1048576
+  %7 = icmp ult i64 %1, 2097152
+  %or.cond = and i1 %6, %7
+  %8 = select i1 %or.cond, i64 2097152, i64 %1
+  %9 = add i64 %5, %8
+  %10 = sub i64 %9, 1
+  %11 = sub i64 0, %8
+  %12 = and i64 %10, %11
+  %13 = call i32 @posix_memalign(ptr %3, i64 %8, i64 %12)
+  %14 = icmp ne i32 %13, 0
+  br i1 %14, label %25, label %15
+15:
+  %16 = icmp uge i64 %8, 2097152
+  br i1 %16, label %17, label %19
+17:
+  %18 = load ptr, ptr %3, align 8
+  call void @linsat.prefer_huge_pages(ptr %18, i64 %12)
+  br label %19
+19:
+  %20 = load ptr, ptr %3, align 8
+  %21 = getelementptr inbounds nuw i8, ptr %20, i64 %1
+  %22 = getelementptr inbounds %struct.Block, ptr %21, i64 -1
+  %23 = getelementptr inbounds nuw %struct.Block, ptr %22, i32 0, i32 1
+  store ptr %20, ptr %23, align 8
+  %24 = getelementptr inbounds nuw %struct.Block, ptr %22, i32 0, i32 2
+  store i64 %0, ptr %24, align 8
+  br label %25
+25:
+  %.0 = phi ptr [ %22, %19 ], [ null, %2 ]
   ret ptr %.0
 }
 declare i32 @posix_memalign(ptr, i64, i64)

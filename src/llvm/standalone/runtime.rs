@@ -2,12 +2,18 @@
 
 use crate::llvm::symbols::{function_symbol, global_symbol};
 use crate::llvm::text::{Builder, Ty, Unit, index};
-use crate::llvm::{Symbols, Target};
+use crate::llvm::{Global, Symbols, Target};
 
 const TEXT: &str = include_str!("runtime.ll");
 
 /// A runtime that initializes the globals among `symbols`, and runs on so many `threads`.
-pub(super) fn runtime(symbols: &Symbols<'_>, target: &Target, threads: usize) -> Unit {
+/// `is_defined` tells the globals that the file itself holds.
+pub(super) fn runtime(
+    symbols: &Symbols<'_>,
+    is_defined: impl Fn(Global<'_>) -> bool,
+    target: &Target,
+    threads: usize,
+) -> Unit {
     let mut unit = Unit::default();
     // By name, since generated code declares some of the same functions.
     for line in TEXT.lines() {
@@ -20,18 +26,19 @@ pub(super) fn runtime(symbols: &Symbols<'_>, target: &Target, threads: usize) ->
     }
     let count = format!("@linsat.threads = internal constant i64 {}", threads.max(1));
     unit.define("linsat.threads", &count);
-    unit.append(initialize(symbols));
+    unit.append(initialize(symbols, is_defined));
     unit.append(pause(target));
     unit
 }
 
-/// Runs each initializer until one fails, and returns whether none did.
-fn initialize(symbols: &Symbols<'_>) -> Unit {
+/// Runs each initializer until one fails, and returns whether none did. Then the constants that
+/// only they read, such as weights before packing, leave memory.
+fn initialize(symbols: &Symbols<'_>, is_defined: impl Fn(Global<'_>) -> bool) -> Unit {
     let b = Builder::new();
     let context = b.register(Ty::PTR);
+    let extent = |it: Global<'_>| [b.address_of(&global_symbol(it.name)), index(it.bytes)];
     for global in symbols.globals().filter(|global| !global.is_initialized()) {
-        let start = b.address_of(&global_symbol(global.name));
-        b.call_void("linsat.prefer_huge_pages", &[start, index(global.bytes)]);
+        b.call_void("linsat.prefer_huge_pages", &extent(global));
     }
     let is_ok = || b.call(Ty::BOOL, "linsat.is_ok", &[context]);
     for initializer in symbols.initializers() {
@@ -39,6 +46,13 @@ fn initialize(symbols: &Symbols<'_>) -> Unit {
             b.call(Ty::BOOL, &function_symbol(initializer.name), &[context]);
         });
     }
+    let needed = symbols.globals_of_entries();
+    let is_spent = |it: &Global<'_>| it.is_constant() && !needed.contains(it.name);
+    b.when(is_ok(), || {
+        for global in symbols.globals().filter(|it| is_spent(it) && is_defined(*it)) {
+            b.call_void("linsat.discard", &extent(global));
+        }
+    });
     b.effect(format_args!("ret {}", is_ok()));
     b.finish("internal zeroext i1", "linsat.initialize", &[context])
 }
