@@ -71,9 +71,11 @@ impl Program {
         let executable = load(&module)?;
         report.fallbacks.extend(executable.fallbacks().iter().cloned());
         report.seconds = start.elapsed().as_secs_f64();
-        let mut compiled = Compiled::new(executable, signature, self.source.clone(), report);
         let is_variable = |op: &Op| op.name == "memref.global" && op.property("constant").is_none();
-        if options.verify && self.module.ops.iter().any(is_variable) {
+        let has_state = self.module.ops.iter().any(is_variable);
+        let mut compiled =
+            Compiled::new(executable, signature, has_state, self.source.clone(), report);
+        if options.verify && has_state {
             let reason = "a trial run would change its globals";
             compiled
                 .report

@@ -1,5 +1,6 @@
 //! Calling a function that has been compiled.
 
+use std::sync::{Mutex, PoisonError};
 use std::{fmt, iter};
 
 use super::{Report, Signature, ValueType};
@@ -14,6 +15,8 @@ pub struct Compiled {
     signature: Signature,
     /// The type in which generated code takes the elements of each argument.
     stored: Vec<ElementType>,
+    /// Held during a call, if calls share a global that they may write to.
+    turn: Option<Mutex<()>>,
     source: Source,
     pub(super) report: Report,
 }
@@ -22,15 +25,17 @@ impl Compiled {
     pub(super) fn new(
         executable: Executable,
         signature: Signature,
+        has_state: bool,
         source: Source,
         report: Report,
     ) -> Self {
         let stored = |it: &ValueType| lowered(&carrier(&it.ty)).element().unwrap_or(it.element);
         let stored = signature.arguments().iter().map(stored).collect();
-        Self { executable, signature, stored, source, report }
+        Self { executable, signature, stored, turn: has_state.then(Mutex::default), source, report }
     }
 
-    /// Runs the function. Any number of threads may do so at once.
+    /// Runs the function. Any number of threads may do so at once. They take turns if the program
+    /// has a `memref.global` that is not constant.
     ///
     /// # Errors
     /// If the arguments do not fit, or a check fails as the program runs.
@@ -84,6 +89,7 @@ impl Compiled {
             let copy = copies.get(at).and_then(Option::as_ref);
             copy.map_or(view, Tensor::view).retyped(self.stored[at])
         };
+        let _turn = self.turn.as_ref().map(|it| it.lock().unwrap_or_else(PoisonError::into_inner));
         let results =
             self.executable.call_borrowed(self.signature.name(), arguments.enumerate().map(stored));
         let mut results = results.map_err(|error| self.source.explain(error))?;

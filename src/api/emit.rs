@@ -79,6 +79,7 @@ impl Program {
             }
             None => (mlir::print_to_string(&module).into_bytes(), Vec::new()),
         };
+        options.cancel.check()?;
         report.fallbacks.extend(fallbacks);
         Ok((bytes, Report { seconds: start.elapsed().as_secs_f64(), ..report }))
     }

@@ -12,6 +12,9 @@ use crate::saturate::Budget;
 use crate::term::Forbidden;
 use crate::{Cancel, FpMode};
 
+/// Each thread has a stack and a share of the allocator, so their number needs a bound.
+const MAX_THREADS: usize = 1024;
+
 /// What linsat is doing, as told to [`Options::on_progress`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -122,9 +125,9 @@ impl Options {
         Self { entry: Some(name.into()), ..self }
     }
 
-    /// How many threads compiled code runs on. Its results do not depend on that.
+    /// How many threads compiled code runs on, up to 1,024. Its results do not depend on that.
     pub fn threads(self, threads: NonZero<usize>) -> Self {
-        Self { threads: threads.get(), ..self }
+        Self { threads: threads.get().min(MAX_THREADS), ..self }
     }
 
     /// Whether to apply rules at all. Kernels are fused and tiled either way.

@@ -161,7 +161,8 @@ impl Tensor {
 
     /// The elements in row-major order, each converted to the nearest `f64`.
     pub fn to_f64(&self) -> Vec<f64> {
-        (0..self.len()).map(|position| self.get(position).to_f64()).collect()
+        let view = self.view();
+        (0..self.len()).map(|position| view.number(position)).collect()
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Borrowed arguments, foreign owners and writable results.
 
+use std::num::NonZero;
 use std::sync::Arc;
 use std::thread;
 
@@ -35,6 +36,9 @@ fn any_byte_but_zero_is_true() {
     let results = function.call_borrowed(&[view]).unwrap();
     assert_eq!(results[0].as_slice::<i32>().unwrap(), [0, 1, 1, 1]);
     assert_eq!(results[1].as_slice::<bool>().unwrap(), [false, true, true, true]);
+    let mut written = results[1].clone();
+    written.make_mut().unwrap()[0] = 2;
+    assert_eq!(written.to_f64(), [1.0; 4]);
 }
 
 #[test]
@@ -111,6 +115,7 @@ fn what_does_not_fit_is_refused_with_its_cause() {
         (square.call(&[Tensor::from_vec(&[1], vec![1]).unwrap()]).err(), "an array of int32"),
         (TensorView::from_slice(&[3], &[1.0_f32]).err(), "needs 12 bytes, not 4"),
         (TensorView::new(ElementType::Int(65), &[0], &[]).err(), "1 to 64 bits"),
+        (TensorView::new(ElementType::F32, &[0, usize::MAX], &[]).err(), "is too large"),
         (ramp(&[1]).as_slice::<i32>().err(), "holds no `i32`"),
     ];
     for (error, cause) in errors {
@@ -135,4 +140,37 @@ fn eight_threads_call_one_function() {
             });
         }
     });
+}
+
+#[test]
+fn calls_that_share_a_global_take_turns() {
+    let count = &compile(
+        "memref.global @calls : memref<i32> = dense<0>
+         func.func @f(%x: tensor<?xf32>) -> (i32, tensor<?xf32>) {
+           %calls = memref.get_global @calls : memref<i32>
+           %before = memref.load %calls[] : memref<i32>
+           %y = math.exp %x : tensor<?xf32>
+           %memory = bufferization.to_buffer %y : tensor<?xf32> to memref<?xf32>
+           %c0 = arith.constant 0 : index
+           %first = memref.load %memory[%c0] : memref<?xf32>
+           %one = arith.fptosi %first : f32 to i32
+           %after = arith.addi %before, %one : i32
+           memref.store %after, %calls[] : memref<i32>
+           return %after, %y : i32, tensor<?xf32> }",
+    );
+    let zeros = [Tensor::from_vec(&[1 << 16], vec![0.0_f32; 1 << 16]).unwrap()];
+    let call = || count.call(&zeros).unwrap()[0].to_f64();
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..250).for_each(|_| drop(call())));
+        }
+    });
+    assert_eq!(call(), [1001.0]);
+}
+
+#[test]
+fn the_number_of_threads_is_bounded() {
+    let options = Options::new().threads(NonZero::<usize>::MAX);
+    let (text, _) = parse(SQUARE).emit(linsat::Emit::Llvm, &options).unwrap();
+    assert!(String::from_utf8_lossy(&text).contains("threads = internal constant i64 1024"));
 }
