@@ -42,11 +42,34 @@ fn first_usable(mut paths: impl Iterator<Item = PathBuf>) -> Result<Api> {
 fn missing(cause: &str) -> Error {
     let message = format!(
         "compiling to native code needs libLLVM {OLDEST_VERSION} or later, but {cause}\n\
-         Install it (`apt install libllvm{OLDEST_VERSION}`, `dnf install llvm-libs` or \
-         `brew install llvm`), or install Rust for Linux with rustup, which brings one, or set \
-         {VARIABLE} to the library's path"
+         Set {VARIABLE} to the path of one, or install one with: {}",
+        install_command(output)
     );
     Error::new(ErrorKind::Io, message)
+}
+
+/// What a program prints, if this system has it.
+fn output(program: &str, arguments: &[&str]) -> Option<String> {
+    String::from_utf8(Command::new(program).args(arguments).output().ok()?.stdout).ok()
+}
+
+/// The one command that brings a libLLVM to the system whose programs print `output`.
+fn install_command(output: impl Fn(&str, &[&str]) -> Option<String>) -> String {
+    let offered = output("apt-cache", &["pkgnames", "libllvm"]).unwrap_or_default();
+    let versions = offered.lines().filter_map(|name| name.strip_prefix("libllvm")?.parse().ok());
+    if let Some(version) =
+        versions.filter(|it| (OLDEST_VERSION..=NEWEST_VERSION).contains(it)).max()
+    {
+        return format!("sudo apt install libllvm{version}");
+    }
+    let others = [
+        ("dnf", "sudo dnf install llvm-libs"),
+        ("pacman", "sudo pacman -S llvm-libs"),
+        ("brew", "brew install llvm"),
+    ];
+    let known = others.into_iter().find(|(program, _)| output(program, &["--version"]).is_some());
+    // Rust for Linux brings one, whatever the distribution offers.
+    known.map_or("curl -sSf https://sh.rustup.rs | sh", |(_, command)| command).to_owned()
 }
 
 /// What the dynamic loader may know a libLLVM as.
@@ -60,8 +83,7 @@ fn system_names() -> impl Iterator<Item = PathBuf> {
 
 /// The candidates in the Rust toolchain. One is a linker script, which simply fails to load.
 fn toolchain() -> Vec<PathBuf> {
-    let sysroot = Command::new("rustc").args(["--print", "sysroot"]).output().ok();
-    let sysroot = sysroot.and_then(|output| String::from_utf8(output.stdout).ok());
+    let sysroot = output("rustc", &["--print", "sysroot"]);
     let sysroot = sysroot.map(|path| PathBuf::from(path.trim())).filter(|path| path.is_absolute());
     let files = sysroot.and_then(|path| path.join("lib").read_dir().ok());
     (files.into_iter().flatten().flatten())
@@ -110,6 +132,20 @@ mod tests {
         let named = open_named(path).err().unwrap().to_string();
         assert!(named.contains("$LINSAT_LLVM names /no/such/libLLVM.so"), "{named}");
         let searched = first_usable([path.to_owned()].into_iter()).err().unwrap().to_string();
-        assert!(searched.contains("none was found") && searched.contains("apt install libllvm"));
+        assert!(
+            searched.contains("none was found") && searched.contains("install one with: "),
+            "{searched}"
+        );
+    }
+
+    #[test]
+    fn the_command_names_a_package_that_the_system_offers() {
+        let on = |manager: &str, printed: &str| {
+            install_command(|program, _| (program == manager).then(|| printed.to_owned()))
+        };
+        let recent = "libllvm19\nlibllvm22\nlibllvm-22-ocaml-dev\n";
+        assert_eq!(on("apt-cache", recent), "sudo apt install libllvm22");
+        assert!(on("apt-cache", "libllvm14\n").contains("rustup"));
+        assert_eq!(on("dnf", "4.19"), "sudo dnf install llvm-libs");
     }
 }
