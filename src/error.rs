@@ -1,6 +1,7 @@
 //! The one error type, and the place in a source file that an error points to.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 /// The result of any call that bad input can make fail.
@@ -84,6 +85,11 @@ impl Error {
     /// A failure to read or write `what`.
     pub(crate) fn io(what: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Io, format!("{what}: {cause}"))
+    }
+
+    /// A failure to read the file at `path`.
+    pub(crate) fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::io(format_args!("cannot read {}", path.display()), cause)
     }
 
     /// Points the error at `position`, unless it already points at something more specific.

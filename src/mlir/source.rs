@@ -34,7 +34,7 @@ impl Source {
     /// Maps the file at `path`, or reads it if it cannot be mapped, as a pipe cannot.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let bytes = load(path).map_err(|cause| Error::io(format!("cannot read {name}"), cause))?;
+        let bytes = load(path).map_err(|cause| Error::unreadable(path, cause))?;
         Self::decode(&name, bytes)
     }
 
