@@ -43,14 +43,21 @@ mod term;
 pub use api::*;
 pub use cache::Cache;
 pub use cancel::Cancel;
+pub use cost::Model as AnyCostModel;
+pub use cost::{CostModel, Model, Operation};
 pub use error::{Error, ErrorKind, Result};
+pub use explore::facts::Candidate;
+pub use extract::{BuiltInExtractor, ClassId, NodeId};
 pub use ir::{Element, ElementType, FpMode, Tensor, TensorView};
+pub use lab::Calibration;
+#[cfg(feature = "backend")]
+pub use lab::clock::LabProgress;
 pub use rules::Matched;
 pub use saturate::StopReason;
 
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<(Program, Options, Rules, Model, Cancel, Error)>();
+    is_shareable::<(Program, Options, Rules, AnyCostModel, Cancel, Error)>();
     #[cfg(feature = "backend")]
     is_shareable::<Compiled>();
     is_shareable::<(Signature, Tensor, TensorView<'_>)>();

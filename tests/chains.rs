@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use linsat::{FpMode, Model, Options, Program, Report};
+use linsat::{AnyCostModel, FpMode, Options, Program, Report};
 
 const FACTORS: usize = 24;
 
@@ -82,7 +82,7 @@ impl Chain {
 }
 
 fn report(program: &Program, fp: FpMode) -> Report {
-    let options = Options::new().cost_model(Model::named("flops").unwrap());
+    let options = Options::new().cost_model(AnyCostModel::named("flops").unwrap());
     program.optimize(&options.fp(fp).node_limit(NODE_LIMIT)).unwrap().1
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
-use linsat::{CostModel, ErrorKind, Model, Operation, Options, Program, Report};
+use linsat::{AnyCostModel, CostModel, ErrorKind, Operation, Options, Program, Report};
 
 const ROOFLINE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/roofline.cost");
 
@@ -31,12 +31,12 @@ fn chain(sizes: &[u64]) -> Program {
     format!("{text}return %p{} : {}\n}}", last - 1, ty(0, last)).parse().unwrap()
 }
 
-fn report(program: &Program, model: impl Into<Model>) -> Report {
+fn report(program: &Program, model: impl Into<AnyCostModel>) -> Report {
     program.optimize(&Options::new().cost_model(model)).unwrap().1
 }
 
-fn named(name: &str) -> Model {
-    Model::named(name).unwrap()
+fn named(name: &str) -> AnyCostModel {
+    AnyCostModel::named(name).unwrap()
 }
 
 struct Closure<F>(F);
@@ -185,8 +185,8 @@ fn a_forbidden_op_outweighs_any_model() {
         return %y : tensor<9002x9000xf32> }"
         .parse()
         .unwrap();
-    let loves_pads = Model::from_formulas("", "version 1\npad = 1\ndefault = inf").unwrap();
-    for model in Model::built_in().into_iter().chain([loves_pads]) {
+    let loves_pads = AnyCostModel::from_formulas("", "version 1\npad = 1\ndefault = inf").unwrap();
+    for model in AnyCostModel::built_in().into_iter().chain([loves_pads]) {
         let options = Options::new().cost_model(model).forbid("tensor.pad");
         assert!(!program.optimize(&options).unwrap().0.to_string().contains("tensor.pad"));
     }
@@ -205,7 +205,7 @@ fn the_most_specific_formula_counts() {
     let cost = |text| {
         let text =
             format!("# Mine.\r\nversion 1\r\nlet size = elements / 8\r\ndefault = size\r\n{text}");
-        report(&program, Model::from_formulas("mine", &text).unwrap()).cost_before
+        report(&program, AnyCostModel::from_formulas("mine", &text).unwrap()).cost_before
     };
     assert_eq!(cost(""), 3.0);
     assert_eq!(cost("map = 10"), 30.0);
@@ -235,7 +235,7 @@ fn a_faulty_formula_is_shown_by_line_and_column() {
         ("version 1\nmap = 1\n", (2, 8), "no formula for `contract`"),
         (&deep, (2, 71), "too deeply"),
     ] {
-        let error = Model::from_formulas("mine", text).unwrap_err();
+        let error = AnyCostModel::from_formulas("mine", text).unwrap_err();
         assert!(error.message().contains(cause), "{error}");
         assert_eq!(error.line_and_column(), Some(place), "{error}");
     }

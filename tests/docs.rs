@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use linsat::{Model, Options, Program, Rules};
+use linsat::{AnyCostModel, Options, Program, Rules};
 use rayon::prelude::*;
 
 /// The starts of the commands that are not run: they install, build, or take minutes.
@@ -136,7 +136,7 @@ fn check(Block { page, language, text, .. }: &Block) -> Result<(), String> {
             loads(text.parse::<Program>().and_then(|it| it.optimize(&Options::new()).map(drop)))
         }
         "lisp" => loads(Rules::built_in().with_text("my.rules", text).map(drop)),
-        "cost" => loads(Model::from_formulas("mine", text).map(drop)),
+        "cost" => loads(AnyCostModel::from_formulas("mine", text).map(drop)),
         "rust" => require(
             read("src/lib.rs").contains(&format!("#[doc = include_str!(\"../{page}\")]")),
             "src/lib.rs must include this page, so that its Rust runs",

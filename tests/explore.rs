@@ -163,7 +163,7 @@ fn a_leap_names_its_rules_and_no_hidden_step_moves_the_cost() {
 #[test]
 fn costs_ascend_from_what_opt_picks_even_where_the_sum_is_overruled() {
     let program = sample("overruled");
-    let options = Options::new().cost_model(linsat::Model::named("memory").unwrap());
+    let options = Options::new().cost_model(linsat::AnyCostModel::named("memory").unwrap());
     let (optimized, opt) = program.optimize(&options).unwrap();
     let found = report(&program, &options, &Questions::new());
     let candidates = list(&found, "candidates");
@@ -258,7 +258,9 @@ fn each_what_if_is_what_opt_gives_under_those_options() {
         let name = what_if["name"].as_str().unwrap();
         let (options, key) = match what_if["kind"].as_str().unwrap() {
             "fp" => (Options::new().fp(name.parse().unwrap()), "cost"),
-            "model" => (Options::new().cost_model(linsat::Model::named(name).unwrap()), "own_cost"),
+            "model" => {
+                (Options::new().cost_model(linsat::AnyCostModel::named(name).unwrap()), "own_cost")
+            }
             _ => (Options::new().rules(Rules::built_in().without(&[name]).unwrap()), "cost"),
         };
         assert_eq!(what_if[key], program.optimize(&options).unwrap().1.cost_after, "{what_if}");

@@ -47,7 +47,7 @@ class Scorecard(Record):
     rounds: int
     resumed_rounds: int
     """How many of the rounds came from the cache."""
-    notes: list[str]
+    fallbacks: list[str]
     """Every way in which the experiment fell back."""
     models: dict[str, Score]
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::optimize::{Pass, only_block};
+use super::report::Format;
 use super::{Options, Program, forbid, refute};
 use crate::ir::Function;
 use crate::{Result, StopReason, Tensor};
@@ -40,6 +41,7 @@ pub struct Counterexample {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Equivalence {
+    format: Format,
     /// The answer.
     pub verdict: Verdict,
     /// The rule of each step of the proof, in order. Many spellings are equal without any.
@@ -107,6 +109,7 @@ impl Program {
             _ => refute::search(sides, options).map(|it| (it.counterexample, it.agreements))?,
         };
         Ok(Equivalence {
+            format: Format,
             verdict: match (&attempt.proof, &counterexample) {
                 (Some(_), _) => Verdict::Equal,
                 (_, Some(_)) => Verdict::Different,

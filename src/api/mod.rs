@@ -1,4 +1,8 @@
-//! The public surface: the stages of the pipeline, joined behind [`Program`].
+//! The stages of the pipeline, joined behind [`Program`].
+//!
+//! In: programs, [`Options`] and tensors from a caller, none of them trusted. Out: programs, native
+//! code and reports. No stage's own type crosses this boundary unless `lib.rs` exports it by name,
+//! and an error that has a position leaves with its line of source.
 
 mod bind;
 mod build;
@@ -6,6 +10,7 @@ mod build;
 mod compile;
 #[cfg(feature = "backend")]
 mod compiled;
+mod cost_models;
 #[cfg(feature = "backend")]
 mod costs;
 #[cfg(feature = "backend")]
@@ -14,7 +19,6 @@ mod equiv;
 mod explore;
 mod extract;
 mod forbid;
-mod models;
 #[cfg(not(feature = "backend"))]
 mod no_backend;
 mod optimize;
@@ -30,16 +34,18 @@ mod study;
 mod verify;
 mod weights;
 
-pub use build::{ProgramBuilder, Value};
+pub use build::{ProgramBuilder, SsaValue};
 #[cfg(feature = "backend")]
 pub use compiled::Compiled;
 #[cfg(feature = "backend")]
-pub use costs::*;
+pub use costs::{Lab, Score, Scoreboard, Scorecard, Standing};
 #[cfg(feature = "backend")]
 pub use emit::Emit;
 pub use equiv::{Counterexample, Equivalence, Verdict};
-pub use explore::*;
-pub use extract::*;
+pub use explore::{Exploration, Questions};
+pub use extract::{
+    EGraph, EGraphBuilder, Extraction, ExtractionLimits, Extractor, ExtractorError, Selection,
+};
 pub use options::{Options, Progress};
 #[cfg(feature = "backend")]
 pub use profile::{KernelProfile, Profile};
@@ -47,7 +53,3 @@ pub use program::Program;
 pub use report::Report;
 pub use rules::{RuleCheck, RuleInfo, Rules};
 pub use signature::{Signature, ValueType};
-
-use crate::Cache;
-pub use crate::cost::{CostModel, Model, Operation};
-pub use crate::lab::Calibration;

@@ -1,8 +1,7 @@
 //! What stands in for compiling in a build without the feature `backend`.
 
 use super::verify::Callable;
-use super::{Cache, Model, Options, Program};
-use crate::{Error, Result};
+use crate::{AnyCostModel, Cache, Error, Options, Program, Result};
 
 fn absent<T>() -> Result<T> {
     Err(Error::unsupported("that needs native code, and this linsat lacks the feature `backend`"))
@@ -14,7 +13,7 @@ impl Program {
     }
 }
 
-impl Model {
+impl AnyCostModel {
     /// The model that times each op.
     ///
     /// # Errors

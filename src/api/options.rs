@@ -5,12 +5,11 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::thread;
 
-use super::{Cache, Rules};
-use crate::cost::Model;
+use super::Rules;
 use crate::extract::Method;
 use crate::saturate::Budget;
 use crate::term::Forbidden;
-use crate::{Cancel, FpMode};
+use crate::{AnyCostModel, Cache, Cancel, FpMode};
 
 /// Each thread has a stack and a share of the allocator, so their number needs a bound.
 const MAX_THREADS: usize = 1024;
@@ -65,7 +64,7 @@ pub struct Options {
     pub(super) saturate: bool,
     pub(super) rules: Rules,
     pub(super) budget: Budget,
-    pub(super) model: Model,
+    pub(super) model: AnyCostModel,
     pub(super) extractor: Method,
     pub(super) explain: bool,
     pub(super) verify: bool,
@@ -102,7 +101,7 @@ impl Options {
             saturate: true,
             rules: Rules::built_in(),
             budget: Budget::default(),
-            model: Model::default(),
+            model: AnyCostModel::default(),
             extractor: Method::default(),
             explain: false,
             verify: false,
@@ -138,6 +137,11 @@ impl Options {
     /// The rules to apply, in the place of [`Rules::built_in`].
     pub fn rules(self, rules: Rules) -> Self {
         Self { rules, ..self }
+    }
+
+    /// What extraction minimizes: an [`AnyCostModel`], or a [`CostModel`](crate::CostModel) of your own.
+    pub fn cost_model(self, model: impl Into<AnyCostModel>) -> Self {
+        Self { model: model.into(), ..self }
     }
 
     /// Stops saturating a block at about this many e-nodes. The default grows with the block.

@@ -2,11 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::StopReason;
 use crate::lab::Verdict;
 use crate::saturate::{Pick, Space};
+
+/// A field that serializes as [`Report::FORMAT`], so that no stored report lacks its version.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Format;
+
+impl Serialize for Format {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_u32(Report::FORMAT)
+    }
+}
 
 /// Figures summed over all the blocks of a program, and every way in which linsat fell back.
 ///
@@ -14,6 +24,7 @@ use crate::saturate::{Pick, Space};
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
+    pub(super) format: Format,
     /// The name of the cost model.
     pub cost_model: String,
     /// The sum of the costs of the input's ops: by default, modelled cycles on one core. A loop's
@@ -60,6 +71,9 @@ pub struct Report {
 }
 
 impl Report {
+    /// The version of every report, under its key `format`. Keys may be added within a version.
+    pub const FORMAT: u32 = 1;
+
     pub(super) fn add(&mut self, space: &Space, pick: &Pick, verdict: Option<Verdict>) {
         let Space { growth, retreated, .. } = space;
         self.optimal = pick.optimal && (self.optimal || self.stop_reason == StopReason::NotRun);

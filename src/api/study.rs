@@ -2,13 +2,13 @@
 
 use super::optimize::{Pass, only_block};
 use super::{Options, Program, Report};
-use crate::cost::{Cpu, Model};
+use crate::cost::Cpu;
 use crate::fuse::Setting;
 use crate::ir::{Block, Function};
 use crate::lab::Planned;
 use crate::saturate::Space;
 use crate::term::{Body, Dag};
-use crate::{Error, Result};
+use crate::{AnyCostModel, Error, Result};
 
 /// The entry function, saturated.
 pub(super) struct Study<'a> {
@@ -76,7 +76,7 @@ impl<'a> Study<'a> {
     }
 
     /// What optimizing under `model` picks from each space.
-    pub(super) fn picks_under(&mut self, model: &Model) -> Result<Vec<Dag>> {
+    pub(super) fn picks_under(&mut self, model: &AnyCostModel) -> Result<Vec<Dag>> {
         let options = self.options.clone().cost_model(model.clone());
         Pass::new(self.program, &options)?.with_optimizer(|pass, optimizer| {
             let (mut pending, mut picks) = (vec![&mut self.body], Vec::new());

@@ -1,14 +1,14 @@
-//! The commands and their flags.
+//! The commands, and the flags that several of them share.
 
 use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use linsat::{Emit, FpMode, Options};
+use clap::{Args, Parser, Subcommand, value_parser};
+use linsat::{FpMode, Options};
 
 use crate::cli::console::Console;
-use crate::cli::{costs, explore, extract, rules};
+use crate::cli::{compile, costs, equiv, explore, extract, opt, rules, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,13 +31,13 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Print the cheapest equal program, as MLIR
-    Opt(Opt),
+    Opt(opt::Opt),
     /// Optimize, compile and call one function
-    Run(Run),
+    Run(run::Run),
     /// Optimize one function and lower it to the vector dialect, LLVM IR or machine code
-    Compile(Compile),
+    Compile(compile::Compile),
     /// Prove two programs equal, or search for an input on which they differ
-    Equiv(crate::cli::equiv::Equiv),
+    Equiv(equiv::Equiv),
     #[command(flatten)]
     Explore(explore::Command),
     #[command(flatten)]
@@ -49,6 +49,7 @@ pub(crate) enum Command {
     Rules(rules::Command),
 }
 
+/// The input and the flags of every command that extracts a program.
 #[derive(Args)]
 pub(crate) struct Common {
     /// MLIR with linalg on tensors, or - for standard input
@@ -75,7 +76,7 @@ pub(crate) struct Common {
 impl Common {
     pub(crate) fn options(&self, console: &Console) -> linsat::Result<Options> {
         let options = self.search.options(console)?.explain(self.explain);
-        self.extractor.apply(self.cost.apply(options)?)
+        Ok(self.extractor.apply(self.cost.apply(options)?))
     }
 }
 
@@ -125,18 +126,35 @@ impl Search {
     }
 }
 
+#[derive(Args)]
+pub(crate) struct Entry {
+    /// The function to work on [default: the only public one, else main]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+}
+
+impl Entry {
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        self.entry.iter().fold(options, Options::entry)
+    }
+}
+
 /// More than any machine has cores, and few enough that starting them cannot exhaust one.
 const MAX_THREADS: i64 = 1024;
 
+pub(crate) fn thread_count() -> impl TypedValueParser<Value = NonZero<usize>> {
+    value_parser!(u16).range(1..=MAX_THREADS).try_map(|count| usize::from(count).try_into())
+}
+
+/// What decides the code that `run` and `compile` make.
 #[derive(Args)]
 pub(crate) struct Backend {
-    /// The function to compile [default: the only public one, else main]
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    #[command(flatten)]
+    entry: Entry,
 
     /// How many threads to split the work for [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
-    threads: Option<u16>,
+    #[arg(long, value_name = "N", value_parser = thread_count())]
+    threads: Option<NonZero<usize>>,
 
     /// Skip saturation; kernels are still fused and tiled
     #[arg(long)]
@@ -144,148 +162,8 @@ pub(crate) struct Backend {
 }
 
 impl Backend {
-    pub(crate) fn apply(&self, mut options: Options) -> Options {
-        if let Some(entry) = &self.entry {
-            options = options.entry(entry);
-        }
-        if let Some(threads) = self.threads.and_then(|threads| NonZero::new(threads.into())) {
-            options = options.threads(threads);
-        }
-        options.saturate(!self.no_opt)
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Opt {
-    /// Compare the result with the input on random data; if they differ, name the rule and exit 1
-    #[arg(long)]
-    pub(crate) verify: bool,
-
-    /// Where to write the program [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
-    pub(crate) output: Option<PathBuf>,
-
-    /// Print the cheapest program without this op, such as tensor.pad; exit 1 if there is none
-    #[arg(long, value_name = "OP", value_parser = op_name)]
-    pub(crate) forbid: Vec<String>,
-
-    #[command(flatten)]
-    pub(crate) common: Common,
-}
-
-fn op_name(name: &str) -> Result<String, &'static str> {
-    match name.split_once('.') {
-        Some((dialect, op)) if !dialect.is_empty() && !op.is_empty() => Ok(name.to_owned()),
-        _ => Err("expected an op with its dialect, such as tensor.pad"),
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Run {
-    /// One for each argument, in order [default: seeded random values]
-    #[arg(long = "input", value_name = "X.npy")]
-    pub(crate) inputs: Vec<PathBuf>,
-
-    /// One for each result, in order [default: print a summary]
-    #[arg(long = "output", value_name = "Y.npy")]
-    pub(crate) outputs: Vec<PathBuf>,
-
-    /// Call the function this many times [default: 1, or enough to time it with --compare]
-    #[arg(long, value_name = "N")]
-    pub(crate) repeat: Option<NonZero<u32>>,
-
-    /// Also run the unoptimized program; check the results, and print both times and the rules used
-    #[arg(long, conflicts_with_all = ["no_opt", "interpret"])]
-    pub(crate) compare: bool,
-
-    /// Compare the result with the input on random data; if they differ, name the rule and exit 1
-    #[arg(long, conflicts_with = "interpret")]
-    pub(crate) verify: bool,
-
-    /// Also show each kernel's time, GFLOP/s, GB/s and share of the machine's peak
-    #[arg(long, conflicts_with = "interpret")]
-    pub(crate) profile: bool,
-
-    /// Neither read nor write the cache of machine code in $LINSAT_CACHE or ~/.cache/linsat
-    #[arg(long)]
-    pub(crate) no_cache: bool,
-
-    /// Evaluate the program as written with the slow reference interpreter, which needs no LLVM
-    #[arg(long)]
-    pub(crate) interpret: bool,
-
-    /// The seed of random inputs
-    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "inputs")]
-    pub(crate) seed: u64,
-
-    /// Every dynamic size of random inputs
-    #[arg(long, value_name = "N", default_value_t = 128, conflicts_with = "inputs")]
-    pub(crate) size: usize,
-
-    #[command(flatten)]
-    pub(crate) backend: Backend,
-
-    #[command(flatten)]
-    pub(crate) common: Common,
-}
-
-#[derive(Args)]
-pub(crate) struct Compile {
-    /// What to produce
-    #[arg(long, value_name = "FORM")]
-    pub(crate) emit: Form,
-
-    /// Where to write it [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
-    pub(crate) output: Option<PathBuf>,
-
-    /// Also write a header for C and C++
-    #[arg(long, value_name = "FILE")]
-    pub(crate) header: Option<PathBuf>,
-
-    /// The NAME in the exported symbols [default: the function's]
-    #[arg(long, value_name = "NAME")]
-    pub(crate) name: Option<String>,
-
-    /// An x86-64 or AArch64 target triple [default: this machine's]
-    #[arg(long, value_name = "TRIPLE")]
-    pub(crate) target: Option<String>,
-
-    #[command(flatten)]
-    pub(crate) backend: Backend,
-
-    #[command(flatten)]
-    pub(crate) common: Common,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Form {
-    /// MLIR in the vector, memref, scf and arith dialects
-    Vector,
-    /// LLVM IR text
-    Llvm,
-    /// Assembly text
-    Asm,
-    /// An object file that exports NAME_run and _mlir_ciface_NAME
-    Obj,
-    /// The same as a shared library
-    Shared,
-}
-
-impl Form {
-    pub(crate) fn is_binary(self) -> bool {
-        matches!(self, Self::Obj | Self::Shared)
-    }
-}
-
-impl From<Form> for Emit {
-    fn from(form: Form) -> Self {
-        match form {
-            Form::Vector => Self::Vector,
-            Form::Llvm => Self::Llvm,
-            Form::Asm => Self::Asm,
-            Form::Obj => Self::Object,
-            Form::Shared => Self::Shared,
-        }
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        let options = self.entry.apply(options).saturate(!self.no_opt);
+        self.threads.into_iter().fold(options, Options::threads)
     }
 }

@@ -8,42 +8,48 @@ use clap::Args;
 use itertools::Itertools;
 use linsat::{Equivalence, StopReason, Tensor, Verdict};
 
-use crate::cli::args::Common;
+use crate::cli::args::{Entry, Search};
 use crate::cli::console::Console;
 use crate::cli::files::{self, Outputs};
+use crate::cli::report;
 
 /// How many elements of each argument of a counterexample are printed.
 const SHOWN: usize = 16;
 
 #[derive(Args)]
 pub(crate) struct Equiv {
-    #[command(flatten)]
-    common: Common,
+    /// MLIR with linalg on tensors, or - for standard input
+    #[arg(value_name = "A")]
+    first: PathBuf,
 
     /// The program to compare it with
-    other: PathBuf,
+    #[arg(value_name = "B")]
+    second: PathBuf,
 
-    /// The function to compare [default: the only public one, else main]
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    #[command(flatten)]
+    entry: Entry,
+
+    /// Write the verdict and its evidence as JSON
+    #[arg(long, value_name = "R.json")]
+    report: Option<PathBuf>,
 
     /// Write the arguments of a counterexample as PREFIX0.npy, PREFIX1.npy and so on
     #[arg(long, value_name = "PREFIX")]
     counterexample: Option<String>,
+
+    #[command(flatten)]
+    search: Search,
 }
 
 /// Returns whether the functions are proven equal.
 pub(crate) fn equiv(args: &Equiv, console: &Console) -> Result<bool> {
-    let first = files::read_program(&args.common.file, console)?;
-    let second = files::read_program(&args.other, console)?;
-    let mut options = args.common.options(console)?;
-    if let Some(entry) = &args.entry {
-        options = options.entry(entry);
-    }
+    let first = files::read_program(&args.first, console)?;
+    let second = files::read_program(&args.second, console)?;
+    let options = args.entry.apply(args.search.options(console)?);
     let answer = first.equivalence(&second, &options)?;
     console.idle();
     let mut outputs = Outputs::default();
-    outputs.report(args.common.report.as_deref(), &answer)?;
+    report::write(&mut outputs, args.report.as_deref(), &answer)?;
     if let (Some(prefix), Some(found)) = (&args.counterexample, &answer.counterexample) {
         for (at, argument) in found.arguments.iter().enumerate() {
             let path = PathBuf::from(format!("{prefix}{at}.npy"));

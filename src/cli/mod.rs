@@ -3,27 +3,28 @@
 //! In go arguments; out come files, text on the standard streams and an exit status. It is built on
 //! the library's public API alone, and never ends the process.
 
-mod args;
-mod compare;
+pub(crate) mod args;
+mod compile;
 mod console;
 mod costs;
 mod equiv;
 mod explore;
 mod extract;
 mod files;
+mod opt;
+mod report;
 mod rules;
 mod run;
+mod timing;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use anyhow::Result;
 use clap::Parser;
-use linsat::{ErrorKind, Options};
+use linsat::ErrorKind;
 
-use args::{Cli, Command, Compile, Opt};
+use args::{Cli, Command};
 use console::Console;
-use files::Outputs;
 
 const SUCCESS: u8 = 0;
 /// The exit status for a negative answer, such as results that differ.
@@ -55,14 +56,14 @@ pub fn main(words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
 fn dispatch(command: &Command, words: &[OsString]) -> u8 {
     let console = Console::new();
     let outcome = match command {
-        Command::Opt(args) => opt(args, &console).map(|()| true),
+        Command::Opt(args) => opt::opt(args, &console).map(|()| true),
         Command::Equiv(args) => equiv::equiv(args, &console),
         Command::Run(args) => run::run(args, &console),
         Command::Explore(command) => explore::run(command, words, &console),
         Command::Costs(command) => costs::run(command, &console),
         Command::Extract(command) => extract::run(command, &console),
         Command::Rules(command) => rules::rules(command, &console),
-        Command::Compile(args) => compile(args, &console).map(|()| true),
+        Command::Compile(args) => compile::compile(args, &console).map(|()| true),
     };
     console.idle();
     match outcome {
@@ -77,43 +78,4 @@ fn dispatch(command: &Command, words: &[OsString]) -> u8 {
             if is_negative { NEGATIVE } else { FAILURE }
         }
     }
-}
-
-fn opt(args: &Opt, console: &Console) -> Result<()> {
-    let program = files::read_program(&args.common.file, console)?;
-    let options = args.common.options(console)?.verify(args.verify);
-    let options = args.forbid.iter().fold(options, Options::forbid);
-    let (optimized, report) = program.optimize(&options)?;
-    console.idle();
-    console.notes(&report);
-    let mut outputs = Outputs::default();
-    outputs.report(args.common.report.as_deref(), &report)?;
-    outputs.write(args.output.as_deref(), |out| Ok(optimized.write(out)?))?;
-    outputs.commit()
-}
-
-fn compile(args: &Compile, console: &Console) -> Result<()> {
-    if args.emit.is_binary() && args.output.is_none() {
-        files::refuse_terminal()?;
-    }
-    let program = files::read_program(&args.common.file, console)?;
-    let mut options = args.backend.apply(args.common.options(console)?);
-    if let Some(triple) = &args.target {
-        options = options.target(triple);
-    }
-    let emit = |form| match &args.name {
-        Some(name) => program.emit_as(name, form, &options),
-        None => program.emit(form, &options),
-    };
-    let header = args.header.is_some().then(|| emit(linsat::Emit::Header)).transpose()?;
-    let (bytes, report) = emit(args.emit.into())?;
-    console.idle();
-    console.notes(&report);
-    let mut outputs = Outputs::default();
-    outputs.report(args.common.report.as_deref(), &report)?;
-    if let Some((text, _)) = header {
-        outputs.write(args.header.as_deref(), |out| Ok(out.write_all(&text)?))?;
-    }
-    outputs.write(args.output.as_deref(), |out| Ok(out.write_all(&bytes)?))?;
-    outputs.commit()
 }

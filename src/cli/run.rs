@@ -1,19 +1,71 @@
 //! `linsat run`.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use linsat::{Cache, Compiled, Profile, Report, Signature, Tensor};
+use clap::Args;
+use linsat::{Cache, Compiled, Options, Profile, Program, Report, Signature, Tensor};
 use serde::Serialize;
 
-use crate::cli::args::Run;
-use crate::cli::compare::{self, Comparison};
+use crate::cli::args::{Backend, Common};
 use crate::cli::console::Console;
 use crate::cli::files::{self, Outputs};
+use crate::cli::report::{self, Versioned};
+use crate::cli::timing::{self, Comparison, Timing};
 
 /// How long `--profile` measures, unless `--repeat` says how often.
 const PROFILE_TIME: Duration = Duration::from_millis(300);
+
+#[derive(Args)]
+pub(crate) struct Run {
+    /// One for each argument, in order [default: seeded random values]
+    #[arg(long = "input", value_name = "X.npy")]
+    inputs: Vec<PathBuf>,
+
+    /// One for each result, in order [default: print a summary]
+    #[arg(long = "output", value_name = "Y.npy")]
+    outputs: Vec<PathBuf>,
+
+    /// Call the function this many times [default: 1, or enough to time it with --compare]
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZero<u32>>,
+
+    /// Also run the unoptimized program; check the results, and print both times and the rules used
+    #[arg(long, conflicts_with_all = ["no_opt", "interpret"])]
+    compare: bool,
+
+    /// Compare the result with the input on random data; if they differ, name the rule and exit 1
+    #[arg(long, conflicts_with = "interpret")]
+    verify: bool,
+
+    /// Also show each kernel's time, GFLOP/s, GB/s and share of the machine's peak
+    #[arg(long, conflicts_with = "interpret")]
+    profile: bool,
+
+    /// Neither read nor write the cache of machine code in $LINSAT_CACHE or ~/.cache/linsat
+    #[arg(long)]
+    no_cache: bool,
+
+    /// Evaluate the program as written with the slow reference interpreter, which needs no LLVM
+    #[arg(long)]
+    interpret: bool,
+
+    /// The seed of random inputs
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "inputs")]
+    seed: u64,
+
+    /// Every dynamic size of random inputs
+    #[arg(long, value_name = "N", default_value_t = 128, conflicts_with = "inputs")]
+    size: usize,
+
+    #[command(flatten)]
+    backend: Backend,
+
+    #[command(flatten)]
+    common: Common,
+}
 
 #[derive(Serialize)]
 struct RunReport<'a> {
@@ -28,32 +80,52 @@ struct RunReport<'a> {
     profile: Option<&'a Profile>,
 }
 
-/// The results of the last call, and the time of each.
-#[derive(Default)]
-pub(crate) struct Timing {
-    pub(crate) results: Vec<Tensor>,
-    pub(crate) seconds: Vec<f64>,
+impl Run {
+    fn options(&self, console: &Console) -> Result<Options> {
+        let options = self.backend.apply(self.common.options(console)?).verify(self.verify);
+        let options = if self.compare { options.explain(true) } else { options };
+        Ok(if self.no_cache { options } else { options.cache(Cache::user()) })
+    }
+
+    /// Calls `compiled`, or without it the interpreter, as often as the flags ask.
+    fn time(
+        &self,
+        program: &Program,
+        compiled: Option<&Compiled>,
+        arguments: &[Tensor],
+        options: &Options,
+    ) -> Result<(Timing, Option<Comparison>)> {
+        if let Some(compiled) = compiled.filter(|_| self.compare) {
+            let baseline = program.compile(&quiet(options).saturate(false))?;
+            let (timing, comparison) = timing::race(&baseline, compiled, arguments, self.repeat)?;
+            return Ok((timing, Some(comparison)));
+        }
+        let mut timing = Timing::default();
+        for _ in 0..self.repeat.map_or(1, u32::from) {
+            timing.call(|| match compiled {
+                Some(compiled) => compiled.call(arguments),
+                None => program.interpret(arguments, options),
+            })?;
+        }
+        Ok((timing, None))
+    }
+
+    fn write(&self, results: &[Tensor], report: &RunReport<'_>) -> Result<()> {
+        let (mut outputs, path) = (Outputs::default(), self.common.report.as_deref());
+        for (path, result) in self.outputs.iter().zip(results) {
+            outputs.write(Some(path), |out| Ok(result.write_npy(out)?))?;
+        }
+        match report.optimization {
+            Some(_) => report::write(&mut outputs, path, report)?,
+            None => report::write(&mut outputs, path, &Versioned::new(report))?,
+        }
+        outputs.commit()
+    }
 }
 
-impl Timing {
-    /// Times one more call.
-    pub(crate) fn call(
-        &mut self,
-        function: impl FnOnce() -> linsat::Result<Vec<Tensor>>,
-    ) -> Result<()> {
-        // Freed first, as by a caller that is done with them, so that the call reuses their memory.
-        self.results.clear();
-        let start = Instant::now();
-        self.results = function()?;
-        self.seconds.push(start.elapsed().max(Duration::from_nanos(1)).as_secs_f64());
-        Ok(())
-    }
-
-    pub(crate) fn median(&self) -> Duration {
-        let mut sorted = self.seconds.clone();
-        sorted.sort_by(f64::total_cmp);
-        Duration::from_secs_f64(sorted.get(sorted.len() / 2).copied().unwrap_or_default())
-    }
+/// `options` for compiling the function a second time.
+fn quiet(options: &Options) -> Options {
+    options.clone().verify(false).on_progress(|_| {})
 }
 
 /// Returns whether the results agree with the unoptimized program's, if that was asked.
@@ -61,20 +133,11 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
     let start = Instant::now();
     let program = files::read_program(&args.common.file, console)?;
     let reading = start.elapsed();
-    let mut options = args.backend.apply(args.common.options(console)?).verify(args.verify);
-    if !args.no_cache {
-        options = options.cache(Cache::user());
-    }
-    if args.compare {
-        options = options.explain(true);
-    }
+    let options = args.options(console)?;
     let signature = program.signature(&options)?;
-    if !args.outputs.is_empty() && args.outputs.len() != signature.result_count() {
-        let (name, count) = (signature.name(), signature.result_count());
-        bail!(
-            "`@{name}` returns {count} result(s), but there are {} --output flags",
-            args.outputs.len()
-        );
+    let (name, count, given) = (signature.name(), signature.results().len(), args.outputs.len());
+    if given != 0 && given != count {
+        bail!("`@{name}` returns {count} result(s), but there are {given} --output flags");
     }
     let arguments = arguments(args, &signature)?;
 
@@ -82,37 +145,16 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
     let compiled = (!args.interpret).then(|| program.compile(&options)).transpose()?;
     let compile_time = reading + start.elapsed();
     compiled.iter().for_each(|compiled| console.notes(compiled.report()));
-    let (timing, comparison) = match &compiled {
-        Some(compiled) if args.compare => {
-            let baseline = program.compile(&options.clone().saturate(false).verify(false))?;
-            console.busy("running");
-            let (timing, comparison) = compare::race(&baseline, compiled, &arguments, args.repeat)?;
-            (timing, Some(comparison))
-        }
-        _ => {
-            console.busy("running");
-            let mut timing = Timing::default();
-            for _ in 0..args.repeat.map_or(1, u32::from) {
-                timing.call(|| match &compiled {
-                    Some(compiled) => compiled.call(&arguments),
-                    None => program.interpret(&arguments, &options),
-                })?;
-            }
-            (timing, None)
-        }
-    };
+    console.busy("running");
+    let (timing, comparison) = args.time(&program, compiled.as_ref(), &arguments, &options)?;
     let profile = args.profile.then(|| {
         let calls = PROFILE_TIME.div_duration_f64(timing.median()).clamp(1.0, 1000.0) as u32;
         let calls = args.repeat.or(NonZero::new(calls)).unwrap_or(NonZero::<u32>::MIN);
-        program.profile(&arguments, calls, &options.clone().verify(false))
+        program.profile(&arguments, calls, &quiet(&options))
     });
     let profile = profile.transpose()?;
     console.idle();
 
-    let mut outputs = Outputs::default();
-    for (path, result) in args.outputs.iter().zip(&timing.results) {
-        outputs.write(Some(path), |out| Ok(result.write_npy(out)?))?;
-    }
     let report = RunReport {
         compile_seconds: compile_time.as_secs_f64(),
         run_seconds: &timing.seconds,
@@ -120,8 +162,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
         comparison: comparison.as_ref(),
         profile: profile.as_ref(),
     };
-    outputs.report(args.common.report.as_deref(), &report)?;
-    outputs.commit()?;
+    args.write(&timing.results, &report)?;
     if let Some(comparison) = &comparison {
         console.say(comparison);
     } else if args.outputs.is_empty() {
@@ -138,7 +179,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
 }
 
 fn arguments(args: &Run, signature: &Signature) -> Result<Vec<Tensor>> {
-    let (name, count) = (signature.name(), signature.argument_count());
+    let (name, count) = (signature.name(), signature.arguments().len());
     match args.inputs.len() {
         0 => return Ok(signature.sample(args.seed, args.size)?),
         given if given != count => {
@@ -146,7 +187,7 @@ fn arguments(args: &Run, signature: &Signature) -> Result<Vec<Tensor>> {
         }
         _ => {}
     }
-    let read = |(at, path): (usize, &std::path::PathBuf)| {
+    let read = |(at, path): (usize, &PathBuf)| {
         signature.conform(at, Tensor::read_npy(path)?).with_context(|| path.display().to_string())
     };
     args.inputs.iter().enumerate().map(read).collect()

@@ -17,10 +17,10 @@ pub struct Candidate {
     pub peak_bytes: Option<f64>,
     /// The median time of a call, if [`Questions::measure`](crate::Questions::measure) asked.
     pub seconds: Option<f64>,
-    /// How it differs from the first.
-    pub(crate) summary: String,
-    /// The flags that make it the first.
-    pub(crate) flags: Vec<String>,
+    /// How it differs from the first, in words.
+    pub summary: String,
+    /// The flags of `linsat explore` that make it the first.
+    pub flags: Vec<String>,
     /// `None` where a large program leaves no room for them.
     pub(crate) steps: Option<Vec<Step>>,
 }

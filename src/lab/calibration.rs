@@ -8,8 +8,8 @@ use std::{fmt, fs};
 use serde::{Deserialize, Serialize};
 
 use super::host::host_tag;
-use crate::cost::{Model, Rates, Resource};
-use crate::{Cache, Error, Result};
+use crate::cost::{Rates, Resource};
+use crate::{AnyCostModel, Cache, Error, Result};
 
 /// The version of a calibration file.
 pub(super) const FORMAT: u32 = 1;
@@ -49,17 +49,17 @@ struct Stored {
 
 impl Calibration {
     /// The analytic model with these rates, by the name `calibrated`.
-    pub fn model(&self) -> Model {
+    pub fn model(&self) -> AnyCostModel {
         self.model_named("calibrated")
     }
 
-    pub(crate) fn model_named(&self, name: &str) -> Model {
+    pub(crate) fn model_named(&self, name: &str) -> AnyCostModel {
         let mut rates = Rates::BUILT_IN;
         for &resource in Resource::ALL {
             rates.0[resource] =
                 self.rates.get(resource.name()).copied().unwrap_or(rates.0[resource]);
         }
-        Model::analytic(name, rates)
+        AnyCostModel::analytic(name, rates)
     }
 
     /// Reads the contents of the file `path`.

@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 
 use super::Planned;
 use super::draw::{Chance, Urn};
+use crate::AnyCostModel;
 use crate::Result;
-use crate::cost::{Cpu, Model, Whole};
+use crate::cost::{Cpu, Whole};
 use crate::extract::{Cost, NodeId};
 use crate::fuse::Setting;
 use crate::saturate::{Optimizer, Pick, Space};
@@ -33,7 +34,7 @@ const MIN_CYCLES: f64 = 20_000.0;
 
 impl Planned {
     /// The score that `model` gives, unless that is the sum over the terms.
-    pub(crate) fn score(&self, model: &Model) -> Option<f64> {
+    pub(crate) fn score(&self, model: &AnyCostModel) -> Option<f64> {
         match &model.whole {
             Whole::Sum => None,
             Whole::Peak => Some(self.peak_bytes()),
@@ -53,7 +54,7 @@ pub(crate) struct Verdict {
 /// Scores the programs of one block by a model's score of whole programs.
 pub(crate) struct Judge<'a> {
     pub(crate) optimizer: &'a Optimizer<'a>,
-    pub(crate) model: &'a Model,
+    pub(crate) model: &'a AnyCostModel,
     pub(crate) cpu: Cpu,
     /// Whether it may change the pick. If not, it only scores.
     pub(crate) overrules: bool,

@@ -73,7 +73,5 @@ pub(crate) fn c_string(text: &str) -> CString {
 
 /// `report` as `--report` writes it.
 pub(crate) fn json(report: &linsat::Report) -> CString {
-    let mut object = serde_json::json!(report);
-    object["format"] = 1.into();
-    c_string(&object.to_string())
+    c_string(&serde_json::json!(report).to_string())
 }

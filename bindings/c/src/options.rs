@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::num::NonZero;
 
-use linsat::{Cache, FpMode, Model, Rules};
+use linsat::{AnyCostModel, Cache, FpMode, Rules};
 
 use crate::boundary::{Result, c_string, free, guard, path, required, text};
 use crate::error::Error;
@@ -119,7 +119,9 @@ pub unsafe extern "C" fn linsat_options_set_cost_model(
     name: *const c_char,
 ) -> Option<Box<Error>> {
     // SAFETY: promised by the caller.
-    set(options, |options| Ok(options.cost_model(Model::named(unsafe { text(name, "name") }?)?)))
+    set(options, |options| {
+        Ok(options.cost_model(AnyCostModel::named(unsafe { text(name, "name") }?)?))
+    })
 }
 
 /// Reads a cost model from a file of formulas, or from a calibration.
@@ -129,7 +131,9 @@ pub unsafe extern "C" fn linsat_options_set_cost_file(
     file: *const c_char,
 ) -> Option<Box<Error>> {
     // SAFETY: promised by the caller.
-    set(options, |options| Ok(options.cost_model(Model::open(unsafe { path(file, "file") }?)?)))
+    set(options, |options| {
+        Ok(options.cost_model(AnyCostModel::open(unsafe { path(file, "file") }?)?))
+    })
 }
 
 /// Keeps machine code for the next time in `folder`, or if that is null in the user's cache.

@@ -47,7 +47,7 @@ pub(crate) fn costs(
         let lab = (Lab::new(options).models(models).cache(cache))
             .candidates(trial.candidates)
             .seed(trial.seed)
-            .resume(!trial.fresh);
+            .fresh(trial.fresh);
         let lab = trial.rounds.into_iter().fold(lab, Lab::rounds);
 
         let score = |(name, program): (String, Program)| {
@@ -58,9 +58,10 @@ pub(crate) fn costs(
             card.map_err(|error| Failure::from(error).context(format_args!("cannot score {name}")))
         };
         let board = Scoreboard::new(programs.into_iter().map(score).collect::<Outcome<_>>()?);
-        let mut csv = Vec::new();
+        let [mut csv, mut svg] = [Vec::new(), Vec::new()];
         board.write_csv(&mut csv)?;
-        let csv = String::from_utf8_lossy(&csv).into_owned();
-        Ok((serde_json::to_string(&board)?, board.to_string(), csv, board.to_svg()?))
+        board.write_svg(&mut svg)?;
+        let [csv, svg] = [csv, svg].map(|it| String::from_utf8_lossy(&it).into_owned());
+        Ok((serde_json::to_string(&board)?, board.to_string(), csv, svg))
     })
 }

@@ -30,7 +30,7 @@ impl From<Questions> for linsat::Questions {
     fn from(asked: Questions) -> Self {
         let mut questions = Self::new()
             .candidates(asked.candidates)
-            .in_view(asked.candidate)
+            .candidate(asked.candidate)
             .what_if(asked.what_if)
             .profile(asked.profile)
             .measure(asked.measure)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use linsat::{Cache, Calibration, CostModel, Model, Operation};
+use linsat::{AnyCostModel, Cache, Calibration, CostModel, Operation};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -22,23 +22,23 @@ pub(crate) struct Choice {
 
 impl Choice {
     /// The model, which keeps any timings in `cache`.
-    pub(crate) fn load(self, cache: &Cache, caller: &Caller) -> Outcome<Model> {
+    pub(crate) fn load(self, cache: &Cache, caller: &Caller) -> Outcome<AnyCostModel> {
         let Self { name, path, function } = self;
         Ok(match (function.map(Arc::new), path) {
             (Some(function), _) => {
                 Scripted { name, function, caller: caller.clone(), known: Mutex::default() }.into()
             }
-            (_, Some(path)) => Model::open(path)?,
-            _ if name == "measured" => Model::measured(cache)?,
-            _ => Model::named(&name)?,
+            (_, Some(path)) => AnyCostModel::open(path)?,
+            _ if name == "measured" => AnyCostModel::measured(cache)?,
+            _ => AnyCostModel::named(&name)?,
         })
     }
 }
 
 /// The models that `linsat costs` scores without being asked.
-pub(crate) fn usual(cache: &Cache) -> Outcome<Vec<Model>> {
-    let mut models = Model::built_in();
-    models.push(Model::measured(cache)?);
+pub(crate) fn usual(cache: &Cache) -> Outcome<Vec<AnyCostModel>> {
+    let mut models = AnyCostModel::built_in();
+    models.push(AnyCostModel::measured(cache)?);
     // One that cannot be read is an error only for those who name it.
     models.extend(Calibration::load(&Cache::user()).ok().flatten().map(|it| it.model()));
     Ok(models)

@@ -19,12 +19,12 @@ use crate::{ElementType, Error, Result, Tensor, TensorView, mlir};
 
 /// An argument, a constant or a result of an op, in one [`ProgramBuilder`].
 #[derive(Clone, Debug)]
-pub struct Value {
+pub struct SsaValue {
     value: ir::Value,
     ty: ValueType,
 }
 
-impl Value {
+impl SsaValue {
     fn new(value: ir::Value) -> Result<Self> {
         Ok(Self { ty: ValueType::of(value.ty())?, value })
     }
@@ -70,7 +70,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// If there is no such type, or a tensor of that shape is too large for any memory.
-    pub fn argument(&mut self, element: ElementType, shape: &[Option<usize>]) -> Result<Value> {
+    pub fn argument(&mut self, element: ElementType, shape: &[Option<usize>]) -> Result<SsaValue> {
         TensorView::new(element, &[0], &[])?;
         Tensor::byte_count(
             element,
@@ -80,14 +80,14 @@ impl ProgramBuilder {
         let value = ir::Value::new(Type::tensor(shape, element));
         self.body.arguments.push(value.clone());
         self.defined.insert(value.clone());
-        Value::new(value)
+        SsaValue::new(value)
     }
 
     /// Adds a constant, without copying it.
     ///
     /// # Errors
     /// As for [`argument`](Self::argument).
-    pub fn constant(&mut self, tensor: Tensor) -> Result<Value> {
+    pub fn constant(&mut self, tensor: Tensor) -> Result<SsaValue> {
         let shape = tensor.shape().iter().copied().map(Some).collect_vec();
         let value = self.argument(tensor.element_type(), &shape)?;
         self.constants.push((self.body.arguments.len() - 1, tensor));
@@ -109,7 +109,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// If the ops are not valid, or an operand is from another builder.
-    pub fn mlir(&mut self, text: &str, operands: &[&Value]) -> Result<Vec<Value>> {
+    pub fn mlir(&mut self, text: &str, operands: &[&SsaValue]) -> Result<Vec<SsaValue>> {
         let operands = self.own(operands)?;
         let types = operands.iter().enumerate().map(|(at, it)| format!("!arg{at} = {} ", it.ty()));
         let arguments = (0..operands.len()).map(|at| format!("%arg{at}: !arg{at}")).join(", ");
@@ -123,7 +123,7 @@ impl ProgramBuilder {
         };
         ops.pop();
         let results = ops.last().map(|op| op.results.clone()).unwrap_or_default();
-        let values = results.iter().cloned().map(Value::new).collect::<Result<_>>()?;
+        let values = results.iter().cloned().map(SsaValue::new).collect::<Result<_>>()?;
         let renamed: FxHashMap<_, _> = arguments.into_iter().zip(operands).collect();
         ops.iter_mut().for_each(|op| ir::rename(op, &renamed));
         self.body.ops.append(&mut ops);
@@ -135,7 +135,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// If a result is from another builder.
-    pub fn finish(mut self, name: &str, results: &[&Value]) -> Result<Program> {
+    pub fn finish(mut self, name: &str, results: &[&SsaValue]) -> Result<Program> {
         self.body.ops.push(Op::new("func.return", self.own(results)?, []));
         let module =
             Module { ops: vec![Function::build(name, true, self.body)], ..Module::default() };
@@ -144,8 +144,8 @@ impl ProgramBuilder {
         Program::from_bytes("<built>", text.into_bytes())?.bind(self.constants, &Options::new())
     }
 
-    fn own(&self, values: &[&Value]) -> Result<Vec<ir::Value>> {
-        let own = |it: &&Value| self.defined.get(&it.value).cloned();
+    fn own(&self, values: &[&SsaValue]) -> Result<Vec<ir::Value>> {
+        let own = |it: &&SsaValue| self.defined.get(&it.value).cloned();
         let values = values.iter().map(own).collect::<Option<_>>();
         values.ok_or_else(|| Error::invalid("a value is from another builder"))
     }

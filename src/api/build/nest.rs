@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Value;
+use super::SsaValue;
 use crate::ir::{Scalar, Type};
 use crate::{ElementType, Error, Result};
 
@@ -11,7 +11,7 @@ pub(super) type Axes = Vec<Option<usize>>;
 
 /// Loops over some operands. Each loop runs along an axis of at least one of them.
 pub(super) struct Nest<'a> {
-    pub(super) operands: Vec<(&'a Value, Axes)>,
+    pub(super) operands: Vec<(&'a SsaValue, Axes)>,
     /// The loop along each axis of the result. The others are reductions.
     pub(super) result: Vec<usize>,
     pub(super) element: ElementType,

@@ -5,7 +5,7 @@ use std::iter;
 use itertools::Itertools;
 
 use super::nest::{Nest, broadcast};
-use super::{ProgramBuilder, Value};
+use super::{ProgramBuilder, SsaValue};
 use crate::ir::{Plain, Scalar, ScalarOp, Type};
 use crate::term::Reduction;
 use crate::{ElementType, Error, Result};
@@ -23,7 +23,7 @@ fn scalar_op(name: &str, elements: &[ElementType]) -> Result<(Plain, ElementType
     Ok((op, result))
 }
 
-fn each_axis(x: &Value) -> Vec<(&Value, Vec<Option<usize>>)> {
+fn each_axis(x: &SsaValue) -> Vec<(&SsaValue, Vec<Option<usize>>)> {
     vec![(x, (0..x.ty.shape().len()).map(Some).collect())]
 }
 
@@ -35,7 +35,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// If there is no such op, or the operands do not fit it or each other.
-    pub fn elementwise(&mut self, op: &str, operands: &[&Value]) -> Result<Value> {
+    pub fn elementwise(&mut self, op: &str, operands: &[&SsaValue]) -> Result<SsaValue> {
         self.add("elementwise", operands, || {
             let elements = operands.iter().map(|it| it.ty.element).collect_vec();
             let (_, element) = scalar_op(op, &elements)?;
@@ -54,7 +54,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// If an operand has fewer than two axes, or sizes or element types differ.
-    pub fn matmul(&mut self, a: &Value, b: &Value) -> Result<Value> {
+    pub fn matmul(&mut self, a: &SsaValue, b: &SsaValue) -> Result<SsaValue> {
         self.add("matmul", &[a, b], || {
             let batches = [a, b].map(|it| it.ty.shape().split_last_chunk::<2>().map(|it| it.0));
             let [Some(left), Some(right)] = batches else {
@@ -80,7 +80,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// Unless `permutation` has each axis once.
-    pub fn transpose(&mut self, x: &Value, permutation: &[usize]) -> Result<Value> {
+    pub fn transpose(&mut self, x: &SsaValue, permutation: &[usize]) -> Result<SsaValue> {
         self.add("transpose", &[x], || {
             if !permutation.iter().copied().sorted().eq(0..x.ty.shape().len()) {
                 return Err(Error::invalid(format!("{permutation:?} must have each axis once")));
@@ -96,7 +96,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// If the op is no reduction of such elements, or an axis is repeated or out of range.
-    pub fn reduce(&mut self, op: &str, x: &Value, axes: &[usize]) -> Result<Value> {
+    pub fn reduce(&mut self, op: &str, x: &SsaValue, axes: &[usize]) -> Result<SsaValue> {
         self.add("reduce", &[x], || {
             let (element, rank) = (x.ty.element, x.ty.shape().len());
             let start = Reduction::start(scalar_op(op, &[element; 2])?.0, element);
@@ -114,7 +114,7 @@ impl ProgramBuilder {
     ///
     /// # Errors
     /// If the number of elements differs. For a dynamic `x` that shows when the program runs.
-    pub fn reshape(&mut self, x: &Value, shape: &[usize]) -> Result<Value> {
+    pub fn reshape(&mut self, x: &SsaValue, shape: &[usize]) -> Result<SsaValue> {
         self.add("reshape", &[x], || {
             let ty =
                 Type::tensor(shape.iter().map(|&n| Some(n as u64)).collect_vec(), x.ty.element);
@@ -130,9 +130,9 @@ impl ProgramBuilder {
     fn add(
         &mut self,
         call: &str,
-        operands: &[&Value],
+        operands: &[&SsaValue],
         spell: impl FnOnce() -> Result<String>,
-    ) -> Result<Value> {
+    ) -> Result<SsaValue> {
         let results = spell().and_then(|text| self.mlir(&text, operands)).map_err(|error| {
             let types = operands.iter().map(|it| &it.ty).format(", ");
             Error::new(error.kind(), format!("{call}({types}): {}", error.message()))

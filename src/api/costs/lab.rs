@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::bench::Bench;
-use super::{Cache, LabProgress, Model, Score, Scorecard};
+use super::{Score, Scorecard};
 use crate::api::study::Study;
 use crate::cache::digest;
 use crate::cost::Pricing;
@@ -14,7 +14,7 @@ use crate::lab::Planned;
 use crate::lab::clock::statistics::spearman;
 use crate::lab::clock::{Candidate, Drawn, Ledger, Native, Rounds, Timings};
 use crate::lab::clock::{draw_candidates, wall_clock};
-use crate::{Error, Options, Program, Result, Tensor};
+use crate::{AnyCostModel, Cache, Error, LabProgress, Options, Program, Result, Tensor};
 
 /// With fewer programs a rank correlation says nothing, and noise passes for a change of speed.
 const MIN_RANKED: usize = 3;
@@ -40,9 +40,9 @@ const ROUNDS_PER_LOAD: usize = 15;
 #[must_use]
 pub struct Lab {
     options: Options,
-    models: Vec<Model>,
+    models: Vec<AnyCostModel>,
     cache: Cache,
-    resume: bool,
+    fresh: bool,
     candidates: usize,
     rounds: Option<usize>,
     seed: u64,
@@ -63,14 +63,14 @@ struct Opinion {
 }
 
 impl Lab {
-    /// A lab for the [built-in](Model::built_in) models, with no cache. `options` decide the
+    /// A lab for the [built-in](AnyCostModel::built_in) models, with no cache. `options` decide the
     /// e-graph, the extractor that finds each pick, and the threads that programs run on.
     pub fn new(options: Options) -> Self {
         Self {
-            options: options.saturate(true).explain(false).cost_model(Model::default()),
-            models: Model::built_in(),
+            options: options.saturate(true).explain(false).cost_model(AnyCostModel::default()),
+            models: AnyCostModel::built_in(),
             cache: Cache::none(),
-            resume: true,
+            fresh: false,
             candidates: 40,
             rounds: None,
             seed: 0,
@@ -80,13 +80,13 @@ impl Lab {
     }
 
     /// Scores this model too.
-    pub fn model(mut self, model: impl Into<Model>) -> Self {
+    pub fn model(mut self, model: impl Into<AnyCostModel>) -> Self {
         self.models.push(model.into());
         self
     }
 
     /// Scores these models, in the place of all the others.
-    pub fn models(self, models: impl IntoIterator<Item = Model>) -> Self {
+    pub fn models(self, models: impl IntoIterator<Item = AnyCostModel>) -> Self {
         Self { models: models.into_iter().collect(), ..self }
     }
 
@@ -95,9 +95,9 @@ impl Lab {
         Self { cache, ..self }
     }
 
-    /// Whether to use the rounds that the cache holds, as by default, or to time them again.
-    pub fn resume(self, resume: bool) -> Self {
-        Self { resume, ..self }
+    /// Whether to time every round again, rather than resume from those in the cache.
+    pub fn fresh(self, fresh: bool) -> Self {
+        Self { fresh, ..self }
     }
 
     /// How many programs to draw, the input among them. The default is 40.
@@ -128,7 +128,7 @@ impl Lab {
     /// If two models have one name, a model gives no valid cost, or the function cannot be compiled
     /// or run. [`Mismatch`](crate::ErrorKind::Mismatch) if a candidate's results are not the input's.
     pub fn score(&self, name: &str, program: &Program) -> Result<Scorecard> {
-        if let Some(name) = self.models.iter().map(Model::name).duplicates().next() {
+        if let Some(name) = self.models.iter().map(AnyCostModel::name).duplicates().next() {
             return Err(Error::invalid(format!("two cost models have the name `{name}`")));
         }
         self.experiment(name, program).map_err(|error| program.source.explain(error))
@@ -162,18 +162,19 @@ impl Lab {
         let (all, (noise, ceiling)) = (rounds.seconds(), rounds.noise(count));
         let (seconds, fastest) = (&all[..count], all.iter().copied().fold(f64::INFINITY, f64::min));
         let correlation = |costs: &[f64]| (count >= MIN_RANKED).then(|| spearman(costs, seconds));
-        let mut notes = Vec::from_iter(timings.failure());
-        notes.extend(
+        let mut fallbacks = Vec::from_iter(timings.failure());
+        fallbacks.extend(
             (made_up > 0)
                 .then(|| format!("{made_up} weights that the file leaves out were made up")),
         );
-        notes.extend(fills_memory.then(|| format!("memory has room for only {count} candidates")));
+        fallbacks
+            .extend(fills_memory.then(|| format!("memory has room for only {count} candidates")));
         let scores = self.models.iter().zip(opinions).map(|(model, opinion)| {
             // What is too large to time is taken to be no better than the worst of the rest.
             let slowest = all.iter().copied().fold(0.0, f64::max);
             let pick_seconds = opinion.pick.map_or(slowest, |at| all[at]);
-            notes.extend(model.fallbacks());
-            notes.extend(opinion.pick.is_none().then(|| {
+            fallbacks.extend(model.fallbacks());
+            fallbacks.extend(opinion.pick.is_none().then(|| {
                 format!(
                     "the pick of `{}` is too large to time, and counts as the slowest",
                     model.name()
@@ -199,14 +200,14 @@ impl Lab {
             too_large,
             rounds: total,
             resumed_rounds,
-            notes,
+            fallbacks,
         })
     }
 
     /// Prices the first `count` of `programs`, and adds the model's pick to them if it is new.
     fn ask(
         &self,
-        model: &Model,
+        model: &AnyCostModel,
         study: &mut Study<'_>,
         programs: &mut Vec<Candidate>,
         count: usize,
@@ -249,7 +250,7 @@ impl Lab {
         total: usize,
         mut ledger: Ledger<'_>,
     ) -> Result<(Rounds, usize)> {
-        let kept = (0..total).filter(|_| self.resume).map_while(|_| ledger.read());
+        let kept = (0..total).filter(|_| !self.fresh).map_while(|_| ledger.read());
         let mut rounds = Rounds(kept.collect());
         let (resumed, mut natives) = (rounds.0.len(), Vec::new());
         for done in resumed..total {

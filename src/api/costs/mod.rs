@@ -16,11 +16,10 @@ use std::sync::Arc;
 pub use lab::Lab;
 pub use scores::{Score, Scoreboard, Scorecard, Standing};
 
-pub use crate::lab::clock::LabProgress;
 use crate::lab::clock::{Measured, wall_clock};
-use crate::{Cache, Model, Result};
+use crate::{AnyCostModel, Cache, Result};
 
-impl Model {
+impl AnyCostModel {
     /// The model that times each op alone on one core, in seconds, and keeps the times in `cache`.
     ///
     /// # Errors

@@ -1,6 +1,6 @@
 //! A scoreboard as a picture: predicted against measured time, in one panel for each model.
 
-use std::iter;
+use std::{io, iter};
 
 use itertools::Itertools;
 use plotters::coord::Shift;
@@ -8,7 +8,6 @@ use plotters::prelude::*;
 
 use super::{Scoreboard, Scorecard, Standing};
 use crate::lab::clock::statistics::geometric_mean;
-use crate::{Error, Result};
 
 const PANEL_PIXELS: u32 = 400;
 const MAX_COLUMNS: usize = 3;
@@ -27,7 +26,7 @@ const COLOURS: [u32; 11] = [
 ];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
 
 fn colour(file: usize) -> RGBColor {
     let [_, red, green, blue] = COLOURS[file % COLOURS.len()].to_be_bytes();
@@ -55,8 +54,8 @@ impl Scoreboard {
     /// Draws predicted against measured time as SVG, with a panel for each model.
     ///
     /// # Errors
-    /// Only by a bug.
-    pub fn to_svg(&self) -> Result<String> {
+    /// If `out` fails.
+    pub fn write_svg(&self, out: &mut dyn io::Write) -> io::Result<()> {
         let columns = self.models.len().clamp(1, MAX_COLUMNS);
         let rows = self.models.len().div_ceil(columns).max(1);
         let names = self.files.iter().map(|file| file.name.chars().count());
@@ -77,8 +76,8 @@ impl Scoreboard {
             page.present()
         };
         draw(SVGBackend::with_string(&mut svg, size).into_drawing_area())
-            .map_err(Error::internal)?;
-        Ok(svg)
+            .map_err(io::Error::other)?;
+        out.write_all(svg.as_bytes())
     }
 
     fn draw_panel(&self, standing: &Standing, area: &Area<'_>) -> Drawn {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
+use crate::api::report::Format;
 use crate::lab::clock::host_name;
 use crate::lab::clock::statistics::{geometric_mean, mean};
 
@@ -50,7 +51,7 @@ pub struct Scorecard {
     /// How many of those rounds came from the cache.
     pub resumed_rounds: usize,
     /// Every way in which the experiment fell back.
-    pub notes: Vec<String>,
+    pub fallbacks: Vec<String>,
     /// One for each model. It serializes to an object, by their names.
     #[serde(serialize_with = "scores_by_name")]
     pub models: Vec<Score>,
@@ -77,6 +78,7 @@ pub struct Standing {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Scoreboard {
+    format: Format,
     /// This machine's CPU.
     pub cpu: String,
     /// One for each model. It serializes to an object, by their names.
@@ -119,6 +121,7 @@ impl Scoreboard {
         };
         let names = files.iter().flat_map(|file| &file.models).map(|score| &score.model);
         Self {
+            format: Format,
             cpu: host_name(),
             models: names.unique().map(standing).collect(),
             noise: mean(files.iter().filter_map(|file| file.noise)),

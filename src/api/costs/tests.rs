@@ -37,13 +37,19 @@ fn lab(options: Options, calls: &Arc<AtomicUsize>) -> Lab {
     lab.stopwatch = Arc::new(move |planned, _, _| {
         let spent = calls.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |n| n.checked_sub(1));
         spent.map_err(|_| Error::runtime("interrupted"))?;
-        Ok(planned.score(&Model::default()).unwrap())
+        Ok(planned.score(&AnyCostModel::default()).unwrap())
     });
     lab
 }
 
 fn calls(count: usize) -> Arc<AtomicUsize> {
     Arc::new(AtomicUsize::new(count))
+}
+
+fn svg(board: &Scoreboard) -> String {
+    let mut bytes = Vec::new();
+    board.write_svg(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
 }
 
 struct Contrary;
@@ -78,7 +84,7 @@ fn a_true_model_scores_one_and_a_contrary_one_does_not() {
     let rows = csv::Reader::from_reader(&csv[..]).into_records().map(Result::unwrap);
     let rows = rows.filter(|row| &row[2] == Contrary.name()).count();
     assert_eq!(rows, 2 * (card.seconds.len() + 1));
-    let svg = board.to_svg().unwrap();
+    let svg = svg(&board);
     assert!(svg.contains("machine: spearman 1.00") && svg.contains("&lt;&amp;&gt;"));
     assert!(svg.matches("<circle").count() > card.models.len() * rows);
 }
@@ -86,7 +92,7 @@ fn a_true_model_scores_one_and_a_contrary_one_does_not() {
 #[test]
 fn candidates_do_not_depend_on_the_models() {
     let costs = |lab: Lab| lab.candidates(3).score("", &chain()).unwrap().model("flops").cloned();
-    let flops = || Model::named("flops").unwrap();
+    let flops = || AnyCostModel::named("flops").unwrap();
     let alone = costs(lab(options(), &calls(1000)).models([flops()])).unwrap().costs;
     let others =
         lab(options().cost_model(Contrary), &calls(1000)).models([Contrary.into(), flops()]);
@@ -97,16 +103,16 @@ fn candidates_do_not_depend_on_the_models() {
 #[test]
 fn an_interrupted_experiment_goes_on_from_its_last_round() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |calls: usize, resume: bool| {
+    let run = |calls: usize, fresh: bool| {
         let lab = lab(options(), &self::calls(calls)).models([]).candidates(3);
-        lab.cache(Cache::at(folder.path())).resume(resume).score("", &chain())
+        lab.cache(Cache::at(folder.path())).fresh(fresh).score("", &chain())
     };
-    assert_eq!(run(8, true).unwrap_err().message(), "interrupted");
-    let finished = run(6, true).unwrap();
+    assert_eq!(run(8, false).unwrap_err().message(), "interrupted");
+    let finished = run(6, false).unwrap();
     assert_eq!(finished.resumed_rounds, 2);
-    let again = run(0, true).unwrap();
+    let again = run(0, false).unwrap();
     assert_eq!((again.resumed_rounds, again.seconds), (4, finished.seconds));
-    assert!(run(0, false).is_err());
+    assert!(run(0, true).is_err());
 }
 
 #[test]
@@ -132,7 +138,7 @@ fn a_file_with_nothing_to_compare_has_no_noise_and_any_name_is_drawn() {
     let board = Scoreboard::new(vec![alone, noisy]);
     assert_eq!(board.noise, Some(0.1));
 
-    let svg = board.to_svg().unwrap();
+    let svg = svg(&board);
     assert!(!svg.contains('\u{1}'));
     let left = |name| svg.split("<text ").find(|it| it.contains(name)).unwrap().split(' ').next();
     assert_eq!(left("long"), left("next"), "a long name has a row to itself");
@@ -151,7 +157,7 @@ fn a_candidate_with_wrong_results_is_not_timed() {
 #[test]
 fn the_pick_that_is_timed_has_the_kernels_that_run_compiles() {
     let (program, options) = (chain(), options());
-    for model in Model::built_in() {
+    for model in AnyCostModel::built_in() {
         let dags = Study::as_compiled(&program, &options).and_then(|mut study| {
             let picks = study.picks_under(&model)?;
             Ok(study.body(&picks).dag)

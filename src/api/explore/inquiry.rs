@@ -9,16 +9,16 @@ use rustc_hash::FxHashSet;
 use super::answers::no_candidate;
 use super::printing::Printer;
 use super::what_if::{self, Rival};
-use super::{Candidate, Exploration, Questions, measure};
+use super::{Exploration, Questions, measure};
 use crate::api::forbid;
 use crate::api::study::Study;
 use crate::cost::Pricing;
-use crate::explore::facts::Facts;
+use crate::explore::facts::{Candidate, Facts};
 use crate::explore::{Explorer, Listing, Search, Shown, Variant, Way, kernels, tagged};
 use crate::fuse::Setting;
 use crate::saturate::HOIST_PADDING;
 use crate::term::Body;
-use crate::{Error, Model, Options, Program, Report, Result, Rules};
+use crate::{AnyCostModel, Error, Options, Program, Report, Result, Rules};
 
 /// The listings of a page, beyond those of the input, the first candidate and the one in view.
 const LISTING_BYTES: usize = 1 << 20;
@@ -164,7 +164,7 @@ impl Inquiry<'_> {
         }
         if questions.profile || !questions.brief {
             let variant = &self.variants[questions.in_view - 1];
-            let time = Pricing::new(&Model::default(), study.cpu, &study.options.forbidden);
+            let time = Pricing::new(&AnyCostModel::default(), study.cpu, &study.options.forbidden);
             let setting = Setting { threads: 1, ..study.setting() };
             let body = study.body(&explorer.dags(variant)?);
             facts.kernels =

@@ -12,5 +12,3 @@ mod what_if;
 
 pub use answers::Exploration;
 pub use questions::Questions;
-
-pub use crate::explore::facts::Candidate;

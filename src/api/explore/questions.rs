@@ -54,9 +54,9 @@ impl Questions {
         Self { candidates: count.get(), ..self }
     }
 
-    /// The candidate to explain, to draw and to list the kernels of, counted from 1.
-    pub fn in_view(self, candidate: NonZero<usize>) -> Self {
-        Self { in_view: candidate.get(), ..self }
+    /// The candidate in view: the one to explain, to draw and to list the kernels of, counted from 1.
+    pub fn candidate(self, number: NonZero<usize>) -> Self {
+        Self { in_view: number.get(), ..self }
     }
 
     /// Keeps to the programs that make this choice. Each call adds one.

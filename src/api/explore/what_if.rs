@@ -10,7 +10,7 @@ use crate::explore::facts::{Change, Point, RuleUse, WhatIf};
 use crate::explore::{Structure, Variant, structure};
 use crate::saturate::HOIST_PADDING;
 use crate::term::Dag;
-use crate::{FpMode, Model, Options, Result};
+use crate::{AnyCostModel, FpMode, Options, Result};
 
 /// The e-nodes that what-ifs may grow in all unless they were asked for: a few seconds' worth.
 const WORK: usize = 70_000;
@@ -21,15 +21,15 @@ const LAYOUT_SHARE: f64 = 0.05;
 
 /// What another cost model picks from the same e-graphs.
 pub(super) struct Rival {
-    model: Model,
+    model: AnyCostModel,
     dags: Vec<Dag>,
     own_cost: f64,
 }
 
 pub(super) fn rivals(study: &mut Study<'_>) -> Result<Vec<Rival>> {
     let own = &study.options.model;
-    let others = Model::built_in().into_iter().filter(|it| it.name() != own.name());
-    let rival = |model: Model| {
+    let others = AnyCostModel::built_in().into_iter().filter(|it| it.name() != own.name());
+    let rival = |model: AnyCostModel| {
         let dags = study.picks_under(&model)?;
         let own_cost = total(&Pricing::new(&model, study.cpu, &study.options.forbidden), &dags)?;
         Ok(Rival { model, dags, own_cost })
@@ -99,14 +99,14 @@ impl Inquiry<'_> {
         self.variants.iter().position(|it| it.structure == structure).map(|at| at + 1)
     }
 
-    fn priced_by(&self, model: &Model) -> Pricing {
+    fn priced_by(&self, model: &AnyCostModel) -> Pricing {
         Pricing::new(model, self.study.cpu, &self.study.options.forbidden)
     }
 
     /// `None` if the back end cannot plan the program.
     fn point(&self, dags: &[Dag], summary: String, flags: Vec<String>) -> Result<Option<Point>> {
         let (cycles, candidate) =
-            (total(&self.priced_by(&Model::default()), dags)?, self.number(structure(dags)));
+            (total(&self.priced_by(&AnyCostModel::default()), dags)?, self.number(structure(dags)));
         let point =
             |peak_bytes| Point { cycles, peak_bytes, on_front: false, candidate, summary, flags };
         Ok(self.study.peak_bytes(dags).ok().map(point))
@@ -114,7 +114,8 @@ impl Inquiry<'_> {
 
     /// The candidates, the quickest and the leanest of the rest, and the rivals, by ascending time.
     pub(super) fn pareto(&self) -> Result<Vec<Point>> {
-        let (found, memory) = (self.search.distinct(), self.priced_by(&Model::named("memory")?));
+        let (found, memory) =
+            (self.search.distinct(), self.priced_by(&AnyCostModel::named("memory")?));
         let stored = |it: &&Variant| total(&memory, &self.explorer.dags(it)?);
         let stored = found.par_iter().map(stored).collect::<Result<Vec<_>>>()?;
         let leanest =

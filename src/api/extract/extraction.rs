@@ -38,6 +38,8 @@ pub struct Extraction {
     /// The time that the extractor took.
     pub seconds: f64,
     /// Each way in which the extractor fell back.
+    pub fallbacks: Vec<String>,
+    /// The same.
     pub warnings: Vec<String>,
 }
 
@@ -170,6 +172,7 @@ impl EGraph {
             lower_bound: lower_bound.map(|bound| bound.min(dag_cost)),
             optimal: is_optimal,
             seconds,
+            fallbacks: warning.clone().into_iter().collect(),
             warnings: warning.into_iter().collect(),
         })
     }

@@ -54,8 +54,8 @@ pub trait Extractor: Send + Sync + 'static {
     /// Chooses a node for each class that the roots need, so that no class needs itself.
     ///
     /// Under a limit on time or with a [`Cancel`], this runs on a thread of its own, which is left to
-    /// end by itself if it heeds neither. If it is late, linsat goes on with a greedy choice and a
-    /// warning.
+    /// end by itself if it heeds neither. If it is late, linsat goes on with a greedy choice, and
+    /// reports that as a fallback.
     ///
     /// # Errors
     /// For any reason. The error reaches the caller with the extractor's name.

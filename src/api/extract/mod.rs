@@ -17,4 +17,5 @@ pub use egraph::EGraph;
 pub use extraction::Extraction;
 pub use extractor::{ExtractionLimits, Extractor, ExtractorError, Selection};
 
-pub use crate::extract::{BuiltInExtractor, ClassId, NodeId};
+/// The version of the JSON, under the key `linsat_format`, which other tools leave out and ignore.
+const FORMAT: u32 = 1;

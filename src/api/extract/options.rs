@@ -48,6 +48,6 @@ fn run(
         let bound =
             Cost::new(found.lower_bound.unwrap_or(0.0) as u64).min(plan.cost - Cost::new(1));
         let bound = if found.optimal { plan.cost } else { bound };
-        extract::Extraction::new(plan, bound).with_warning(found.warnings.into_iter().next())
+        extract::Extraction::new(plan, bound).with_warning(found.fallbacks.into_iter().next())
     }))
 }

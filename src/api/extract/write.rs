@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::EGraph;
+use super::{EGraph, FORMAT};
 use crate::extract::{ClassId, NodeId};
 
 #[derive(Serialize)]
@@ -44,7 +44,7 @@ impl EGraph {
             |class| Some((self.class_name(class), ClassData { ty: self.class_type(class)? }));
         let roots: Vec<_> = self.roots().iter().map(|&root| self.class_name(root)).collect();
 
-        out.write_all(b"{\n  \"nodes\": ")?;
+        write!(out, "{{\n  \"linsat_format\": {FORMAT},\n  \"nodes\": ")?;
         write_object(out, self.nodes().map(node))?;
         write!(
             out,

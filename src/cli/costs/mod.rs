@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use linsat::{Cache, Calibration, Model, Options};
+use linsat::{AnyCostModel, Cache, Calibration, Options};
 
 use crate::cli::console::Console;
 use crate::cli::files::Outputs;
@@ -39,16 +39,16 @@ pub(crate) struct Choice {
 
 impl Choice {
     pub(crate) fn apply(&self, options: Options) -> linsat::Result<Options> {
-        Ok(options.cost_model(self.cost.as_deref().map_or(Ok(Model::default()), model)?))
+        Ok(options.cost_model(self.cost.as_deref().map_or(Ok(AnyCostModel::default()), model)?))
     }
 }
 
 /// The model that `--cost` means. A name wins over a file that has it, which `./NAME` reaches.
-fn model(choice: &Path) -> linsat::Result<Model> {
+fn model(choice: &Path) -> linsat::Result<AnyCostModel> {
     let is_word = |name: &&str| !name.contains(['.', '/']);
-    match choice.to_str().filter(is_word).map(Model::named) {
+    match choice.to_str().filter(is_word).map(AnyCostModel::named) {
         Some(named) if named.is_ok() || !choice.is_file() => named,
-        _ => Model::open(choice),
+        _ => AnyCostModel::open(choice),
     }
 }
 

@@ -8,12 +8,12 @@ use std::thread;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use itertools::Itertools;
-use linsat::{Cache, Calibration, Lab, Model, Program, Scoreboard, Scorecard};
+use linsat::{AnyCostModel, Cache, Calibration, Lab, Program, Scoreboard, Scorecard};
 
-use crate::cli::args::Search;
+use crate::cli::args::{Entry, Search, thread_count};
 use crate::cli::console::Console;
-use crate::cli::extract;
 use crate::cli::files::{self, Outputs};
+use crate::cli::{extract, report};
 
 #[derive(Args)]
 pub(crate) struct Costs {
@@ -57,13 +57,12 @@ pub(crate) struct Costs {
     #[arg(long)]
     fresh: bool,
 
-    /// The function to time [default: the only public one, else main]
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    #[command(flatten)]
+    entry: Entry,
 
     /// How many threads programs run on; the built-in models are of one core
-    #[arg(long, value_name = "N", default_value = "1")]
-    threads: NonZero<u8>,
+    #[arg(long, value_name = "N", default_value = "1", value_parser = thread_count())]
+    threads: NonZero<usize>,
 
     #[command(flatten)]
     search: Search,
@@ -73,13 +72,13 @@ pub(crate) struct Costs {
 }
 
 impl Costs {
-    fn models(&self, cache: &Cache, console: &Console) -> Result<Vec<Model>> {
+    fn models(&self, cache: &Cache, console: &Console) -> Result<Vec<AnyCostModel>> {
         let chosen = self.cost.iter().unique().map(|choice| super::model(choice));
         let chosen: Vec<_> = chosen.try_collect()?;
         let mut models = Vec::new();
         if !self.only {
-            models = Model::built_in();
-            models.push(Model::measured(cache)?);
+            models = AnyCostModel::built_in();
+            models.push(AnyCostModel::measured(cache)?);
             match Calibration::load(cache) {
                 Ok(calibration) => models.extend(calibration.map(|it| it.model())),
                 Err(error) => console.say(format_args!("warning: {error}")),
@@ -135,16 +134,14 @@ pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
         args.files.iter().map(|path| files::read_program(path, console)).try_collect()?;
     let paths = [&args.report, &args.csv, &args.svg].into_iter().flatten().collect_vec();
     check_writable(&paths)?;
-    let mut options =
-        args.extractor.apply(args.search.options(console)?)?.threads(args.threads.into());
-    if let Some(entry) = &args.entry {
-        options = options.entry(entry);
-    }
+    let options = args.entry.apply(args.search.options(console)?).threads(args.threads);
     let cache = Cache::user();
-    let lab = (Lab::new(options).models(args.models(&cache, console)?).cache(cache))
-        .candidates(args.candidates.into())
-        .seed(args.seed)
-        .resume(!args.fresh);
+    let lab = (Lab::new(args.extractor.apply(options))
+        .models(args.models(&cache, console)?)
+        .cache(cache))
+    .candidates(args.candidates.into())
+    .seed(args.seed)
+    .fresh(args.fresh);
     let lab = args.rounds.into_iter().map(usize::from).fold(lab, Lab::rounds);
 
     let mut cards = Vec::new();
@@ -157,18 +154,18 @@ pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
             rounds => format!("; {rounds} of {} rounds were in the cache", card.rounds),
         };
         console.say(format_args!("{label}: {} programs{resumed}", card.seconds.len()));
-        card.notes.iter().for_each(|note| console.say(format_args!("note: {note}")));
+        card.fallbacks.iter().for_each(|note| console.say(format_args!("note: {note}")));
         cards.push(card);
     }
     console.idle();
 
     let (board, mut outputs) = (Scoreboard::new(cards), Outputs::default());
-    outputs.report(args.report.as_deref(), &board)?;
+    report::write(&mut outputs, args.report.as_deref(), &board)?;
     if let Some(path) = &args.csv {
         outputs.write(Some(path), |out| Ok(board.write_csv(out)?))?;
     }
     if let Some(path) = &args.svg {
-        outputs.write(Some(path), |out| Ok(out.write_all(board.to_svg()?.as_bytes())?))?;
+        outputs.write(Some(path), |out| Ok(board.write_svg(out)?))?;
     }
     outputs.commit()?;
     // An output that went to standard output has it to itself.

@@ -8,12 +8,13 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use clap::{ArgMatches, Args, Subcommand, value_parser};
+use clap::{ArgMatches, Args, Subcommand};
 use linsat::{Options, Questions};
 
-use crate::cli::args::Common;
+use crate::cli::args::{Common, Entry, thread_count};
 use crate::cli::console::Console;
 use crate::cli::files::{self, Outputs};
+use crate::cli::report;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,9 +34,8 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Explore {
-    /// The function to explore [default: the only public one, else main]
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    #[command(flatten)]
+    entry: Entry,
 
     /// How many candidates to list
     #[arg(short = 'n', long, value_name = "N", default_value = "10")]
@@ -70,8 +70,8 @@ pub(crate) struct Explore {
 
     /// How many threads --measure runs on [default: one for each core]
     #[arg(long, value_name = "N", requires = "measure", help_heading = "Questions")]
-    #[arg(value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[arg(value_parser = thread_count())]
+    threads: Option<NonZero<usize>>,
 
     /// Keep to the programs that make this choice; may be repeated
     #[arg(long, value_name = "CHOICE", help_heading = "Questions")]
@@ -115,20 +115,15 @@ impl Explore {
     }
 
     fn options(&self, console: &Console) -> Result<Options> {
-        let mut options = self.common.options(console)?;
-        options = self.entry.iter().fold(options, Options::entry);
-        options = self
-            .threads
-            .and_then(|it| NonZero::new(it.into()))
-            .into_iter()
-            .fold(options, Options::threads);
+        let options = self.entry.apply(self.common.options(console)?);
+        let options = self.threads.into_iter().fold(options, Options::threads);
         Ok(self.forbid.iter().filter(|it| is_op(it)).fold(options, Options::forbid))
     }
 
     fn questions(&self, matches: &ArgMatches) -> Questions {
         let mut questions = Questions::new()
             .candidates(self.candidates)
-            .in_view(self.candidate)
+            .candidate(self.candidate)
             .what_if(self.what_if)
             .profile(self.profile)
             .measure(self.measure)
@@ -161,7 +156,7 @@ pub(crate) fn run(
     if is_piped {
         console.idle();
     }
-    outputs.report(args.common.report.as_deref(), &found)?;
+    report::write(&mut outputs, args.common.report.as_deref(), &found)?;
     if let Some(path) = &args.output {
         outputs.write(Some(path), |out| Ok(found.write_page(&command, out)?))?;
     }

@@ -7,16 +7,15 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use linsat::EGraph;
 
-use crate::cli::args::Search;
+use crate::cli::args::{Entry, Search};
 use crate::cli::console::Console;
 use crate::cli::{costs, files};
 
 /// What makes an e-graph of a program.
 #[derive(Args)]
 pub(super) struct Saturation {
-    /// The function to saturate [default: the only public one, else main]
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    #[command(flatten)]
+    entry: Entry,
 
     #[command(flatten)]
     search: Search,
@@ -28,11 +27,8 @@ pub(super) struct Saturation {
 impl Saturation {
     pub(super) fn egraph(&self, path: &Path, console: &Console) -> Result<EGraph> {
         let program = files::read_program(path, console)?;
-        let mut options = self.cost.apply(self.search.options(console)?)?;
-        if let Some(entry) = &self.entry {
-            options = options.entry(entry);
-        }
-        Ok(program.egraph(&options)?)
+        let options = self.cost.apply(self.search.options(console)?)?;
+        Ok(program.egraph(&self.entry.apply(options))?)
     }
 }
 

@@ -16,6 +16,7 @@ use linsat::{BuiltInExtractor, ExtractionLimits, Extractor, Options};
 
 use crate::cli::console::Console;
 use crate::cli::files::Outputs;
+use crate::cli::report::{self, Versioned};
 use input::Saturation;
 use rows::{Comparison, Row};
 
@@ -108,8 +109,8 @@ fn extract(args: &Extract, outputs: &mut Outputs, console: &Console) -> Result<(
         for &extractor in &extractors {
             console.busy(format_args!("extracting from {file}: {extractor}"));
             let extraction = graph.extract(extractor, &limits)?;
-            for warning in &extraction.warnings {
-                console.say(format_args!("warning: {file}: {warning}"));
+            for fallback in &extraction.fallbacks {
+                console.say(format_args!("note: {file}: {fallback}"));
             }
             rows.push(Row::new(&file, graph, extractor, extraction));
         }
@@ -118,8 +119,8 @@ fn extract(args: &Extract, outputs: &mut Outputs, console: &Console) -> Result<(
 
     let comparison = Comparison::new(rows, extractors.len());
     match &comparison.results[..] {
-        [row] => outputs.report(args.report.as_deref(), row)?,
-        _ => outputs.report(args.report.as_deref(), &comparison)?,
+        [row] => report::write(outputs, args.report.as_deref(), &Versioned::new(row))?,
+        _ => report::write(outputs, args.report.as_deref(), &Versioned::new(&comparison))?,
     }
     if let Some(path) = &args.csv {
         outputs.write(Some(path), |out| table::write_csv(&comparison, out))?;
@@ -153,14 +154,11 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    pub(crate) fn apply(&self, options: Options) -> linsat::Result<Options> {
-        let options = self.extract.into_iter().fold(options, Options::extractor);
+    pub(crate) fn apply(&self, options: Options) -> Options {
         let is_ilp = self.extract == Some(BuiltInExtractor::Ilp);
-        Ok(self
-            .time_limit
-            .or(is_ilp.then_some(ILP_TIME))
-            .into_iter()
-            .fold(options, Options::extraction_time_limit))
+        let time = self.time_limit.or(is_ilp.then_some(ILP_TIME));
+        let options = self.extract.into_iter().fold(options, Options::extractor);
+        time.into_iter().fold(options, Options::extraction_time_limit)
     }
 }
 

@@ -13,7 +13,7 @@ const TIE: f64 = 1e-9;
 pub(super) struct Row<'a> {
     #[serde(flatten)]
     pub(super) figures: Figures,
-    warnings: Vec<String>,
+    fallbacks: Vec<String>,
     /// From e-class to node.
     pub(super) choices: BTreeMap<&'a str, &'a str>,
 }
@@ -55,7 +55,7 @@ impl<'a> Row<'a> {
         let choice = |node| (graph.class_name(graph.class(node)), graph.node_name(node));
         Self {
             figures,
-            warnings: extraction.warnings,
+            fallbacks: extraction.fallbacks,
             choices: nodes.into_iter().map(choice).collect(),
         }
     }

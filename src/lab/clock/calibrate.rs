@@ -83,7 +83,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::{Cache, Model};
+    use crate::{AnyCostModel, Cache};
 
     #[test]
     fn every_exercise_runs_and_the_fit_survives_the_cache() {
@@ -100,7 +100,7 @@ mod tests {
         assert!(
             made.rates.iter().all(|(name, rate)| (loaded.rates[name] / rate - 1.0).abs() < 1e-12)
         );
-        assert_ne!(loaded.model().whole, Model::default().whole);
+        assert_ne!(loaded.model().whole, AnyCostModel::default().whole);
 
         let text = made.to_string();
         for (damaged, cause) in [

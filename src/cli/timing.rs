@@ -1,4 +1,4 @@
-//! `linsat run --compare`: the optimized program beside the unoptimized one.
+//! Timing calls, and for `--compare` the optimized program beside the unoptimized one.
 
 use std::fmt;
 use std::num::NonZero;
@@ -8,13 +8,39 @@ use anyhow::Result;
 use linsat::{Compiled, FpMode, Tensor};
 use serde::Serialize;
 
-use crate::cli::run::Timing;
-
 /// Without `--repeat`, calls go on for about this long, and each program gets at least this many.
 const RACE_TIME: Duration = Duration::from_secs(1);
 const MIN_CALLS: u32 = 3;
 /// Calls in a row before the other program's turn. The first of each turn finds the caches cold.
 const TURN: u32 = 10;
+
+/// The results of the last call, and the time of each.
+#[derive(Default)]
+pub(crate) struct Timing {
+    pub(crate) results: Vec<Tensor>,
+    pub(crate) seconds: Vec<f64>,
+}
+
+impl Timing {
+    /// Times one more call.
+    pub(crate) fn call(
+        &mut self,
+        function: impl FnOnce() -> linsat::Result<Vec<Tensor>>,
+    ) -> Result<()> {
+        // Freed first, as by a caller that is done with them, so that the call reuses their memory.
+        self.results.clear();
+        let start = Instant::now();
+        self.results = function()?;
+        self.seconds.push(start.elapsed().max(Duration::from_nanos(1)).as_secs_f64());
+        Ok(())
+    }
+
+    pub(crate) fn median(&self) -> Duration {
+        let mut sorted = self.seconds.clone();
+        sorted.sort_by(f64::total_cmp);
+        Duration::from_secs_f64(sorted.get(sorted.len() / 2).copied().unwrap_or_default())
+    }
+}
 
 #[derive(Serialize)]
 pub(crate) struct Comparison {

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::cost::{Formulas, Model};
+use crate::cost::Formulas;
 use crate::lab::Calibration;
-use crate::{Cache, Error, Options, Result};
+use crate::{AnyCostModel, Cache, Error, Result};
 
-impl Model {
+impl AnyCostModel {
     /// One of the [`built_in`](Self::built_in) models, or `measured` or `calibrated`, which use
     /// [the user's cache](Cache::user).
     ///
@@ -34,10 +34,10 @@ impl Model {
     /// The model `name` that a text of formulas defines. `docs/costs.md` gives the notation.
     ///
     /// ```
-    /// use linsat::Model;
+    /// use linsat::AnyCostModel;
     ///
-    /// let model = Model::from_formulas("mine", "version 1\ncontract = flops\ndefault = bytes")?;
-    /// let error = Model::from_formulas("mine", "version 1\ndefault = flop").unwrap_err();
+    /// let model = AnyCostModel::from_formulas("mine", "version 1\ncontract = flops\ndefault = bytes")?;
+    /// let error = AnyCostModel::from_formulas("mine", "version 1\ndefault = flop").unwrap_err();
     /// assert_eq!(error.line_and_column(), Some((2, 11)));
     /// # Ok::<(), linsat::Error>(())
     /// ```
@@ -61,12 +61,5 @@ impl Model {
             true => Ok(Calibration::parse(path, &text)?.model_named(&name)),
             false => Ok(Formulas::parse(&name, &path.to_string_lossy(), &text)?.into()),
         }
-    }
-}
-
-impl Options {
-    /// What extraction minimizes: a [`Model`], or any [`CostModel`](crate::CostModel).
-    pub fn cost_model(self, model: impl Into<Model>) -> Self {
-        Self { model: model.into(), ..self }
     }
 }
