@@ -26,6 +26,7 @@ mod error;
 mod explore;
 mod extract;
 mod fuse;
+mod input;
 mod interp;
 mod ir;
 mod lab;

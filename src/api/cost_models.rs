@@ -1,13 +1,12 @@
 //! Finding a cost model by its name or in a file.
 
-use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
 
 use crate::cost::Formulas;
 use crate::lab::Calibration;
-use crate::{AnyCostModel, Cache, Error, Result};
+use crate::{AnyCostModel, Cache, Error, Result, input};
 
 impl AnyCostModel {
     /// One of the [`built_in`](Self::built_in) models, or `measured` or `calibrated`, which use
@@ -54,8 +53,7 @@ impl AnyCostModel {
     /// If the file cannot be read, or is malformed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|error| Error::io(path.display(), error))?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = input::read_text(path, "a cost model")?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         match text.trim_start().starts_with('{') {
             true => Ok(Calibration::parse(path, &text)?.model_named(&name)),

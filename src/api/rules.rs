@@ -1,14 +1,14 @@
 //! A library of rules: choosing, listing and checking them.
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, fs};
 
 use rayon::prelude::*;
 
 use crate::rules::{self, Guard, Matched, Rule};
 use crate::saturate::HOIST_PADDING;
-use crate::{Error, FpMode, Result};
+use crate::{Error, FpMode, Result, input};
 
 /// Rewrite rules, for [`Options::rules`](crate::Options::rules). Cheap to clone.
 ///
@@ -76,9 +76,8 @@ impl Rules {
     /// # Errors
     /// If the file cannot be read, or as for [`with_text`](Self::with_text).
     pub fn with_file(&self, path: impl AsRef<Path>) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
-        let text = fs::read_to_string(path);
-        self.with_text(&name, &text.map_err(|e| Error::io(format!("cannot read {name}"), e))?)
+        let path = path.as_ref();
+        self.with_text(&path.display().to_string(), &input::read_text(path, "a rule file")?)
     }
 
     /// These rules, and those in `text`, as if it were read from a file called `name`.

@@ -1,7 +1,8 @@
 //! An e-graph from JSON, or from saturating a program.
 
+use std::fs;
+use std::io::{self, Read};
 use std::path::Path;
-use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -49,7 +50,8 @@ pub(super) fn read(
     }
     console.busy("reading");
     let (name, text) = if path == "-" {
-        ("<stdin>".to_owned(), io::read_to_string(io::stdin()).map(String::into_bytes))
+        let mut bytes = Vec::new();
+        ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
     } else {
         (path.display().to_string(), fs::read(path))
     };
