@@ -1,12 +1,12 @@
 //! Lending blocks to calls, and keeping them for the next.
 //!
-//! No block goes back to the system while a call runs, since a user's program may still use what it
-//! has freed.
+//! A user's program may still use what it has freed. So until its call ends, a freed block goes
+//! neither to another call nor back to the system.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use super::block::Block;
+use super::guard::Guard;
 use super::{Padded, lock};
 use crate::Result;
 use crate::ir::{Bytes, Storage};
@@ -28,17 +28,20 @@ struct Shard {
     lent: Vec<(Borrower, Block)>,
     lent_bytes: usize,
     peak_lent_bytes: usize,
-    /// The most recently freed is last.
-    cached: Vec<Block>,
+    /// The most recently freed is last. Each comes with the call that freed it, if that still runs.
+    cached: Vec<(Option<Borrower>, Block)>,
     cached_bytes: usize,
 }
 
 impl Shard {
-    fn reuse(&mut self, capacity: usize, alignment: usize) -> Option<Block> {
-        let fits = |it: &Block| it.capacity() == capacity && it.address() & (alignment - 1) == 0;
-        let at = self.cached.iter().rposition(fits)?;
+    fn reuse(&mut self, borrower: Borrower, capacity: usize, alignment: usize) -> Option<Block> {
+        let at = self.cached.iter().rposition(|(holder, block)| {
+            block.capacity() == capacity
+                && block.address() & (alignment - 1) == 0
+                && holder.is_none_or(|holder| holder == borrower)
+        })?;
         self.cached_bytes -= capacity;
-        Some(self.cached.remove(at))
+        Some(self.cached.remove(at).1)
     }
 
     fn lend(&mut self, borrower: Borrower, block: Block) {
@@ -54,40 +57,41 @@ impl Shard {
         Some(block)
     }
 
-    fn cache(&mut self, block: Block) {
-        self.cached_bytes += block.capacity();
-        self.cached.push(block);
+    fn cache(&mut self, holder: Option<Borrower>, block: Block) {
+        if Guard::chosen().is_none() {
+            self.cached_bytes += block.capacity();
+            self.cached.push((holder, block));
+        }
     }
 
-    /// Gives back the oldest blocks that are too many, unless some call is `running`. The shard's
-    /// lock keeps one that starts meanwhile from adding any.
-    fn trim(&mut self, running: &AtomicUsize) {
-        if running.load(Ordering::SeqCst) > 0 {
-            return;
-        }
+    /// Gives back the oldest blocks that are too many.
+    fn trim(&mut self) {
         // Over the peak, since a call lends blocks of different sizes at different times.
-        let (limit, mut count) = (CACHED_BYTES.max(4 * self.peak_lent_bytes), 0);
-        while self.cached_bytes > limit || self.cached.len() - count > CACHED_BLOCKS {
-            self.cached_bytes -= self.cached[count].capacity();
-            count += 1;
-        }
-        self.cached.drain(..count);
+        self.trim_to(CACHED_BYTES.max(4 * self.peak_lent_bytes), CACHED_BLOCKS);
+    }
+
+    /// Gives back the oldest blocks that no call holds, until at most so much is left.
+    fn trim_to(&mut self, bytes: usize, blocks: usize) {
+        let mut count = self.cached.len();
+        self.cached.retain(|(holder, block)| {
+            let stays = holder.is_some() || (self.cached_bytes <= bytes && count <= blocks);
+            if !stays {
+                self.cached_bytes -= block.capacity();
+                count -= 1;
+            }
+            stays
+        });
     }
 }
 
 /// One shard for each thread of a pool. Callers from outside share the first.
 pub(super) struct Allocator {
     shards: Box<[Padded<Mutex<Shard>>]>,
-    /// How many calls are under way.
-    running: AtomicUsize,
 }
 
 impl Allocator {
     pub(super) fn new(threads: usize) -> Self {
-        Self {
-            shards: (0..threads).map(|_| Padded::default()).collect(),
-            running: AtomicUsize::new(0),
-        }
+        Self { shards: (0..threads).map(|_| Padded::default()).collect() }
     }
 
     /// The address of `bytes` that are `borrower`'s until they are freed, detached or reclaimed.
@@ -100,11 +104,30 @@ impl Allocator {
     ) -> Result<usize> {
         let capacity = Block::capacity_for(bytes)?;
         let mut shard = lock(&self.shards[thread].0);
-        let block = shard.reuse(capacity, alignment);
-        let block = block.map_or_else(|| Block::aligned(bytes, alignment), Ok)?;
+        let block = match shard.reuse(borrower, capacity, alignment) {
+            Some(block) => block,
+            None => {
+                drop(shard);
+                let block = self.fresh(bytes, alignment)?;
+                shard = lock(&self.shards[thread].0);
+                block
+            }
+        };
         let address = block.address();
         shard.lend(borrower, block);
         Ok(address)
+    }
+
+    /// A block from the system. If that has none, what earlier calls left in the caches makes room.
+    fn fresh(&self, bytes: usize, alignment: usize) -> Result<Block> {
+        let mut block = Block::aligned(bytes, alignment).or_else(|_| {
+            self.shards.iter().for_each(|shard| lock(&shard.0).trim_to(0, 0));
+            Block::aligned(bytes, alignment)
+        })?;
+        if let Some(guard) = Guard::chosen() {
+            block.as_bytes_mut().fill(guard.poison());
+        }
+        Ok(block)
     }
 
     /// Takes back the block at `address`, if `borrower` has one there.
@@ -112,22 +135,23 @@ impl Allocator {
         for shard in self.shards[thread..].iter().chain(&self.shards[..thread]) {
             let mut shard = lock(&shard.0);
             if let Some(block) = shard.recall(|to, it| to == borrower && it.address() == address) {
-                return shard.cache(block);
+                return shard.cache(Some(borrower), block);
             }
         }
     }
 
     /// Runs the `call` of `borrower`, and then takes back all that it still has.
     pub(super) fn serve<T>(&self, borrower: Borrower, call: impl FnOnce() -> T) -> T {
-        self.running.fetch_add(1, Ordering::SeqCst);
         let result = call();
-        self.running.fetch_sub(1, Ordering::SeqCst);
         for shard in &self.shards {
             let mut shard = lock(&shard.0);
             while let Some(block) = shard.recall(|to, _| to == borrower) {
-                shard.cache(block);
+                shard.cache(None, block);
             }
-            shard.trim(&self.running);
+            for (holder, _) in &mut shard.cached {
+                holder.take_if(|holder| *holder == borrower);
+            }
+            shard.trim();
         }
         result
     }
@@ -172,8 +196,8 @@ impl Drop for Detached {
     fn drop(&mut self) {
         if let (Some(home), Some(block)) = (self.home.upgrade(), self.block.take()) {
             let mut shard = lock(&home.shards[self.thread].0);
-            shard.cache(block);
-            shard.trim(&home.running);
+            shard.cache(None, block);
+            shard.trim();
         }
     }
 }
@@ -213,6 +237,37 @@ mod tests {
         allocator.serve(CALL, || ());
         assert_eq!(allocator.allocate(1, CALL, 64, 64).unwrap(), left);
         assert_ne!(allocator.allocate(1, CALL, 64, 64).unwrap(), other);
+    }
+
+    #[test]
+    fn what_a_running_call_has_freed_goes_to_no_other() {
+        let allocator = Allocator::new(1);
+        let freed = allocator.serve(CALL, || {
+            let freed = allocator.allocate(0, CALL, 64, 64).unwrap();
+            allocator.free(0, CALL, freed);
+            assert_ne!(allocator.allocate(0, Borrower(2), 64, 64).unwrap(), freed);
+            freed
+        });
+        assert_eq!(allocator.allocate(0, Borrower(2), 64, 64).unwrap(), freed);
+    }
+
+    #[test]
+    fn the_cache_is_bounded_while_calls_overlap() {
+        let allocator = Allocator::new(1);
+        allocator.serve(Borrower(2), || {
+            allocator.serve(CALL, || {
+                (0..1000).for_each(|_| assert!(allocator.allocate(0, CALL, 8, 64).is_ok()))
+            });
+            assert_eq!(lock(&allocator.shards[0].0).cached.len(), CACHED_BLOCKS);
+        });
+    }
+
+    #[test]
+    fn the_cache_makes_room_when_memory_runs_out() {
+        let allocator = Allocator::new(2);
+        allocator.serve(CALL, || allocator.allocate(1, CALL, 1 << 20, 64).unwrap());
+        assert!(allocator.allocate(0, CALL, 1 << 55, 64).is_err());
+        assert_eq!(lock(&allocator.shards[1].0).cached_bytes, 0);
     }
 
     #[test]

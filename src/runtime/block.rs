@@ -4,9 +4,12 @@
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use memmap2::MmapMut;
 
+use super::guard::{self, Guard};
+use crate::ir::{Storage, Tensor, TensorView};
 use crate::llvm::abi::ALIGNMENT;
 use crate::{Error, Result};
 
@@ -20,10 +23,11 @@ const MAX_BYTES: usize = 1 << 56;
 
 enum Origin {
     Heap(Layout),
-    Mapping { _mapping: MmapMut },
+    Mapping(MmapMut),
 }
 
-/// Bytes at [`ALIGNMENT`] or more, zero at first.
+/// Bytes at [`ALIGNMENT`] or more, zero at first. Under a [`Guard`] there are exactly as many as were
+/// asked for, and they may be aligned only as that number is.
 pub(super) struct Block {
     start: NonNull<u8>,
     capacity: usize,
@@ -54,9 +58,14 @@ impl Block {
     /// The same at an `alignment`, which is a power of two.
     pub(super) fn aligned(bytes: usize, alignment: usize) -> Result<Self> {
         let capacity = Self::capacity_for(bytes)?;
-        let block = match capacity <= MIN_MAPPED_BYTES || alignment > HUGE_PAGE_BYTES {
-            true => Self::from_heap(capacity, alignment),
-            false => Self::from_mapping(capacity),
+        let block = match Guard::chosen() {
+            Some(guard) if alignment == ALIGNMENT => {
+                guard.map(bytes).map(|(mapping, start)| Self::within(mapping, start, bytes))
+            }
+            _ if capacity <= MIN_MAPPED_BYTES || alignment > HUGE_PAGE_BYTES => {
+                Self::from_heap(capacity, alignment)
+            }
+            _ => Self::from_mapping(capacity),
         };
         block.ok_or_else(|| Error::runtime(format!("out of memory: {bytes} bytes is too large")))
     }
@@ -69,13 +78,28 @@ impl Block {
     }
 
     fn from_mapping(capacity: usize) -> Option<Self> {
-        let mut mapping = MmapMut::map_anon(capacity + HUGE_PAGE_BYTES).ok()?;
+        let mapping = MmapMut::map_anon(capacity + HUGE_PAGE_BYTES).ok()?;
         // Only advice: small pages work too.
         #[cfg(target_os = "linux")]
         let _ = mapping.advise(memmap2::Advice::HugePage);
         let skipped = mapping.as_ptr().addr().wrapping_neg() % HUGE_PAGE_BYTES;
-        let start = NonNull::from(&mut mapping[skipped..]).cast();
-        Some(Self { start, capacity, origin: Origin::Mapping { _mapping: mapping } })
+        Some(Self::within(mapping, skipped, capacity))
+    }
+
+    fn within(mut mapping: MmapMut, skipped: usize, capacity: usize) -> Self {
+        let start = NonNull::from(&mut mapping[skipped..][..capacity]).cast();
+        Self { start, capacity, origin: Origin::Mapping(mapping) }
+    }
+
+    /// A copy of `tensor` in a block that cannot be written, for use under a [`Guard`].
+    pub(super) fn frozen(tensor: TensorView<'_>) -> Result<Tensor> {
+        let mut block = Self::new(tensor.as_bytes().len())?;
+        block.as_bytes_mut().copy_from_slice(tensor.as_bytes());
+        if let Origin::Mapping(mapping) = &mut block.origin {
+            guard::freeze(mapping)
+                .ok_or_else(|| Error::runtime("out of memory: too many guards"))?;
+        }
+        Tensor::from_storage(tensor.element_type(), tensor.shape(), Arc::new(block))
     }
 
     pub(super) fn capacity(&self) -> usize {
@@ -87,14 +111,17 @@ impl Block {
         self.start.as_ptr().expose_provenance()
     }
 
-    pub(super) fn as_bytes(&self) -> &[u8] {
-        // SAFETY: the block owns that many initialized bytes.
-        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.capacity) }
-    }
-
     pub(super) fn as_bytes_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as above, and the borrow is unique.
+        // SAFETY: the block owns that many initialized bytes, and the borrow is unique.
         unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.capacity) }
+    }
+}
+
+impl Storage for Block {
+    fn as_bytes(&self) -> &[u8] {
+        // SAFETY: the block owns that many initialized bytes. Generated code writes only to the
+        // blocks of its own call and to variables, and nothing borrows those while it runs.
+        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.capacity) }
     }
 }
 

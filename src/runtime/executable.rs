@@ -7,8 +7,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::allocator::Allocator;
+use super::block::Block;
 use super::call::Call;
 use super::globals::Globals;
+use super::guard::{self, Guard};
 use super::pool::Pool;
 use super::signature::Signature;
 use crate::ir::{FpMode, Module, Tensor, TensorView};
@@ -48,6 +50,8 @@ impl Executable {
     /// Compiles `module` and runs its initializers.
     pub(crate) fn load(module: &Module, setup: &Setup<'_>) -> Result<Self> {
         let Setup { target, fp, threads, cache, cancel } = setup;
+        let separated = Guard::chosen().map(|_| guard::with_separate_buffers(module));
+        let module = separated.as_ref().unwrap_or(module);
         let (symbols, threads) = (Symbols::of(module)?, (*threads).max(1));
         let compile = || Jit::compile(&symbols, target, *fp, cache, cancel);
         let (jit, globals) = rayon::join(compile, || Globals::new(&symbols));
@@ -78,6 +82,18 @@ impl Executable {
 
     /// The same for arguments that are aligned to the size of their elements.
     pub(crate) fn call_borrowed<'a>(
+        &self,
+        function: &str,
+        arguments: impl ExactSizeIterator<Item = TensorView<'a>>,
+    ) -> Result<Vec<Tensor>> {
+        if Guard::chosen().is_none() {
+            return self.enter(function, arguments);
+        }
+        let copies = arguments.map(Block::frozen).collect::<Result<Vec<_>>>()?;
+        self.enter(function, copies.iter().map(Tensor::view))
+    }
+
+    fn enter<'a>(
         &self,
         function: &str,
         arguments: impl ExactSizeIterator<Item = TensorView<'a>>,

@@ -16,6 +16,7 @@ mod block;
 mod call;
 mod executable;
 mod globals;
+mod guard;
 mod pool;
 mod signature;
 mod stack;

@@ -41,7 +41,8 @@ thread_local! {
     static THREAD: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Runs some iterations, and returns whether they succeeded. It must not unwind.
+/// Runs some iterations, and returns whether they succeeded. If it unwinds on a worker, its caller
+/// waits for ever.
 type Task<'a> = dyn Fn(Range<usize>) -> bool + Sync + 'a;
 
 struct Region<'a> {
@@ -119,18 +120,28 @@ impl Pool {
         let claimed = &self.claimed[..=workers.len()];
         claimed.iter().for_each(|claimed| claimed.0.store(0, Relaxed));
         let region = Region { task, count, claimed, failed: AtomicBool::new(false) };
-        let offer = (&raw const region).expose_provenance();
-        for worker in workers {
-            worker.post(offer);
-        }
+        let offer = Offer { address: (&raw const region).expose_provenance(), workers };
+        workers.iter().for_each(|worker| worker.post(offer.address));
         region.work(0);
-        for Worker { mailbox, .. } in workers {
-            if mailbox.0.compare_exchange(offer, IDLE, Relaxed, Acquire) == Err(WORKING) {
+        drop(offer);
+        self.busy.0.store(false, Release);
+        !region.failed.load(Relaxed)
+    }
+}
+
+/// A region that `workers` may be using. Once this is dropped none is, even if the caller unwinds.
+struct Offer<'a> {
+    address: usize,
+    workers: &'a [Worker],
+}
+
+impl Drop for Offer<'_> {
+    fn drop(&mut self) {
+        for Worker { mailbox, .. } in self.workers {
+            if mailbox.0.compare_exchange(self.address, IDLE, Relaxed, Acquire) == Err(WORKING) {
                 while !spin_until(|| mailbox.0.load(Acquire) != WORKING) {}
             }
         }
-        self.busy.0.store(false, Release);
-        !region.failed.load(Relaxed)
     }
 }
 
@@ -170,8 +181,8 @@ fn serve(index: usize, mailbox: &AtomicUsize) {
             }
             offer => {
                 if mailbox.compare_exchange(offer, WORKING, Acquire, Relaxed).is_ok() {
-                    // SAFETY: the offer stood when it was taken, so its caller is inside `run`,
-                    // and stays there until this mailbox leaves `WORKING`.
+                    // SAFETY: the offer stood when it was taken, so its `Offer` is alive. That
+                    // goes before the region does, and waits for this mailbox to leave `WORKING`.
                     unsafe { &*std::ptr::with_exposed_provenance::<Region<'_>>(offer) }.work(index);
                     mailbox.store(IDLE, Release);
                 }
