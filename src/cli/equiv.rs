@@ -57,11 +57,8 @@ pub(crate) fn equiv(args: &Equiv, console: &Console) -> Result<bool> {
         }
     }
     outputs.commit()?;
-    match Outputs::default().write(None, |out| describe(&answer, out)) {
-        // The exit status is the answer, even if nobody reads the words.
-        Err(error) if !files::is_broken_pipe(&error) => Err(error),
-        _ => Ok(answer.verdict == Verdict::Equal),
-    }
+    Outputs::default().write(None, |out| describe(&answer, out))?;
+    Ok(answer.verdict == Verdict::Equal)
 }
 
 fn describe(answer: &Equivalence, out: &mut dyn Write) -> Result<()> {

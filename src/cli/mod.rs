@@ -69,8 +69,6 @@ fn dispatch(command: &Command, words: &[OsString]) -> u8 {
     match outcome {
         Ok(true) => SUCCESS,
         Ok(false) => NEGATIVE,
-        // Whoever closed the pipe, as `head` does, has all that they want.
-        Err(error) if files::is_broken_pipe(&error) => SUCCESS,
         Err(error) => {
             console.say(format_args!("error: {error:#}"));
             let kind = error.downcast_ref().map(linsat::Error::kind);
