@@ -51,9 +51,13 @@ impl Program {
     fn check_uncalled(&self, name: &str) -> Result<()> {
         let is_entry =
             |it: &Attribute| matches!(it, Attribute::Symbol(symbol) if **symbol == *name);
+        let uses_entry = |op: &Op| match op.property("text").and_then(Attribute::as_str) {
+            Some(text) if op.name == Op::VERBATIM => names_symbol(text, name),
+            _ => op.properties.values().any(is_entry),
+        };
         let mut user = None;
         for op in &self.module.ops {
-            op.walk(&mut |op| user = user.or(op.properties.values().any(is_entry).then_some(op)));
+            op.walk(&mut |op| user = user.or(uses_entry(op).then_some(op)));
         }
         user.map_or(Ok(()), |op| {
             let message = format!("`@{name}` is used here, so its arguments cannot be bound");
@@ -62,11 +66,21 @@ impl Program {
     }
 }
 
+/// Whether `text`, which could not be parsed, may refer to the symbol `name`.
+fn names_symbol(text: &str, name: &str) -> bool {
+    let continues = |next: char| next.is_ascii_alphanumeric() || "_$.".contains(next);
+    text.split('@').skip(1).any(|rest| match rest.strip_prefix('"') {
+        // An escape could spell any name.
+        Some(quoted) => quoted.split('"').next().is_some_and(|it| it == name || it.contains('\\')),
+        None => rest.strip_prefix(name).is_some_and(|after| !after.starts_with(continues)),
+    })
+}
+
 fn by_position(
     values: impl IntoIterator<Item = (usize, Tensor)>,
     signature: &Signature,
 ) -> Result<Vec<Option<Tensor>>> {
-    let mut placed = vec![None; signature.argument_count()];
+    let mut placed = vec![None; signature.arguments().len()];
     for (at, value) in values {
         let value = signature.conform(at, value)?;
         if placed[at].replace(value).is_some() {

@@ -12,6 +12,10 @@ use crate::ir::Type;
 /// The least alignment of an allocation, in bytes: a cache line, and the widest vector.
 pub(crate) const ALIGNMENT: usize = 64;
 
+/// What a recursion leaves of a stack, for its last frame and for the kernels and services that it
+/// calls. Of a small stack it leaves a quarter.
+pub(crate) const RESERVED_STACK_BYTES: usize = 1 << 20;
+
 /// The axes of the numbers that one element of a memref takes up. As upstream has it, each row of
 /// a vector is padded to a power of two.
 pub(super) fn stored_shape(element: &Type) -> Vec<u64> {

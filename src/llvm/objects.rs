@@ -1,13 +1,13 @@
 //! Machine code that outlives the process.
 //!
 //! A file holds a version, a checksum, the whole of what was compiled, and the object. So a file that
-//! is damaged, or whose name two modules share, is never used, and is just written again.
+//! is damaged or unfinished, or whose name two modules share, is never used, and is just written again.
 //! What a file holds is run, so neither a file nor a folder that another user can change is used.
 
 use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
@@ -21,8 +21,6 @@ use crate::cache::digest;
 const MAGIC: &[u8] = b"linsat object 1\n";
 /// Beyond this the files that were used longest ago go. A model takes about two megabytes.
 const MAX_BYTES: u64 = 256 << 20;
-/// Starts the name of a file that is being written. A process that is killed leaves one behind.
-const UNFINISHED: &str = ".linsat-";
 
 /// A folder of compiled modules, which any number of processes may share, or none.
 #[derive(Default)]
@@ -72,8 +70,7 @@ fn file_name(digest: u64) -> String {
 
 /// Whether this module gives files such a name.
 fn is_own(name: &str) -> bool {
-    name.starts_with(UNFINISHED)
-        || u64::from_str_radix(name, 16).is_ok_and(|digest| file_name(digest) == name)
+    u64::from_str_radix(name, 16).is_ok_and(|digest| file_name(digest) == name)
 }
 
 /// Whether nobody but this user and root can write to it.
@@ -93,9 +90,11 @@ fn prepare(folder: &Path) -> io::Result<()> {
 }
 
 fn read(path: &Path, key: &str) -> Option<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+    // Opening a FIFO would wait for a writer.
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path);
+    let (mut file, mut bytes) = (file.ok()?, Vec::new());
     // The open file is asked too, since whoever can write to a folder above can swap this one.
-    file.metadata().ok().filter(is_private)?;
+    file.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES && is_private(it))?;
     file.read_to_end(&mut bytes).ok()?;
     let (checksum, contents) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
     let object = contents.strip_prefix(key.as_bytes())?.strip_prefix(b"\0")?;
@@ -106,9 +105,17 @@ fn read(path: &Path, key: &str) -> Option<Vec<u8>> {
 
 fn write(folder: &Path, path: &Path, key: &str, object: &[u8]) -> io::Result<()> {
     let contents = [key.as_bytes(), b"\0", object].concat();
-    let mut file = tempfile::NamedTempFile::with_prefix_in(UNFINISHED, folder)?;
-    file.write_all(&[MAGIC, &digest(&contents).to_le_bytes(), &contents].concat())?;
-    file.persist(path)?;
+    // Whatever is there has been of no use. If it cannot go, creating the file says so.
+    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+    let mut file = match File::options().write(true).create_new(true).mode(0o600).open(path) {
+        // Another process has been quicker.
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && !path.is_dir() => {
+            return Ok(());
+        }
+        file => file?,
+    };
+    file.write_all(&[MAGIC, &digest(&contents).to_le_bytes(), &contents].concat())
+        .inspect_err(|_| drop(fs::remove_file(path)))?;
     shrink(folder, MAX_BYTES)
 }
 
@@ -176,7 +183,7 @@ mod tests {
     #[test]
     fn the_least_recently_used_go_first_and_the_files_of_others_stay() {
         let folder = private_folder();
-        let ours = [(file_name(1), 1), (file_name(2), 3), (format!("{UNFINISHED}abc"), 2)];
+        let ours = [(file_name(1), 1), (file_name(2), 3), (file_name(3), 2)];
         let others = ["beef", "notes.txt"].map(|name| (name.to_owned(), 0));
         for (name, seconds) in ours.into_iter().chain(others) {
             let mut file = File::create(folder.path().join(name)).unwrap();

@@ -4,15 +4,19 @@
 
 use std::ops::Range;
 
-/// Left for the last frame of a recursion, and for the kernels and services that it calls.
-const RESERVED_BYTES: usize = 1 << 20;
+use crate::llvm::abi::RESERVED_STACK_BYTES;
 
-/// The address below which a recursion must stop. Zero if the system does not tell.
+/// The address below which a recursion must stop. Zero if the system does not tell, or if the caller
+/// is not on its thread's own stack, as a coroutine is not.
 pub(super) fn floor() -> usize {
     thread_local! {
-        static FLOOR: usize = extent().map_or(0, |it| it.start + RESERVED_BYTES.min(it.len() / 4));
+        static EXTENT: Range<usize> = extent().unwrap_or_default();
     }
-    FLOOR.with(|floor| *floor)
+    let here = 0_u8;
+    EXTENT.with(|extent| match extent.contains(&(&raw const here).addr()) {
+        true => extent.start + RESERVED_STACK_BYTES.min(extent.len() / 4),
+        false => 0,
+    })
 }
 
 #[cfg(target_os = "linux")]

@@ -25,6 +25,7 @@ pub(crate) fn header(function: Function<'_>, name: &str) -> Result<String> {
     Ok(format!(
         include_str!("header.h.in"),
         name = name,
+        capitals = capitals,
         shapes = values().map(|value| value.constants(&capitals)).join(""),
         parameters = values().map(Value::parameters).join(""),
     ))

@@ -6,18 +6,18 @@
 //! linked together.
 
 mod header;
+mod link;
 mod runtime;
 
-use std::process::Command;
-
+use self::link::link;
 use super::abi::ALIGNMENT;
 use super::compile::{FileType, compile};
 use super::lower::{Fallbacks, Linkage, c_interface, is_plain, lower, plain_interface};
 use super::symbols::global_symbol;
 use super::text::{Unit, quoted, symbol};
 use super::{Global, Symbols, Target, library};
+use crate::Result;
 use crate::ir::{FpMode, Function, Module};
-use crate::{Error, Result};
 
 pub(crate) use header::header;
 
@@ -120,20 +120,4 @@ fn define(unit: &mut Unit, global: Global<'_>, value: Option<&str>) {
     let (bytes, value) = (global.bytes, value.unwrap_or("zeroinitializer"));
     let text = format!("internal {kind} [{bytes} x i8] {value}, align {ALIGNMENT}");
     unit.define(&name, &format!("{} = {text}", symbol(&name)));
-}
-
-fn link(object: &[u8], target: &Target) -> Result<Vec<u8>> {
-    let failed = |cause| Error::io("a temporary file for the linker", cause);
-    let folder = tempfile::tempdir().map_err(failed)?;
-    let (input, output) = (folder.path().join("module.o"), folder.path().join("module.so"));
-    std::fs::write(&input, object).map_err(failed)?;
-    let linker = std::env::var_os("CC").unwrap_or_else(|| target.c_compiler().into());
-    let what = format!("linking with `{}`", linker.display());
-    let mut command = Command::new(&linker);
-    command.args(["-shared", "-o"]).args([&output, &input]).args(["-lm", "-pthread"]);
-    let run = command.output().map_err(|cause| Error::io(&what, cause))?;
-    if !run.status.success() {
-        return Err(Error::io(what, String::from_utf8_lossy(&run.stderr).trim()));
-    }
-    std::fs::read(output).map_err(failed)
 }

@@ -73,6 +73,7 @@ static_assert(sizeof(Call) <= 128, "`CALL_BYTES` in lower/session.rs");
 extern const size_t rt_threads;
 bool rt_initialize(Call *);
 void rt_pause(void);
+size_t rt_stack_floor(void);
 
 // Waits a moment, and now and then lets another thread have the core.
 static void rt_spin(size_t turn) { turn % 1024 == 1023 ? (void)sched_yield() : rt_pause(); }
@@ -427,7 +428,7 @@ void rt_leave_or_abort(Call *call) {
 
 // Fills in `call`. The first one packs the weights, while any others wait.
 void rt_enter(Call *call) {
-  *call = (Call){rt_allocate, rt_free, rt_parallel, rt_fail, .message = ""};
+  *call = (Call){rt_allocate, rt_free, rt_parallel, rt_fail, rt_stack_floor(), .message = ""};
   static bool rt_is_registered;
   while (rt_stage != PREPARED && rt_is_ok(call)) {
     if (!atomic_compare_exchange_strong(&rt_stage, &(int){UNPREPARED}, PREPARING)) {

@@ -458,6 +458,7 @@ declare i64 @write(i32, ptr, i64)
 declare i64 @strlen(ptr)
 declare void @abort()
 define internal void @linsat.enter(ptr %0) nounwind {
+  %2 = call i64 @linsat.stack_floor()
   store ptr @linsat.allocate, ptr %0, align 8
   %.sroa.2.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 8
   store ptr @linsat.free, ptr %.sroa.2.0..sroa_idx, align 8
@@ -466,7 +467,7 @@ define internal void @linsat.enter(ptr %0) nounwind {
   %.sroa.4.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 24
   store ptr @linsat.fail, ptr %.sroa.4.0..sroa_idx, align 8
   %.sroa.5.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 32
-  store i64 0, ptr %.sroa.5.0..sroa_idx, align 8
+  store i64 %2, ptr %.sroa.5.0..sroa_idx, align 8
   %.sroa.6.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 40
   store ptr null, ptr %.sroa.6.0..sroa_idx, align 8
   %.sroa.7.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 48
@@ -477,41 +478,41 @@ define internal void @linsat.enter(ptr %0) nounwind {
   store i32 0, ptr %.sroa.9.0..sroa_idx, align 4
   %.sroa.10.0..sroa_idx = getelementptr inbounds i8, ptr %0, i64 64
   store ptr null, ptr %.sroa.10.0..sroa_idx, align 8
-  br label %2
-2:
-  %3 = load atomic i32, ptr @linsat.stage seq_cst, align 4
-  %4 = icmp ne i32 %3, 2
-  br i1 %4, label %5, label %.critedge
-5:
-  %6 = call zeroext i1 @linsat.is_ok(ptr %0)
-  br i1 %6, label %7, label %.critedge
-7:
-  %8 = cmpxchg ptr @linsat.stage, i32 0, i32 1 seq_cst seq_cst, align 4
-  %9 = extractvalue { i32, i1 } %8, 1
-  %10 = zext i1 %9 to i8
-  br i1 %9, label %13, label %11
-11:
-  %12 = call i32 @sched_yield()
-  br label %2
-13:
-  %14 = load i8, ptr @linsat.enter.rt_is_registered, align 1
-  %15 = trunc i8 %14 to i1
-  br i1 %15, label %19, label %16
-16:
+  br label %3
+3:
+  %4 = load atomic i32, ptr @linsat.stage seq_cst, align 4
+  %5 = icmp ne i32 %4, 2
+  br i1 %5, label %6, label %.critedge
+6:
+  %7 = call zeroext i1 @linsat.is_ok(ptr %0)
+  br i1 %7, label %8, label %.critedge
+8:
+  %9 = cmpxchg ptr @linsat.stage, i32 0, i32 1 seq_cst seq_cst, align 4
+  %10 = extractvalue { i32, i1 } %9, 1
+  %11 = zext i1 %10 to i8
+  br i1 %10, label %14, label %12
+12:
+  %13 = call i32 @sched_yield()
+  br label %3
+14:
+  %15 = load i8, ptr @linsat.enter.rt_is_registered, align 1
+  %16 = trunc i8 %15 to i1
+  br i1 %16, label %20, label %17
+17:
   store i8 1, ptr @linsat.enter.rt_is_registered, align 1
-  %17 = call i32 @atexit(ptr @linsat.unload)
-  %18 = call i32 @pthread_atfork(ptr @linsat.lock, ptr @linsat.unlock, ptr @linsat.forked)
-  br label %19
-19:
-  %20 = call zeroext i1 @linsat.initialize(ptr %0)
-  %21 = zext i1 %20 to i8
+  %18 = call i32 @atexit(ptr @linsat.unload)
+  %19 = call i32 @pthread_atfork(ptr @linsat.lock, ptr @linsat.unlock, ptr @linsat.forked)
+  br label %20
+20:
+  %21 = call zeroext i1 @linsat.initialize(ptr %0)
+  %22 = zext i1 %21 to i8
   call void @linsat.lock()
   call void @linsat.trim(i64 0)
   store i64 0, ptr @linsat.largest, align 8
   call void @linsat.unlock()
-  %22 = select i1 %20, i32 2, i32 0
-  store atomic i32 %22, ptr @linsat.stage seq_cst, align 4
-  br label %2
+  %23 = select i1 %21, i32 2, i32 0
+  store atomic i32 %23, ptr @linsat.stage seq_cst, align 4
+  br label %3
 .critedge:
   ret void
 }

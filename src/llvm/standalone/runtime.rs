@@ -1,7 +1,8 @@
 //! The text of `runtime.c`, and the symbols that it leaves to each object.
 
+use crate::llvm::abi::RESERVED_STACK_BYTES;
 use crate::llvm::symbols::{function_symbol, global_symbol};
-use crate::llvm::text::{Builder, Ty, Unit, index};
+use crate::llvm::text::{Builder, Lane, Ty, Unit, index};
 use crate::llvm::{Global, Symbols, Target};
 
 const TEXT: &str = include_str!("runtime.ll");
@@ -28,6 +29,7 @@ pub(super) fn runtime(
     unit.define("linsat.threads", &count);
     unit.append(initialize(symbols, is_defined));
     unit.append(pause(target));
+    unit.append(stack_floor(symbols, target));
     unit
 }
 
@@ -55,6 +57,34 @@ fn initialize(symbols: &Symbols<'_>, is_defined: impl Fn(Global<'_>) -> bool) ->
     });
     b.effect(format_args!("ret {}", is_ok()));
     b.finish("internal zeroext i1", "linsat.initialize", &[context])
+}
+
+/// Finds [`Context::stack_floor`](crate::llvm::abi::Context), as `runtime/stack.rs` does. It is zero
+/// unless some function is recursive, since asking the system takes microseconds.
+fn stack_floor(symbols: &Symbols<'_>, target: &Target) -> Unit {
+    /// Room for the attributes of a thread, as in `runtime.c`.
+    const ATTRIBUTES: &str = "[16 x i64]";
+    let b = Builder::new();
+    let recurses = symbols.functions.values().any(|&it| symbols.is_recursive(it));
+    if recurses && target.triple.contains("linux") {
+        let [attributes, start, bytes] =
+            [ATTRIBUTES, "i64", "i64"].map(|ty| b.alloca(ty, align_of::<u64>()));
+        let thread = b.call(Ty::I64, "pthread_self", &[]);
+        let status = b.call(Ty::I32, "pthread_getattr_np", &[thread, attributes]);
+        let (known, unknown) = (b.block([]), b.block([]));
+        b.branch(b.icmp("eq", status, Ty::I32.zero()), (known, &[]), (unknown, &[]));
+        b.enter(known);
+        b.call(Ty::I32, "pthread_attr_getstack", &[attributes, start, bytes]);
+        b.call(Ty::I32, "pthread_attr_destroy", &[attributes]);
+        let [start, bytes] = [start, bytes].map(|it| b.load(Ty::I64, it));
+        let depth = b.sub(b.cast("ptrtoint", attributes, Lane::Int(64)), start);
+        let reserved = b.intrinsic("umin", &[index(RESERVED_STACK_BYTES), b.lshr(bytes, index(2))]);
+        let floor = b.select(b.icmp("ult", depth, bytes), b.add(start, reserved), index(0));
+        b.effect(format_args!("ret {floor}"));
+        b.enter(unknown);
+    }
+    b.effect(format_args!("ret {}", index(0)));
+    b.finish("internal i64", "linsat.stack_floor", &[])
 }
 
 /// The instruction that a spinning thread waits with.
