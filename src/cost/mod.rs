@@ -1,6 +1,6 @@
 //! What a term costs to run, and the description of the CPU that runs it.
 //!
-//! In: a [`Model`], and the terms of a program or an e-graph. Out: an integer cost for each. A cost
+//! In: a [`AnyCostModel`], and the terms of a program or an e-graph. Out: an integer cost for each. A cost
 //! belongs to one term alone, given what holds of its operands whichever way they are computed, so
 //! that the cost of a program is the sum over its distinct terms. Scores that are no such sum need
 //! the program's kernels, and are in `lab`.
@@ -19,7 +19,7 @@ pub(crate) use cpu::Cpu;
 pub(crate) use formulas::Formulas;
 pub(crate) use machine::{Analytic, Machine, op_cycles};
 pub(crate) use model::Whole;
-pub use model::{CostModel, Model};
+pub use model::{AnyCostModel, CostModel};
 pub use operation::Operation;
 pub(crate) use operation::{Operand, Producer, bytes, count, size};
 pub(crate) use pricing::Pricing;

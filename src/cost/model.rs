@@ -47,14 +47,14 @@ pub trait CostModel: Send + Sync {
 /// A cost model to optimize under: a built-in one, a file of formulas, or any [`CostModel`].
 ///
 /// ```
-/// use linsat::{Model, Options};
+/// use linsat::{AnyCostModel, Options};
 ///
-/// let options = Options::new().cost_model(Model::named("flops")?);
-/// assert_eq!(Model::default().name(), "machine");
+/// let options = Options::new().cost_model(AnyCostModel::named("flops")?);
+/// assert_eq!(AnyCostModel::default().name(), "machine");
 /// # Ok::<(), linsat::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Model {
+pub struct AnyCostModel {
     ops: Arc<dyn CostModel>,
     scale: Scale,
     pub(crate) whole: Whole,
@@ -110,7 +110,7 @@ impl Scale {
     }
 }
 
-impl Model {
+impl AnyCostModel {
     /// The models that time nothing, the default first: `machine`, `ops`, `flops`, `bytes` and
     /// `memory`.
     pub fn built_in() -> Vec<Self> {
@@ -162,21 +162,21 @@ impl Model {
     }
 }
 
-impl Default for Model {
+impl Default for AnyCostModel {
     /// `machine`, the analytic model, with its built-in rates.
     fn default() -> Self {
         Self::analytic("machine", Rates::BUILT_IN)
     }
 }
 
-impl<T: CostModel + 'static> From<T> for Model {
+impl<T: CostModel + 'static> From<T> for AnyCostModel {
     fn from(model: T) -> Self {
         Self { scale: Scale::fitting(&model), ops: Arc::new(model), whole: Whole::Sum }
     }
 }
 
-impl fmt::Debug for Model {
+impl fmt::Debug for AnyCostModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Model").field(&self.name()).finish()
+        f.debug_tuple("AnyCostModel").field(&self.name()).finish()
     }
 }

@@ -4,7 +4,7 @@ use egg::{Id, Language};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Cpu, Model, Operand, Operation, Producer};
+use super::{AnyCostModel, Cpu, Operand, Operation, Producer};
 use crate::extract::Cost;
 use crate::term::{Dag, EGraph, Forbidden, Known, Node, Operator, TermId, parts};
 use crate::{Error, Result};
@@ -16,7 +16,7 @@ const MAX_PENALTY: u128 = 1 << 55;
 /// A cost model for one CPU, and the ops to avoid at any cost.
 #[derive(Clone)]
 pub(crate) struct Pricing {
-    model: Model,
+    model: AnyCostModel,
     cpu: Cpu,
     forbidden: Forbidden,
     /// If set, every other e-node is priced as if it were forbidden.
@@ -24,7 +24,7 @@ pub(crate) struct Pricing {
 }
 
 impl Pricing {
-    pub(crate) fn new(model: &Model, cpu: Cpu, forbidden: &Forbidden) -> Self {
+    pub(crate) fn new(model: &AnyCostModel, cpu: Cpu, forbidden: &Forbidden) -> Self {
         Self { model: model.clone(), cpu, forbidden: forbidden.clone(), allowed: None }
     }
 
