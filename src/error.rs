@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The result of any call that bad input can make fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,6 +33,21 @@ pub enum ErrorKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Position(pub(crate) usize);
 
+/// Where the lines of one text start. They are found at its first error, so that a warning for
+/// each of many ops does not read the whole text again.
+#[derive(Default)]
+pub(crate) struct Lines(OnceLock<Vec<usize>>);
+
+impl Lines {
+    /// The number of the line of `text` that holds `offset`, and where that line starts.
+    fn find(&self, text: &[u8], offset: usize) -> (usize, usize) {
+        let after_breaks = || memchr::memchr_iter(b'\n', text).map(|at| at + 1);
+        let starts = self.0.get_or_init(|| [0].into_iter().chain(after_breaks()).collect());
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1])
+    }
+}
+
 /// A position resolved against its source, with enough of the line to show it.
 #[derive(Clone, Debug)]
 struct Excerpt {
@@ -61,17 +76,30 @@ struct Details {
 /// Bytes of a source line shown on each side of an error. A line of weights can be megabytes long.
 const CONTEXT_BYTES: usize = 100;
 
+/// Bytes kept at each end of a message about the input, which may quote a name or a type of any size.
+const KEPT_BYTES: usize = 700;
+
+/// `message` without the middle of a long one, and without what a terminal would take as commands.
+fn abridged(mut message: String) -> String {
+    if message.len() > 2 * KEPT_BYTES {
+        let start = message.floor_char_boundary(KEPT_BYTES);
+        let end = message.ceil_char_boundary(message.len() - KEPT_BYTES);
+        message.replace_range(start..end, " [...] ");
+    }
+    message.replace(|letter: char| letter.is_control() && letter != '\n', " ")
+}
+
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details { kind, message: message.into(), position: None, excerpt: None }))
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Invalid, message)
+        Self::new(ErrorKind::Invalid, abridged(message.into()))
     }
 
     pub(crate) fn unsupported(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Unsupported, message)
+        Self::new(ErrorKind::Unsupported, abridged(message.into()))
     }
 
     pub(crate) fn runtime(message: impl Into<String>) -> Self {
@@ -98,18 +126,34 @@ impl Error {
         self
     }
 
+    /// The position, until it is resolved.
+    pub(crate) fn position(&self) -> Option<Position> {
+        self.0.position
+    }
+
+    /// Follows the cause with what to do about it.
+    pub(crate) fn advise(mut self, advice: &str) -> Self {
+        self.0.message.extend(["; ", advice]);
+        self
+    }
+
     /// Resolves the error's position against the text that it is an offset into.
-    pub(crate) fn in_source(mut self, file: &Arc<str>, text: &[u8]) -> Self {
+    pub(crate) fn in_source(self, file: &Arc<str>, text: &[u8]) -> Self {
+        self.in_lines(file, text, &Lines::default())
+    }
+
+    /// The same, for a text that may have many errors.
+    pub(crate) fn in_lines(mut self, file: &Arc<str>, text: &[u8], lines: &Lines) -> Self {
         let Some(Position(offset)) = self.0.position.take() else { return self };
         let (before, after) = text.split_at(offset.min(text.len()));
-        let line_start = before.iter().rposition(|&b| b == b'\n').map_or(0, |at| at + 1);
+        let (line, line_start) = lines.find(text, before.len());
         let head = &before[line_start..];
         let tail = after.iter().take(CONTEXT_BYTES).take_while(|&&b| !matches!(b, b'\n' | b'\r'));
         let shown = String::from_utf8_lossy(&head[head.len().saturating_sub(CONTEXT_BYTES)..]);
         let text = format!("{shown}{}", String::from_utf8_lossy(&after[..tail.count()]));
         self.0.excerpt = Some(Excerpt {
             file: file.clone(),
-            line: before.iter().filter(|&&b| b == b'\n').count() + 1,
+            line,
             column: head.len() + 1,
             text: text.replace(char::is_control, " "),
             caret: shown.chars().count(),

@@ -3,12 +3,11 @@
 //! NumPy has no `index`, no `bf16` and only four integer widths. Such a value travels as the
 //! narrowest type that holds it, and [`conform`] gives it its own type back.
 
-use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use crate::ir::{ElementType, Scalar, Tensor, Type};
-use crate::{Error, Result};
+use crate::ir::{ElementType, MAX_RANK, Scalar, Tensor, Type};
+use crate::{Error, Result, input};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -47,8 +46,13 @@ fn carrier(element: ElementType) -> (ElementType, &'static str, &'static str) {
 
 /// Reads an array of numbers, of any format version, byte order and axis order.
 pub(crate) fn read(path: &Path) -> Result<Tensor> {
-    let bytes = fs::read(path).map_err(|error| Error::io(path.display(), error))?;
-    decode(&bytes).map_err(|error| Error::invalid(format!("{}: {error}", path.display())))
+    let (name, bytes) = (path.display().to_string(), input::read(path)?);
+    if !bytes.starts_with(MAGIC) {
+        let unknown = || Error::invalid(format!("{name}: not a .npy file"));
+        let error = input::mistaken(&name, &bytes, "a .npy file").unwrap_or_else(unknown);
+        return Err(error.advise("`numpy.save` writes one for each array"));
+    }
+    decode(&bytes).map_err(|error| Error::invalid(format!("{name}: {error}")))
 }
 
 /// Writes `tensor` in C order, little-endian.
@@ -121,14 +125,20 @@ fn convert(tensor: &Tensor, to: ElementType) -> Result<Tensor> {
 fn decode(file: &[u8]) -> Result<Tensor> {
     let (text, data) = split_header(file)?;
     let header = Header::parse(text).ok_or_else(|| {
-        Error::invalid("expected a header that describes a plain array of numbers")
+        Error::invalid("expected the header of a plain array of numbers, without named fields")
     })?;
     let code = header.descr.trim_start_matches(['<', '>', '|', '=']);
     let (element, ..) = DTYPES.into_iter().find(|row| row.1 == code).ok_or_else(|| {
-        let found = header.descr.escape_debug();
-        Error::invalid(format!("expected bools, integers or floats, found the dtype `{found}`"))
+        let (found, meaning) = (header.descr, meaning_of(code));
+        let message = format!("expected bools, integers or floats, found the dtype `{found}`");
+        Error::invalid(message + meaning)
     })?;
     let (shape, width) = (&header.shape, element.bytes());
+    if shape.len() > MAX_RANK {
+        return Err(Error::invalid(format!(
+            "the array has more axes than the limit of {MAX_RANK}"
+        )));
+    }
     let (needed, found) = (Tensor::byte_count(element, shape)?, data.len());
     if found != needed {
         return Err(Error::invalid(format!("expected {needed} bytes of data, found {found}")));
@@ -151,6 +161,18 @@ fn decode(file: &[u8]) -> Result<Tensor> {
     })
 }
 
+/// What a user would call the type with this `code`, to follow it in a message.
+fn meaning_of(code: &str) -> &'static str {
+    match code.as_bytes() {
+        b"V2" => ", which may be bfloat16: save that as float32",
+        [b'O', ..] => ", which is pickled Python objects",
+        [b'c', ..] => ", which is complex",
+        [b'S' | b'U', ..] => ", which is strings",
+        [b'f', ..] => ", which is wider than float64",
+        _ => "",
+    }
+}
+
 /// Where the element at a row-major position lies in column-major order.
 fn column_major(shape: &[usize], mut position: usize) -> usize {
     shape.iter().rev().fold(0, |transposed, size| {
@@ -163,13 +185,12 @@ fn column_major(shape: &[usize], mut position: usize) -> usize {
 /// The header's text, and the data after it.
 fn split_header(file: &[u8]) -> Result<(&[u8], &[u8])> {
     let (length, rest) = match file.strip_prefix(MAGIC) {
-        None => return Err(Error::invalid("not a .npy file: write one with `numpy.save`")),
         Some([1, _, a, b, rest @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
         Some([2 | 3, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
         Some([version @ (0 | 4..), ..]) => {
             return Err(Error::invalid(format!("expected format version 1 to 3, found {version}")));
         }
-        Some(_) => (u32::MAX, &[][..]),
+        _ => (u32::MAX, &[][..]),
     };
     rest.split_at_checked(length as usize).ok_or_else(|| Error::invalid("the header is cut short"))
 }
@@ -197,7 +218,8 @@ impl<'a> Header<'a> {
         };
         let sizes = value("shape")?.strip_prefix('(')?.split_once(')')?.0.trim();
         // Python 2 wrote long integers with a suffix.
-        let size = |size: &str| size.trim().trim_end_matches('L').parse().ok();
+        let size =
+            |size: &str| size.trim().trim_end_matches('L').parse::<isize>().ok()?.try_into().ok();
         let shape = sizes.split_terminator(',').map(size).collect::<Option<_>>()?;
         Some(Self { descr, fortran_order, shape })
     }
@@ -205,6 +227,8 @@ impl<'a> Header<'a> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn file(version: u8, descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
@@ -268,6 +292,10 @@ mod tests {
             (good[..good.len() - 1].to_vec(), "expected 4 bytes of data, found 3"),
             (file(4, "'<f4'", "False", "()", &[]), "version 1 to 3, found 4"),
             (file(1, "'<c8'", "False", "()", &[0; 8]), "the dtype `<c8`"),
+            (file(1, "'|O'", "False", "()", &[0; 8]), "pickled Python objects"),
+            (file(1, "'<V2'", "False", "()", &[0; 2]), "may be bfloat16"),
+            (file(1, "'<f4'", "False", "(0, 9223372036854775808)", &[]), "plain array"),
+            (file(1, "'<f4'", "False", &format!("({})", "1,".repeat(33)), &[0; 4]), "limit of 32"),
             (file(1, "[('x', '<f4')]", "False", "()", &[0; 4]), "plain array"),
             (file(1, "'<f4'", "False", "(-1,)", &[]), "plain array"),
             (file(1, "'<f4'", "False", "(4294967296, 4294967296)", &[]), "too large"),

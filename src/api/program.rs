@@ -34,7 +34,10 @@ pub struct Program {
 }
 
 impl Program {
-    /// Reads a file. Its weights are mapped, not read, so the file must not change meanwhile.
+    /// Reads a file of MLIR text or bytecode.
+    ///
+    /// A file of 16 MiB or more is mapped, and its weights are read when they are needed. It may
+    /// be deleted or replaced meanwhile. If it is rewritten in place, what needs them fails.
     ///
     /// # Errors
     /// If the file cannot be read, or is not valid MLIR.
@@ -59,7 +62,7 @@ impl Program {
     /// Writes the program as MLIR text, without holding all of that in memory.
     ///
     /// # Errors
-    /// If `out` fails.
+    /// If `out` fails, or the file that holds the weights [has changed](Self::open).
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         mlir::print(&self.module, out)
     }
@@ -98,7 +101,7 @@ impl Program {
             (None, _) if self.module.function("main").is_some() || names.contains(&"main") => {
                 self.function("main")
             }
-            (None, []) => Err(Error::invalid("the file has no public function")),
+            (None, []) => Err(self.source.explain(why_no_entry(&self.module))),
             (None, _) => Err(Error::invalid(format!(
                 "choose an entry among the public functions: {}",
                 names.iter().take(20).format(", ")
@@ -132,6 +135,28 @@ impl Program {
             .iter_mut()
             .find(is_wanted)
             .ok_or_else(|| Error::internal("the entry is lost"))
+    }
+}
+
+/// Why `module` has no public function at its top level.
+fn why_no_entry(module: &Module) -> Error {
+    let holds_function = |op: &&Op| {
+        let mut found = false;
+        op.walk(&mut |op| found |= op.name == "func.func" || unread_function(op).is_some());
+        found && op.name == "builtin.module"
+    };
+    let error = Error::invalid("the file has no public function");
+    if let Some(nested) = module.ops.iter().find(holds_function) {
+        let advice = "its functions are in nested modules, or in parts split by `// -----`, so save \
+                      the one that you want by itself";
+        return error.advise(advice).at(nested.position);
+    }
+    match (module.ops.iter().find(|op| op.name == Op::VERBATIM), module.functions().next()) {
+        (_, Some(function)) if !function.blocks().is_empty() => {
+            error.advise(&format!("name a private one, such as `{}`, as the entry", function.name))
+        }
+        (Some(unread), _) => why_unread(unread),
+        (None, _) => module.ops.iter().find_map(mlir::unlowered).unwrap_or(error),
     }
 }
 

@@ -120,7 +120,9 @@ impl Parser<'_, '_> {
         let token = self.line.peek();
         let number = token.starts_with(|c: char| c.is_ascii_digit() || c == '.') || token == "inf";
         let step = if depth > MAX_DEPTH {
-            return Err(self.line.error("the formula is nested too deeply"));
+            return Err(self.line.error(format!(
+                "the formula is nested too deeply: the limit is {MAX_DEPTH} levels"
+            )));
         } else if self.line.take("(") {
             self.joined(0, depth)?;
             return self.line.expect(")");

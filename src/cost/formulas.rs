@@ -14,6 +14,9 @@ use crate::{Error, Result};
 /// The version of the notation.
 const VERSION: &str = "1";
 
+/// Every name is evaluated for every op, and looked up by a search.
+const MAX_DEFINITIONS: usize = 1 << 10;
+
 type Variable = (&'static str, fn(&Operation<'_>) -> f64);
 
 fn matmul_size(op: &Operation<'_>, at: usize) -> f64 {
@@ -76,6 +79,9 @@ impl Formulas {
             let (is_definition, key) = (line.take("let"), line.peek());
             let problem = match is_definition {
                 true if !key.starts_with(char::is_alphabetic) => Some("expected a name".to_owned()),
+                true if definitions.len() == MAX_DEFINITIONS => {
+                    Some(format!("there are more definitions than the limit of {MAX_DEFINITIONS}"))
+                }
                 true => names.contains(&key).then(|| format!("`{key}` is defined already")),
                 false if !is_key(key) => Some(format!(
                     "expected `let`, `default`, `constant`, a scalar op such as `math.exp`, or one of: {}",

@@ -4,12 +4,11 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::{Bytes, ElementType, Scalar, Tensor, Type};
 use crate::{Error, Result};
 
-/// A named blob of a file's `dialect_resources` section. Equal only to itself.
+/// A named blob of a file's `dialect_resources` section. Equal only to itself, and hashed by its
+/// address, so never iterate over a hash table of them.
 pub(crate) struct Resource {
     pub(crate) name: Arc<str>,
     /// The source text, and the range of the blob's hex digits in it. `None` if it was elided.
@@ -20,6 +19,9 @@ pub(crate) struct Resource {
 const HEADER_DIGITS: usize = 8;
 
 impl Resource {
+    /// The name that MLIR gives to every constant that it leaves out, however they differ.
+    pub(crate) const ANONYMOUS: &str = "__elided__";
+
     /// The blob whose hex digits, after `0x`, lie at `digits` in `source`.
     pub(crate) fn new(name: Arc<str>, source: Bytes, digits: Range<usize>) -> Self {
         Self { name, hex: Some((source, digits)) }
@@ -30,12 +32,18 @@ impl Resource {
         Self { name, hex: None }
     }
 
-    /// The blob's hex digits, with their header.
+    /// Fails if the file that holds the blob has changed.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.hex.as_ref().map_or(Ok(()), |(source, _)| source.check())
+    }
+
+    /// The blob's hex digits, with their header. [`check`](Self::check) comes before reading them.
     pub(crate) fn digits(&self) -> Option<&[u8]> {
         self.hex.as_ref().map(|(source, range)| &source.as_bytes()[range.clone()])
     }
 
     fn decode(&self, element: ElementType, shape: &[usize]) -> Result<Tensor> {
+        self.check()?;
         let name = &self.name;
         let digits = self.digits().ok_or_else(|| {
             Error::invalid(format!("the data of resource `{name}` is elided from the file"))
@@ -70,7 +78,7 @@ impl Eq for Resource {}
 
 impl Hash for Resource {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
+        std::ptr::hash(self, state);
     }
 }
 
@@ -80,6 +88,13 @@ pub(crate) enum ElementsData {
     Splat(Scalar),
     Dense(Tensor),
     Resource(Arc<Resource>),
+}
+
+/// A splat if all elements are equal, so that a constant has one form however it was written.
+impl From<Tensor> for ElementsData {
+    fn from(numbers: Tensor) -> Self {
+        numbers.as_splat().map_or(Self::Dense(numbers), Self::Splat)
+    }
 }
 
 /// A constant of a statically shaped tensor or vector type. Cheap to clone.
@@ -110,10 +125,7 @@ impl Elements {
 
     /// `numbers` as a constant of type `ty`, and as a splat if they are all the same.
     pub(crate) fn of_type(ty: Type, numbers: Tensor) -> Self {
-        match (0..numbers.len()).map(|at| numbers.get(at)).all_equal_value() {
-            Ok(value) => Self { ty, data: ElementsData::Splat(value) },
-            Err(_) => Self { ty, data: ElementsData::Dense(numbers) },
-        }
+        Self { ty, data: numbers.into() }
     }
 
     pub(crate) fn shape(&self) -> Vec<usize> {

@@ -46,7 +46,7 @@ pub(crate) use storage::{Bytes, Storage};
 pub use tensor::Tensor;
 pub(crate) use tidy::{rename, tidy};
 pub use types::ElementType;
-pub(crate) use types::{Axis, MemRefType, Strided, TensorType, Type, VectorType};
+pub(crate) use types::{Axis, MAX_RANK, MemRefType, Strided, TensorType, Type, VectorType};
 #[cfg(test)]
 pub(crate) use upstream::mlir_opt;
 pub(crate) use verify::verify;

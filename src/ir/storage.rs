@@ -11,6 +11,11 @@ pub(crate) trait Storage: Send + Sync {
     /// The same bytes, at the same address, for as long as the owner lives.
     fn as_bytes(&self) -> &[u8];
 
+    /// Fails if the bytes are those of a file that has changed, and so must not be read.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Those bytes, if they may be written.
     fn as_bytes_mut(&mut self) -> Option<&mut [u8]> {
         None

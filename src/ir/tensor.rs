@@ -174,6 +174,12 @@ impl Tensor {
         Scalar::load(self.element, self.as_bytes(), position)
     }
 
+    /// The one number that every element is, if there are any.
+    pub(crate) fn as_splat(&self) -> Option<Scalar> {
+        let shifted = self.as_bytes().get(self.element.bytes()..)?;
+        self.as_bytes().starts_with(shifted).then(|| self.get(0))
+    }
+
     /// The same bytes, seen with another type and shape.
     pub(crate) fn reinterpret(&self, element: ElementType, shape: &[usize]) -> Result<Self> {
         Self::from_storage(element, shape, self.data.clone())
@@ -234,10 +240,14 @@ impl PartialEq for Tensor {
 impl Eq for Tensor {}
 
 impl Hash for Tensor {
-    /// Reads a prefix alone, so that a table can key on weights.
+    /// Reads some runs of bytes alone, so that a table can key on weights. They are spread out,
+    /// since masks and tables often start alike.
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let bytes = self.as_bytes();
-        (self.element, &self.shape, &bytes[..bytes.len().min(ALIGNMENT)]).hash(state);
+        const RUNS: usize = 64;
+        (self.element, &self.shape).hash(state);
+        let runs = self.as_bytes().chunks(ALIGNMENT);
+        let step = runs.len().div_ceil(RUNS).max(1);
+        runs.step_by(step).for_each(|run| run.hash(state));
     }
 }
 

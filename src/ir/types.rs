@@ -3,6 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+/// The most axes of a type, and the most loops of a structured op. A 3-D depthwise convolution
+/// has 9 loops, and packing every axis doubles a rank.
+pub(crate) const MAX_RANK: usize = 32;
+
 /// The type of one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]

@@ -9,8 +9,11 @@
 //! parser panic or overflow its stack. A top-level op with custom syntax that no `dialect` here
 //! describes is kept as text, in an [`Op::VERBATIM`](crate::ir::Op::VERBATIM).
 
+mod bytecode;
 mod dialect;
+mod foreign;
 mod lexer;
+mod mapping;
 mod parser;
 mod printer;
 mod source;
@@ -20,23 +23,23 @@ mod tests;
 
 use std::io;
 
+pub(crate) use foreign::unlowered;
 pub(crate) use source::Source;
 
 use crate::Result;
 use crate::ir::Module;
-use parser::Parser;
 use printer::Printer;
 
 /// Reads a whole file. An error comes with its file, line and column.
 pub(crate) fn parse(source: &Source) -> Result<Module> {
-    Parser::new(source.text()).file(source.bytes()).map_err(|error| source.explain(error))
+    parser::file(source.bytes()).map_err(|error| source.explain(error))
 }
 
 /// Reads a map such as `(d0, d1) -> (d1)`, with or without `affine_map<...>` around it.
 #[cfg(test)]
 pub(crate) fn parse_affine_map(text: &str) -> Result<crate::ir::AffineMap> {
     let inner = text.strip_prefix("affine_map<").and_then(|rest| rest.strip_suffix('>'));
-    let mut parser = Parser::new(inner.unwrap_or(text).as_bytes());
+    let mut parser = parser::Parser::new(inner.unwrap_or(text).as_bytes());
     let map = parser.affine_map()?;
     if parser.at_end() { Ok(map) } else { Err(parser.expected("the end of the map")) }
 }
@@ -46,10 +49,11 @@ pub(crate) fn print(module: &Module, out: &mut dyn io::Write) -> io::Result<()> 
     Printer::default().file(module, out)
 }
 
-/// The text that [`print`] writes.
+/// The text that [`print`] writes. Resources whose file has changed are left out, as if elided.
 pub(crate) fn print_to_string(module: &Module) -> String {
     let mut text = Vec::new();
-    print(module, &mut text).expect("writing to memory does not fail");
+    // Nothing else can fail, and the resources come last.
+    let _ = print(module, &mut text);
     // Resources are copied unread, so a damaged one may hold any bytes.
     String::from_utf8(text).unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into_owned())
 }

@@ -1,6 +1,6 @@
 //! The S-expressions of a rule file, each with its place in the text.
 
-use std::fmt;
+use std::{fmt, iter};
 
 use itertools::Itertools;
 
@@ -42,13 +42,21 @@ impl<'a> Form<'a> {
         Some((head.word()?, rest))
     }
 
-    /// Puts `value` wherever `variable` is.
-    pub(super) fn substitute(&mut self, variable: &str, value: &Self) {
-        match &mut self.items {
-            Some(items) => items.iter_mut().for_each(|item| item.substitute(variable, value)),
-            None if self.text == variable => *self = value.clone(),
-            None => {}
+    /// The form with each variable that `values` lists replaced. The values stay as they are.
+    pub(super) fn substituted(&self, values: &[(&str, &Self)]) -> Self {
+        match (&self.items, values.iter().find(|(variable, _)| *variable == self.text)) {
+            (None, Some(&(_, value))) => value.clone(),
+            (items, _) => {
+                let each =
+                    |items: &Vec<Self>| items.iter().map(|it| it.substituted(values)).collect();
+                Self { items: items.as_ref().map(each), ..*self }
+            }
         }
+    }
+
+    /// How many words, strings and lists the form is made of.
+    pub(super) fn size(&self) -> usize {
+        1 + self.items.iter().flatten().map(Self::size).sum::<usize>()
     }
 
     /// The whole form, without its line breaks and comments.
@@ -76,38 +84,53 @@ impl fmt::Display for Form<'_> {
     }
 }
 
-/// The top-level forms of `text`.
-pub(super) fn read(text: &str) -> Result<Vec<Form<'_>>> {
+/// The top-level forms of `text`. Each is read when it is asked for, so that a file of a later
+/// version is refused for that, and not for some new syntax further down.
+pub(super) fn read(text: &str) -> impl Iterator<Item = Result<Form<'_>>> {
+    let mut end = 0;
+    iter::from_fn(move || next(text, &mut end).transpose())
+}
+
+/// The first top-level form from `end` on, which moves past it.
+fn next<'a>(text: &'a str, end: &mut usize) -> Result<Option<Form<'a>>> {
     let ends_word = |c: char| c.is_whitespace() || "();\"".contains(c);
-    // For each open list, where it starts and the items of the list around it.
+    // For each open list, where it starts and its items so far.
     let mut open: Vec<(usize, Vec<Form<'_>>)> = Vec::new();
-    let (mut items, mut end) = (Vec::new(), 0);
-    while let Some(first) = text[end..].chars().next() {
-        let (start, rest) = (end, &text[end..]);
+    while let Some(first) = text[*end..].chars().next() {
+        let (start, rest) = (*end, &text[*end..]);
         let fail = |cause: &str| Error::invalid(cause).at(Position(start));
-        end += match first {
+        *end += match first {
             ';' => rest.find('\n').unwrap_or(rest.len()),
             '"' => 2 + rest[1..].find('"').ok_or_else(|| fail("this string is never closed"))?,
             _ if ends_word(first) => first.len_utf8(),
             _ => rest.find(ends_word).unwrap_or(rest.len()),
         };
-        let form =
-            |start, items| Form { position: Position(start), text: &text[start..end], items };
-        match first {
-            '(' if open.len() == MAX_NESTING => return Err(fail("the rule is nested too deeply")),
-            '(' => open.push((start, std::mem::take(&mut items))),
-            ')' => {
-                let (start, outer) = open.pop().ok_or_else(|| fail("this closes nothing"))?;
-                let list = form(start, Some(std::mem::replace(&mut items, outer)));
-                items.push(list);
+        let (start, items) = match first {
+            '(' if open.len() == MAX_NESTING => {
+                return Err(fail(&format!(
+                    "nesting is deeper than the limit of {MAX_NESTING} levels"
+                )));
             }
-            _ if first == ';' || first.is_whitespace() => {}
-            _ => items.push(form(start, None)),
+            '(' => {
+                open.push((start, Vec::new()));
+                continue;
+            }
+            ')' => {
+                let (start, items) = open.pop().ok_or_else(|| fail("this closes nothing"))?;
+                (start, Some(items))
+            }
+            _ if first == ';' || first.is_whitespace() => continue,
+            _ => (start, None),
+        };
+        let form = Form { position: Position(start), text: &text[start..*end], items };
+        match open.last_mut() {
+            Some((_, outer)) => outer.push(form),
+            None => return Ok(Some(form)),
         }
     }
     match open.first() {
         Some(&(at, _)) => Err(Error::invalid("this parenthesis is never closed").at(Position(at))),
-        None => Ok(items),
+        None => Ok(None),
     }
 }
 

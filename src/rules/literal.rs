@@ -1,5 +1,7 @@
 //! Numbers, scalar ops and element types, as rules spell them.
 
+use std::fmt;
+
 use super::forms::Form;
 use crate::Result;
 use crate::ir::{Cast, ElementType, FloatPredicate, IntPredicate, Plain, Scalar, ScalarOp};
@@ -26,6 +28,12 @@ impl Number {
         let range = -(1 << (element.bits() - 1))..1 << element.bits();
         let whole = self.whole.filter(|whole| range.contains(whole))?;
         Some(Scalar::from_bits(element, whole as u64))
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.real.fmt(f)
     }
 }
 
@@ -68,10 +76,4 @@ fn element_type(name: &str) -> Option<ElementType> {
     use ElementType::*;
     let mut all = [F16, BF16, F32, F64, Index].into_iter().chain((1..=64).map(Int));
     all.find(|element| element.to_string() == name)
-}
-
-impl std::fmt::Display for Number {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.real.fmt(f)
-    }
 }

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::forms::{self, Form};
 use super::guard::Guard;
 use super::rule::{Rule, Written};
 use super::sides;
-use crate::Result;
+use crate::{Error, Result};
 
 /// The version of the notation. Raise it with any change that makes an older file mean otherwise.
 const VERSION: u32 = 1;
@@ -17,16 +18,21 @@ const VERSION: u32 = 1;
 /// Bounds the product of a rule's `:for` lists.
 const MAX_MEMBERS: usize = 1 << 10;
 
+/// Bounds the words and lists in the pattern, replacement and guards of each member of a family.
+/// The largest built-in rule has under a tenth of this.
+const MAX_FORMS: usize = 1 << 10;
+
 /// Adds the rules of one file to `rules`. They may use the `custom` guards.
 pub(crate) fn load(rules: &mut Vec<Rule>, custom: &[Guard], file: &str, text: &str) -> Result<()> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let group = Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file);
-    let add = |form: &Form<'_>| match form.call() {
+    let mut names: FxHashSet<_> = rules.iter().map(|rule| rule.name.clone()).collect();
+    let mut add = |form: &Form<'_>| match form.call() {
         Some(("version", [number])) => check_version(number),
         Some(("rule", [name, rest @ ..])) => {
             let word = name.word().filter(|word| !word.starts_with([':', '?']));
             let word = word.ok_or_else(|| name.expected("the rule's name"))?;
-            if rules.iter().any(|rule| *rule.name == *word) {
+            if !names.insert(word.into()) {
                 return Err(name.error(format!("there is already a rule named `{word}`")));
             }
             let comment = forms::comment_above(text, form.position);
@@ -37,7 +43,7 @@ pub(crate) fn load(rules: &mut Vec<Rule>, custom: &[Guard], file: &str, text: &s
         }
         _ => Err(form.expected("`(rule NAME ...)` or `(version NUMBER)`")),
     };
-    let loaded = forms::read(text).and_then(|forms| forms.iter().try_for_each(add));
+    let loaded = forms::read(text).try_for_each(|form| add(&form?));
     loaded.map_err(|error| error.in_source(&file.into(), text.as_bytes()))
 }
 
@@ -82,25 +88,33 @@ fn family(
             _ => terms.push(item),
         }
     }
-    let invalid = crate::Error::invalid;
+    let invalid = Error::invalid;
     let fp = fp.ok_or_else(|| invalid("a rule needs `:fp`, the strictest mode it holds in"))?;
     if terms.len() != 2 {
         return Err(invalid("a rule needs one pattern and one replacement"));
     } else if lists.iter().map(Vec::len).fold(1, usize::saturating_mul) > MAX_MEMBERS {
-        return Err(invalid("the `:for` lists make too many rules"));
+        let message = format!("the `:for` lists make more rules than the limit of {MAX_MEMBERS}");
+        return Err(Error::invalid(message));
     }
+    check_size(terms.iter().chain(&guards).map(|form| form.size()).sum::<usize>() + lists.len())?;
     written.parts = terms.iter().chain(&guards).map(|form| form.on_one_line()).collect();
     let member = |choice: Vec<&Choice<'_, '_>>| {
-        let pairs = choice.into_iter().flatten().collect_vec();
-        let mut parts = terms.iter().chain(&guards).map(|&form| form.clone()).collect_vec();
-        for (variable, value) in &pairs {
-            parts.iter_mut().for_each(|part| part.substitute(variable, value));
-        }
+        let pairs = choice.into_iter().flatten().copied().collect_vec();
+        check_size(pairs.iter().map(|(_, value)| value.size()).sum())?;
+        let parts = terms.iter().chain(&guards).map(|form| form.substituted(&pairs)).collect_vec();
+        check_size(parts.iter().map(Form::size).sum())?;
         let member = pairs.iter().map(|(variable, value)| format!("{variable} = {value}"));
         let written = Written { member: member.format(", ").to_string(), ..written.clone() };
         sides::rule(name.clone(), fp, written, [&parts[0], &parts[1]], &parts[2..], custom)
     };
     lists.iter().multi_cartesian_product().map(member).collect()
+}
+
+fn check_size(forms: usize) -> Result<()> {
+    if forms <= MAX_FORMS {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("the rule has more words and lists than the limit of {MAX_FORMS}")))
 }
 
 /// What the variables of one `:for` list stand for in one member.
@@ -130,11 +144,16 @@ mod tests {
     fn each_mistake_gets_its_line_and_cause() {
         let deep = "(".repeat(100);
         let many = format!("(rule a :fp strict {} (negf ?x) ?x)", ":for (?n 1 2) ".repeat(11));
+        let wide =
+            format!("(rule a :fp strict (negf ?x) ?x {})", ":if (is-constant ?x) ".repeat(400));
+        // If one value could name another, this would double at each step.
+        let steps = (0..60).map(|at| format!(":for (?v{at} (addf ?v{0} ?v{0})) ", at + 1));
+        let chained = format!("(rule a :fp strict {} (negf ?x) ?v0)", steps.collect::<String>());
         let cases = [
             ("(rule a :fp strict (negf ?x) ?x", "parenthesis is never closed"),
             ("(rule a :example \"func", "string is never closed"),
             (")", "closes nothing"),
-            (&deep, "nested too deeply"),
+            (&deep, "deeper than the limit of 64"),
             ("rule", "expected `(rule NAME ...)`"),
             ("(rules a)", "expected `(rule NAME ...)`"),
             ("(version 2)", "needs version 2 of the rule notation"),
@@ -147,7 +166,10 @@ mod tests {
             ("(rule a :fp strict (negf ?x) ?x :example f)", "MLIR in quotes"),
             ("(rule a :fp strict :for (addf) (negf ?x) ?x)", "(?VARIABLE VALUE...)"),
             ("(rule a :fp strict :for ((?f ?g) (exp)) (?f ?x) ?x)", "(?VARIABLE VALUE...)"),
-            (&many, "too many rules"),
+            (&many, "more rules than the limit of 1024"),
+            (&wide, "more words and lists than the limit of 1024"),
+            (&chained, "does not bind `?v1`"),
+            ("(version 2) (rule a [new \"syntax)", "needs version 2"),
             ("(rule a :fp strict (negf ?x))", "one pattern and one replacement"),
             ("(rule a :fp strict ?x (negf ?x))", "a term as the pattern"),
             ("(rule a :fp strict (negate ?x) ?x)", "found `negate`"),

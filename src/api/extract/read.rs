@@ -4,8 +4,8 @@
 //! where a bad id is. So ids and costs are read as slices of the text, which know their place.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::path::Path;
-use std::{fmt, fs};
 
 use rustc_hash::FxHashMap;
 use serde::de::{MapAccess, Visitor};
@@ -13,19 +13,27 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::egraph::NodeText;
-use super::{EGraph, EGraphBuilder};
+use super::{EGraph, EGraphBuilder, FORMAT};
 use crate::error::Position;
-use crate::{Error, Result};
+use crate::{Error, Result, input};
 
 #[derive(Deserialize)]
 #[serde(expecting = "an e-graph: an object with `nodes`")]
 struct File<'a> {
+    /// Other tools write none.
+    linsat_format: Option<u32>,
     #[serde(borrow, deserialize_with = "entries")]
     nodes: Vec<(&'a RawValue, Node<'a>)>,
     #[serde(borrow, default)]
     root_eclasses: Vec<&'a RawValue>,
     #[serde(borrow, default, deserialize_with = "entries")]
     class_data: Vec<(&'a RawValue, ClassData)>,
+}
+
+/// All that can be read of a file in a later format.
+#[derive(Deserialize)]
+struct Versioned {
+    linsat_format: u32,
 }
 
 #[derive(Deserialize)]
@@ -84,10 +92,8 @@ impl EGraph {
     /// # Errors
     /// If it cannot be read, or as for [`EGraph::from_json`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
-        let text =
-            fs::read(path).map_err(|cause| Error::io(format!("cannot read {name}"), cause))?;
-        Self::from_json(&name, &text, &[])
+        let path = path.as_ref();
+        Self::from_json(&path.display().to_string(), &input::read(path)?, &[])
     }
 
     /// Reads the contents of such a file, which messages call `name`. Unless `roots` is empty, it
@@ -107,7 +113,8 @@ impl EGraph {
     /// # Errors
     /// If the text is malformed, there is no root, or a root cannot be computed.
     pub fn from_json(name: &str, text: &[u8], roots: &[&str]) -> Result<Self> {
-        let json = without_infinity(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text));
+        let text = input::decode(name, text, "an e-graph in JSON")?;
+        let json = without_infinity(&text);
         let builder = Reader(&json).read(roots).map_err(|it| it.in_source(&name.into(), &json));
         builder.and_then(EGraphBuilder::build).map_err(|error| match error.line_and_column() {
             Some(_) => error,
@@ -134,9 +141,22 @@ fn without_infinity(text: &[u8]) -> Cow<'_, [u8]> {
 struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
+    fn file(&self) -> Result<File<'a>> {
+        let file = serde_json::from_slice::<File<'a>>(self.0);
+        let format = match &file {
+            Ok(file) => file.linsat_format,
+            Err(_) => serde_json::from_slice(self.0).ok().map(|it: Versioned| it.linsat_format),
+        };
+        match format {
+            Some(format) if format > FORMAT => Err(Error::invalid(format!(
+                "its linsat_format is {format}, and this linsat reads up to {FORMAT}"
+            ))),
+            _ => file.map_err(|error| self.malformed(&error)),
+        }
+    }
+
     fn read(&self, roots: &[&str]) -> Result<EGraphBuilder> {
-        let file: File<'a> =
-            serde_json::from_slice(self.0).map_err(|error| self.malformed(&error))?;
+        let file = self.file()?;
         let mut builder = EGraphBuilder::new();
         let (mut classes, mut class_of) = (FxHashMap::default(), FxHashMap::default());
         for (key, node) in &file.nodes {

@@ -26,12 +26,8 @@ mod vector;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::arity::Arity;
-use super::{Attribute, Block, Module, Op, Region, Structured, Type, Value};
+use super::{Attribute, Block, MAX_RANK, Module, Op, Region, Structured, Type, Value};
 use crate::{Error, Result};
-
-/// The most axes of a tensor, and the most loops of a structured op. A 3-D depthwise convolution
-/// has 9 loops, and packing every axis doubles a rank.
-const MAX_RANK: usize = 32;
 
 /// The most lanes of a vector. The widest register has 64.
 const MAX_LANES: u64 = 1 << 24;
@@ -146,7 +142,14 @@ fn check_known(op: &Op, scope: Scope<'_>) -> Result<()> {
 }
 
 fn check_size(op: &Op, ty: &Type) -> Result<()> {
-    check_limit(op, "axes", ty.sizes().map_or(0, <[_]>::len))?;
+    let sizes = ty.sizes().unwrap_or_default();
+    check_limit(op, "axes", sizes.len())?;
+    // Strides are products of sizes too, so a zero among them excuses nothing.
+    let times = |count: i64, &size: &u64| count.checked_mul(size.max(1).try_into().ok()?);
+    if sizes.iter().flatten().try_fold(1, times).is_none() {
+        let message = format!("{ty} is too large: the limit is 2^63 - 1 elements");
+        return Err(Error::unsupported(message).at(op.position));
+    }
     let Some(vector) = ty.as_memref().map_or(ty, |memref| &memref.element).as_vector() else {
         return Ok(());
     };

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Parser;
 use super::token::{ascii, quote};
+use super::{Parser, defined_twice};
 use crate::error::Position;
 use crate::ir::{Attribute, Op};
 use crate::mlir::lexer;
@@ -38,6 +38,11 @@ impl Aliases<'_> {
     pub(super) fn for_text(text: &[u8]) -> Self {
         let bytes_left = text.len().saturating_mul(EXPANSION_RATIO).saturating_add(EXPANSION_BYTES);
         Self { table: FxHashMap::default(), bytes_left }
+    }
+
+    /// Forgets every alias, but not what they have expanded to.
+    pub(super) fn clear(&mut self) {
+        self.table = FxHashMap::default();
     }
 
     fn get(&self, name: &str) -> Result<&Alias> {
@@ -100,7 +105,8 @@ impl Aliases<'_> {
 }
 
 fn too_large() -> Error {
-    let message = format!("aliases expand to over {EXPANSION_RATIO} times the size of the file");
+    let message =
+        format!("aliases expand past the limit of {EXPANSION_RATIO} times the size of the file");
     Error::unsupported(message)
 }
 
@@ -125,7 +131,7 @@ impl<'a> Parser<'a> {
             Alias::Value { value, text: self.expanded_since(start)?, depth: self.deepest }
         };
         match self.aliases.table.insert(name, alias) {
-            Some(_) => Err(self.defined_twice(name).at(position)),
+            Some(_) => Err(defined_twice(name).at(position)),
             None => Ok(()),
         }
     }

@@ -61,12 +61,12 @@ impl Parser<'_> {
     fn numbers(&mut self, element: ElementType, shape: &[usize]) -> Result<ElementsData> {
         Ok(match self.peek() {
             b'"' => from_hex(self.raw_string()?, element, shape)?,
-            b'>' if shape.contains(&0) => compact(Tensor::from_bytes(element, shape, &[])?),
+            b'>' if shape.contains(&0) => Tensor::from_bytes(element, shape, &[])?.into(),
             b'[' => {
                 // The type may promise any size. Memory grows only with the numbers found.
                 let mut bytes = Vec::new();
                 self.rows(element, shape, &mut bytes)?;
-                compact(Tensor::from_bytes(element, shape, &bytes)?)
+                Tensor::from_bytes(element, shape, &bytes)?.into()
             }
             _ => ElementsData::Splat(self.scalar(element)?),
         })
@@ -95,7 +95,7 @@ impl Parser<'_> {
         }
         self.expect(">")?;
         let value = |at| entries.get(&at).copied().unwrap_or(Scalar::zero(element));
-        Tensor::generate(element, shape, value).map(compact)
+        Tensor::generate(element, shape, value).map(Into::into)
     }
 
     /// The row-major offset of a list of indices, or of one number that stands for all of them.
@@ -139,15 +139,6 @@ fn layout(ty: &Type) -> Option<(ElementType, Vec<usize>)> {
     Some((ty.element()?, shape.into_iter().map(|size| size as usize).collect()))
 }
 
-/// A splat if all elements are equal, so that a constant has one form however it was written.
-fn compact(tensor: Tensor) -> ElementsData {
-    let bytes = tensor.as_bytes();
-    match bytes.get(tensor.element_type().bytes()..) {
-        Some(shifted) if bytes.starts_with(shifted) => ElementsData::Splat(tensor.get(0)),
-        _ => ElementsData::Dense(tensor),
-    }
-}
-
 /// Decodes `"0x..."`: little-endian elements, or one for all, or a bit for each `i1`.
 fn from_hex(text: &[u8], element: ElementType, shape: &[usize]) -> Result<ElementsData> {
     let bytes = text.starts_with(b"0x").then(|| const_hex::decode(text).ok()).flatten();
@@ -175,5 +166,5 @@ fn from_hex(text: &[u8], element: ElementType, shape: &[usize]) -> Result<Elemen
         }
         _ => Tensor::generate(element, shape, whole)?,
     };
-    Ok(compact(tensor))
+    Ok(tensor.into())
 }

@@ -1,4 +1,4 @@
-//! A recursive-descent parser: bytes in, a [`Module`] or an error with a position out.
+//! A recursive-descent parser: bytes in, a [`Module`](crate::ir::Module) or an error with a position out.
 //!
 //! This folder knows the syntax that all dialects share. It hands the rest of each op to the op's
 //! [`Syntax`](super::syntax::Syntax), which calls back for operands, types and regions. The parser
@@ -8,6 +8,7 @@ mod affine;
 mod alias;
 mod attribute;
 mod dense;
+mod file;
 mod op;
 mod region;
 mod resource;
@@ -18,15 +19,13 @@ mod verbatim;
 
 use std::fmt::Display;
 
-use rustc_hash::FxHashSet;
-
 pub(super) use affine::SsaInputs;
+pub(super) use file::file;
 pub(super) use types::element_of;
 pub(super) use value::{Argument, Name, Use};
 
 use super::lexer;
 use crate::error::Position;
-use crate::ir::{Attribute, Builder, Bytes, Module, Op};
 use crate::{Error, Result};
 
 /// How deep regions, attributes, types and parentheses may nest, all counted together. Real
@@ -70,24 +69,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads the whole text, which `bytes` owns.
-    pub(super) fn file(mut self, bytes: &Bytes) -> Result<Module> {
-        self.index_resources(bytes)?;
-        let mut block = Builder::default();
-        while !self.at_end() {
-            match self.peek() {
-                b'#' | b'!' => self.alias_definition()?,
-                _ if self.skip_resources() => {}
-                _ => self.op_or_verbatim(&mut block)?,
-            }
-        }
-        let mut ops = block.finish(Vec::new()).ops;
-        self.expand_late_aliases(&mut ops)?;
-        let module = into_module(ops);
-        self.check_symbols(&module)?;
-        Ok(module)
-    }
-
     /// Runs `read` one level deeper.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.reach(self.depth + 1)?;
@@ -105,42 +86,8 @@ impl<'a> Parser<'a> {
         self.deepest = self.deepest.max(depth);
         Ok(())
     }
-
-    fn check_symbols(&self, module: &Module) -> Result<()> {
-        let mut seen = FxHashSet::default();
-        for op in &module.ops {
-            let name = op.property("sym_name").and_then(Attribute::as_str);
-            if let Some(name) = name.filter(|name| !seen.insert(*name)) {
-                return Err(self.defined_twice(format_args!("@{name}")).at(op.position));
-            }
-        }
-        Ok(())
-    }
-
-    /// The error for a clash of file-wide names, whose usual cause is a file of several tests.
-    fn defined_twice(&self, name: impl Display) -> Error {
-        let hint = match memchr::memmem::find(self.text, b"\n// -----") {
-            Some(_) => "; a file split by `// -----` is read as one, so save each part by itself",
-            None => "",
-        };
-        Error::invalid(format!("`{name}` is defined twice{hint}"))
-    }
 }
 
-/// The module that `ops` spell out, or else the one that is implied around them.
-fn into_module(mut ops: Vec<Op>) -> Module {
-    if let [op] = &mut ops[..]
-        && op.name == "builtin.module"
-        && let [region] = &mut op.regions[..]
-        && let [block] = &mut region.blocks[..]
-    {
-        let name = op.properties.remove("sym_name");
-        op.discardable.append(&mut op.properties);
-        return Module {
-            name: name.as_ref().and_then(Attribute::as_str).map(Into::into),
-            attributes: std::mem::take(&mut op.discardable),
-            ops: std::mem::take(&mut block.ops),
-        };
-    }
-    Module { ops, ..Module::default() }
+fn defined_twice(name: impl Display) -> Error {
+    Error::invalid(format!("`{name}` is defined twice"))
 }

@@ -83,16 +83,21 @@ impl<'a> Parser<'a> {
             };
         }
         let word = self.word().ok_or_else(|| self.expected("an op"))?;
-        let in_default_dialect = || {
-            ["func", "builtin"].iter().find_map(|owner| dialect::lookup(&format!("{owner}.{word}")))
-        };
+        let in_dialect = |owner: &str| dialect::lookup(&format!("{owner}.{word}"));
+        let in_default_dialect = || ["func", "builtin"].into_iter().find_map(in_dialect);
         if let Some((name, _)) = dialect::lookup(word).or_else(in_default_dialect) {
             Ok(name.into())
         } else if word.contains('.') {
             Err(self.unreadable(start, format!("unknown op {}", quote(word.as_bytes()))))
         } else {
             self.seek(start.0);
-            Err(self.expected("an op"))
+            let error = self.expected("an op");
+            // The ops of the old `std` dialect were written without it.
+            let moved = ["arith", "cf", "math", "memref"].into_iter().find_map(in_dialect);
+            Err(match moved {
+                Some((name, _)) => error.advise(&format!("today that op is called `{name}`")),
+                None => error,
+            })
         }
     }
 

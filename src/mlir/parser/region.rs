@@ -4,7 +4,7 @@ use std::mem;
 
 use indexmap::IndexMap;
 
-use super::{Argument, Parser};
+use super::{Argument, Parser, defined_twice};
 use crate::error::Position;
 use crate::ir::{Block, Builder, Region};
 use crate::{Error, Result};
@@ -78,7 +78,7 @@ impl<'a> Parser<'a> {
         let number = self.successor()?;
         if self.labels.0[number].block.replace(index).is_some() {
             let name = self.labels.0.keys()[number];
-            return Err(Error::invalid(format!("`{name}` is defined twice")).at(start));
+            return Err(defined_twice(name).at(start));
         }
         let arguments = if self.sees("(") { self.list("(", ")", Self::argument)? } else { vec![] };
         self.expect(":")?;

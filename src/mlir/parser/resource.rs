@@ -7,7 +7,7 @@ use std::sync::Arc;
 use memchr::memchr3;
 use rustc_hash::FxHashMap;
 
-use super::Parser;
+use super::{Parser, defined_twice};
 use crate::ir::{Bytes, Resource};
 use crate::mlir::lexer;
 use crate::{Error, Result};
@@ -22,13 +22,16 @@ pub(super) struct Resources {
 impl Resources {
     /// The resource called `name`, which is elided if the file does not hold it.
     pub(super) fn get(&mut self, name: &str) -> Arc<Resource> {
+        if name == Resource::ANONYMOUS && !self.by_name.contains_key(name) {
+            return Arc::new(Resource::elided(name.into()));
+        }
         let entry = self.by_name.entry(name.into());
         entry.or_insert_with_key(|name| Arc::new(Resource::elided(name.clone()))).clone()
     }
 }
 
 impl Parser<'_> {
-    /// Finds and reads every section, and returns to the start of the text.
+    /// Finds and reads every section.
     pub(super) fn index_resources(&mut self, bytes: &Bytes) -> Result<()> {
         let mut at = 0;
         while let Some(distance) = memchr3(b'"', b'/', b'{', &self.text[at..]) {
@@ -39,13 +42,13 @@ impl Parser<'_> {
                 _ => lexer::token_end(self.text, at),
             };
         }
-        self.seek(0);
         Ok(())
     }
 
     /// Passes over a section if one is next, without touching its pages again.
     pub(super) fn skip_resources(&mut self) -> bool {
         let end = self.resources.section_ends.get(&self.at).copied();
+        let end = end.filter(|&end| end <= self.text.len());
         end.map(|end| self.seek(end)).is_some()
     }
 
@@ -87,7 +90,7 @@ impl Parser<'_> {
         let digits = closing_quote - digits.len()..closing_quote;
         let resource = Resource::new(name.into(), bytes.clone(), digits);
         match self.resources.by_name.insert(name.into(), Arc::new(resource)) {
-            Some(_) => Err(self.defined_twice(name).at(start)),
+            Some(_) => Err(defined_twice(name).at(start)),
             None => Ok(()),
         }
     }

@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
         }
         let found = match self.text[self.at..].utf8_chunks().next() {
             Some(chunk) if !self.peek().is_ascii() => match chunk.valid().chars().next() {
-                Some(letter) => format!("`{letter}`"),
+                Some(letter) => format!("`{}`", letter.escape_debug()),
                 None => format!("the byte {:#04x}", self.peek()),
             },
             _ => quote(self.peek_token()),

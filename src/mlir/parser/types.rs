@@ -6,13 +6,12 @@ use itertools::Itertools;
 
 use super::Parser;
 use super::token::ascii;
-use crate::ir::{AffineMap, Attribute, ElementType, MemRefType, Strided, Type, VectorType};
+use crate::ir::{
+    AffineMap, Attribute, ElementType, MAX_RANK, MemRefType, Strided, Type, VectorType,
+};
 use crate::mlir::lexer;
 use crate::mlir::printer::Signature;
 use crate::{Error, Result};
-
-/// The most axes that a type may have: as many as NumPy allows.
-const MAX_RANK: usize = 64;
 
 /// The sizes of a shaped type, as in `4x?x[8]x`.
 #[derive(Default)]
@@ -163,15 +162,12 @@ impl Parser<'_> {
     }
 
     fn shape(&mut self) -> Result<Shape> {
+        let start = self.position();
         let mut shape = Shape { unranked: self.eat("*"), ..Shape::default() };
         if shape.unranked {
             return self.times().map(|()| shape);
         }
         while matches!(self.peek(), b'0'..=b'9' | b'?' | b'[') {
-            if shape.sizes.len() == MAX_RANK {
-                let message = format!("a type has more axes than the limit of {MAX_RANK}");
-                return Err(Error::unsupported(message).at(self.position()));
-            }
             let scalable = self.eat("[");
             shape.sizes.push(if self.eat("?") { None } else { Some(self.size()?) });
             shape.scalable.push(scalable);
@@ -179,6 +175,11 @@ impl Parser<'_> {
                 self.expect("]")?;
             }
             self.times()?;
+        }
+        let rank = shape.sizes.len();
+        if rank > MAX_RANK {
+            let message = format!("this type has {rank} axes, over the limit of {MAX_RANK}");
+            return Err(Error::unsupported(message).at(start));
         }
         Ok(shape)
     }

@@ -1,12 +1,11 @@
 //! Attributes, and the numbers, strings and function types in them.
 
 use std::fmt::{self, Display, Write};
-use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::{Printer, map_alias};
-use crate::ir::{Attribute, ElementType, Elements, ElementsData, Resource, Scalar, Tensor, Type};
+use crate::ir::{Attribute, ElementType, Elements, ElementsData, Scalar, Tensor, Type};
 use crate::mlir::lexer;
 
 /// A constant with more elements is written in hex, as upstream writes it.
@@ -149,7 +148,7 @@ impl Printer {
             ElementsData::Splat(value) => self.put("dense<").put(Literal(*value)),
             ElementsData::Dense(tensor) => self.put("dense<").tensor(tensor, &elements.shape()),
             ElementsData::Resource(resource) => {
-                let name = self.use_resource(resource);
+                let name = self.resources.name(resource);
                 self.put("dense_resource<").put(Key(&name))
             }
         }
@@ -160,6 +159,9 @@ impl Printer {
         let element = tensor.element_type();
         // MLIR packs other widths differently from a `Tensor`.
         let fills_its_bytes = element.bits() as usize == 8 * element.bytes();
+        if let Some(value) = tensor.as_splat() {
+            return self.put(Literal(value));
+        }
         match tensor.len() {
             0 => self,
             count if count > MAX_LISTED_ELEMENTS && fills_its_bytes => {
@@ -178,14 +180,5 @@ impl Printer {
         };
         self.put("[").separated(0..size, |p, row| p.rows(tensor, inner, index * size + row));
         self.put("]")
-    }
-
-    /// Notes that `resource` must be printed, and returns a name that no other one has.
-    pub(super) fn use_resource(&mut self, resource: &Arc<Resource>) -> Arc<str> {
-        let mut name = resource.name.clone();
-        while self.resources.entry(name.clone()).or_insert_with(|| resource.clone()) != resource {
-            name = format!("{name}_").into();
-        }
-        name
     }
 }

@@ -9,17 +9,16 @@
 mod attribute;
 mod names;
 mod op;
+mod resources;
 
 use std::fmt::{Display, Write as _};
 use std::io;
-use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 pub(super) use attribute::{Quoted, Results, Signature, Symbol};
 
-use crate::ir::{AffineMap, Module, Resource, Tensor};
-use attribute::Key;
+use crate::ir::{AffineMap, Module, Tensor};
 
 /// Bytes of a constant that are turned into hex digits at a time.
 const HEX_CHUNK_BYTES: usize = 1 << 16;
@@ -35,8 +34,7 @@ pub(super) struct Printer {
     maps: IndexSet<AffineMap>,
     /// Large constants, each with the offset in `text` where its hex digits belong.
     blobs: Vec<(usize, Tensor)>,
-    /// The resources in use, by the names that they print under.
-    resources: IndexMap<Arc<str>, Arc<Resource>>,
+    resources: resources::Resources,
 }
 
 /// The alias of the map at an index.
@@ -46,6 +44,7 @@ fn map_alias(index: usize) -> String {
 
 impl Printer {
     pub(super) fn file(mut self, module: &Module, out: &mut dyn io::Write) -> io::Result<()> {
+        module.ops.iter().for_each(|op| op.walk(&mut |op| self.resources.reserve(op)));
         self.put("module");
         if let Some(name) = &module.name {
             self.put(" ").put(Symbol(name));
@@ -67,20 +66,7 @@ impl Printer {
             }
         }
         out.write_all(&self.text.as_bytes()[written..])?;
-        self.write_resources(out)
-    }
-
-    fn write_resources(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        let held = self.resources.iter().filter_map(|(name, blob)| Some((name, blob.digits()?)));
-        let mut any = false;
-        for (name, digits) in held {
-            let lead = if any { "," } else { "\n{-#\n  dialect_resources: {\n    builtin: {" };
-            write!(out, "{lead}\n      {}: \"0x", Key(name))?;
-            out.write_all(digits)?;
-            out.write_all(b"\"")?;
-            any = true;
-        }
-        if any { out.write_all(b"\n    }\n  }\n#-}\n") } else { Ok(()) }
+        self.resources.write(out)
     }
 
     pub(crate) fn put(&mut self, text: impl Display) -> &mut Self {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Printer, Quoted, Results, Signature};
-use crate::ir::{Attribute, Attributes, Block, ElementsData, Mixed, Op, Region, Type, Value};
+use crate::ir::{Attribute, Attributes, Block, Mixed, Op, Region, Type, Value};
 use crate::mlir::dialect;
 
 fn types_of(values: &[Value]) -> Vec<Type> {
@@ -133,7 +133,8 @@ impl Printer {
 
     fn op(&mut self, op: &Op) {
         if op.name == Op::VERBATIM {
-            return self.verbatim(op);
+            self.put(op.property("text").and_then(Attribute::as_str).unwrap_or_default());
+            return;
         }
         if !op.results.is_empty() {
             let results = self.names.define_results(op);
@@ -182,16 +183,5 @@ impl Printer {
             self.put(" ").dictionary(&op.discardable);
         }
         self.put(" : ").signature(&op.operands, &op.results);
-    }
-
-    fn verbatim(&mut self, op: &Op) {
-        for used in op.property("resources").and_then(Attribute::as_array).unwrap_or_default() {
-            if let Attribute::Elements(elements) = used
-                && let ElementsData::Resource(resource) = &elements.data
-            {
-                self.use_resource(resource);
-            }
-        }
-        self.put(op.property("text").and_then(Attribute::as_str).unwrap_or_default());
     }
 }

@@ -25,11 +25,6 @@ fn each_error_has_its_message_and_place() {
 }
 
 #[test]
-fn a_clash_between_the_parts_of_a_split_file_says_so() {
-    assert_refused("func.func private @f()\n// -----\nfunc.func private @f()", "split by");
-}
-
-#[test]
 fn nesting_is_read_up_to_its_limit_on_a_small_stack() {
     let shapes = [
         ("#a = ", "[", "", "]", ""),
@@ -63,7 +58,7 @@ fn aliases_cannot_hide_depth_or_size() {
     let deep = chain(|i| format!("#a{} = [#a{i}]\n", i + 1));
     assert_refused(&format!("#a0 = 1\n{deep}"), "nesting is deeper");
     let wide = chain(|i| format!("#a{} = #t.pair<#a{i}, #a{i}>\n", i + 1));
-    assert_refused(&format!("#a0 = 1\n{wide}"), "aliases expand to over");
+    assert_refused(&format!("#a0 = 1\n{wide}"), "aliases expand past the limit");
 
     let calls = chain(|i| format!("#a{} = loc(callsite(#a{i} at #a{i}))\n", i + 1));
     let located = module(format!("#a0 = loc(\"f\":1:1)\n{calls}\"t.op\"() : () -> () loc(#a200)"));
@@ -76,8 +71,8 @@ fn long_sums_and_high_ranks_are_refused() {
     module(sum(255));
     assert_refused(&sum(100_000), "deeper than the limit of 256 operators");
     let tensor = |rank| format!("!a = tensor<{}f32>", "1x".repeat(rank));
-    module(tensor(64));
-    assert_refused(&tensor(65), "more axes than the limit of 64");
+    module(tensor(32));
+    assert_refused(&tensor(33), "33 axes, over the limit of 32");
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::fs;
 use super::{assert_same_ops, fixture, module, upstream};
 use crate::ErrorKind;
 use crate::ir::{Attribute, Elements, Module};
-use crate::mlir::{Source, parse, print_to_string};
+use crate::mlir::mapping::MAPPED_FROM_BYTES;
+use crate::mlir::{Source, parse, print, print_to_string};
 
 fn first_constant(module: &Module) -> &Elements {
     match module.ops[0].property("value") {
@@ -53,14 +54,28 @@ fn bytecode_and_locations_do_not_matter() {
 }
 
 #[test]
-fn a_mapped_file_outlives_its_replacement() {
+fn a_file_may_be_replaced_and_unless_it_is_mapped_rewritten() {
     let folder = tempfile::tempdir().unwrap();
     let (path, other) = (folder.path().join("in.mlir"), folder.path().join("out.mlir"));
-    fs::write(&path, with_resource("0000C03F")).unwrap();
-    let opened = parse(&Source::open(&path).unwrap()).unwrap();
+    let open = |comment_bytes| {
+        let text = format!("//{}\n{}", " ".repeat(comment_bytes), with_resource("0000C03F"));
+        fs::write(&path, text).unwrap();
+        let source = Source::open(&path).unwrap();
+        (parse(&source).unwrap(), source)
+    };
+    let weights = |module| first_constant(module).to_tensor().map(|tensor| tensor.to_f64());
+
+    let (read, _) = open(0);
+    let (replaced, _) = open(MAPPED_FROM_BYTES as usize);
     fs::write(&other, "").and_then(|()| fs::rename(&other, &path)).unwrap();
-    assert_eq!(first_constant(&opened).to_tensor().unwrap().to_f64(), [1.5]);
-    assert!(parse(&Source::open(&path).unwrap()).unwrap().ops.is_empty());
+    assert_eq!([&read, &replaced].map(|module| weights(module).unwrap()), [[1.5]; 2]);
+
+    let (truncated, source) = open(MAPPED_FROM_BYTES as usize);
+    fs::write(&path, "").unwrap();
+    assert!(weights(&truncated).unwrap_err().message().ends_with("changed since it was opened"));
+    assert!(print(&truncated, &mut Vec::new()).is_err());
+    assert!(first_constant(&module(print_to_string(&truncated))).is_elided());
+    assert_eq!(source.explain(truncated.ops[0].invalid("is late")).line_and_column(), None);
 }
 
 #[cfg(unix)]
