@@ -1,0 +1,3 @@
+#![no_main]
+
+linsat_fuzz::target!(data);
