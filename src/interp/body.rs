@@ -97,6 +97,7 @@ impl<'a> Body<'a> {
     #[inline]
     pub(super) fn run(&mut self, machine: &mut Machine<'_>, point: &[usize]) -> Result<()> {
         let Some(steps) = &self.steps else { return self.run_on_machine(machine, point) };
+        machine.session.spend(steps.len().max(1))?;
         let slots = &mut self.slots[..];
         for step in steps {
             match *step {

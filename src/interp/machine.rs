@@ -40,6 +40,11 @@ impl Datum {
         }
     }
 
+    /// How many elements it holds of its own.
+    fn elements(&self) -> usize {
+        if let Self::Tensor(tensor) = self { tensor.len() } else { 0 }
+    }
+
     /// The numbers. Those of a memref are copied.
     pub(super) fn into_tensor(self) -> Result<Tensor> {
         match self {
@@ -79,17 +84,30 @@ pub(super) struct Session<'a> {
     /// How many buffers have been given an address.
     pub(super) addresses: Cell<u64>,
     out: Option<Printer<'a>>,
+    work: Cell<u64>,
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(module: &'a Module, out: Option<Printer<'a>>) -> Self {
+    pub(super) fn new(module: &'a Module, out: Option<Printer<'a>>, work: u64) -> Self {
         let named = |op: &'a Op| Some((op.property("sym_name").and_then(Attribute::as_str)?, op));
         Self {
             symbols: module.ops.iter().filter_map(named).collect(),
             globals: RefCell::default(),
             addresses: Cell::default(),
             out,
+            work: work.into(),
         }
+    }
+
+    pub(super) fn work_left(&self) -> u64 {
+        self.work.get()
+    }
+
+    #[inline]
+    pub(super) fn spend(&self, units: usize) -> Result<()> {
+        let left = self.work.get().checked_sub(units as u64);
+        self.work.set(left.unwrap_or(0));
+        left.map(drop).ok_or_else(|| Error::unsupported("the program takes too long to interpret"))
     }
 
     pub(super) fn is_silent(&self) -> bool {
@@ -146,6 +164,7 @@ impl<'a> Machine<'a> {
         self.depth += 1;
         let mut block = &blocks[0];
         loop {
+            self.session.spend(1)?;
             self.bind(&block.arguments, arguments)?;
             let (last, ops) = block.ops.split_last().expect("a verified block has a terminator");
             ops.iter().try_for_each(|op| self.run_op(op))?;
@@ -160,8 +179,12 @@ impl<'a> Machine<'a> {
 
     /// Runs an op that is not a terminator, and records its results.
     pub(super) fn run_op(&mut self, op: &Op) -> Result<()> {
-        let results = self.results(op).and_then(|results| self.bind(&op.results, results));
-        results.map_err(|error| error.at(op.position))
+        let run = |machine: &mut Self| {
+            let results = machine.results(op)?;
+            machine.session.spend(1 + results.iter().map(Datum::elements).sum::<usize>())?;
+            machine.bind(&op.results, results)
+        };
+        run(self).map_err(|error| error.at(op.position))
     }
 
     fn results(&mut self, op: &Op) -> Result<Vec<Datum>> {

@@ -63,7 +63,8 @@ const STACK_BYTES_PER_LEVEL: usize = 16 << 10;
 /// Calls a function of `module`, and drops what it prints. Values go in and come out as the
 /// [arrays](Type::as_array) that carry them.
 pub(crate) fn call(module: &Module, function: &str, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
-    call_printing(module, function, arguments, None)
+    let mut endless = u64::MAX;
+    call_within(module, function, arguments, &mut endless)
 }
 
 /// As [`call`], with a place for the text that the program prints.
@@ -73,14 +74,37 @@ pub(crate) fn call_printing(
     arguments: &[Tensor],
     out: Option<Printer<'_>>,
 ) -> Result<Vec<Tensor>> {
+    let mut endless = u64::MAX;
+    run(module, function, arguments, out, &mut endless)
+}
+
+/// As [`call`], but fails once `work` is spent. One unit pays for a block, an op, or an element that
+/// an op makes.
+pub(crate) fn call_within(
+    module: &Module,
+    function: &str,
+    arguments: &[Tensor],
+    work: &mut u64,
+) -> Result<Vec<Tensor>> {
+    run(module, function, arguments, None, work)
+}
+
+fn run(
+    module: &Module,
+    function: &str,
+    arguments: &[Tensor],
+    out: Option<Printer<'_>>,
+    work: &mut u64,
+) -> Result<Vec<Tensor>> {
     let missing = || Error::invalid(format!("there is no function `@{function}`"));
     let callee = module.function(function).ok_or_else(missing)?;
     let run = || {
         let arguments = import(&format!("`@{function}`"), callee.inputs.iter(), arguments)?;
-        let session = Session::new(module, out);
-        let results = Machine::new(&session).call(callee, arguments)?;
+        let session = Session::new(module, out, *work);
+        let results = Machine::new(&session).call(callee, arguments);
+        *work = session.work_left();
         let export = |result: Datum| result.into_tensor().map_err(|e| e.at(callee.op.position));
-        results.into_iter().map(export).collect()
+        results?.into_iter().map(export).collect()
     };
     // The program decides how deep the interpreter recurses, so the caller's stack may not do.
     thread::scope(|scope| {

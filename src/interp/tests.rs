@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{apply, call};
+use super::{apply, call, call_within};
 use crate::ir::{self, ElementType, Module, Plain, Scalar, Tensor, Type};
 use crate::mlir::{self, Source};
 use crate::{ErrorKind, Result};
@@ -169,5 +169,21 @@ fn every_scalar_op_takes_either_floats_or_integers() {
             .map(|element| apply(op.into(), &vec![Scalar::int(element, 1); op.arity()]));
         let refusals = outcomes.into_iter().filter_map(|it| Some(it.err()?.kind())).collect_vec();
         assert_eq!(refusals, [ErrorKind::Invalid], "{op:?}");
+    }
+}
+
+#[test]
+fn work_bounds_loops_and_is_the_same_each_time() {
+    let text = "func.func @main(%again: i1) {
+      scf.while : () -> () { scf.condition(%again) } do { scf.yield }
+      return
+    }";
+    let source = Source::new("loop", text.into()).unwrap();
+    let module = mlir::parse(&source).unwrap();
+    for (again, left) in [(false, 97), (true, 0)] {
+        let again = Tensor::splat(Scalar::bool(again), &[]).unwrap();
+        let mut work = 100;
+        let outcome = call_within(&module, "main", &[again], &mut work);
+        assert_eq!((outcome.is_ok(), work), (left > 0, left));
     }
 }
