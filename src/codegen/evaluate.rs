@@ -8,7 +8,7 @@ use super::memory::signless;
 use crate::cost::Cpu;
 use crate::error::Position;
 use crate::fuse::{Access, Expr, ExprId, Lookup, Setting, Stage};
-use crate::ir::{ElementType, FpMode, IntPredicate, Plain, Scalar, ScalarOp, Value};
+use crate::ir::{ElementType, IntPredicate, Plain, Scalar, ScalarOp, Value};
 use crate::term::Dim;
 
 /// A stage, with the memref and the element type of each of its buffers.
@@ -133,13 +133,17 @@ impl Point<'_> {
                 if let (true, [_, divisor]) = (op.can_trap(), &mut operands[..]) {
                     *divisor = self.divisor(emitter, divisor.clone(), *position);
                 }
-                match (op, &operands[..]) {
-                    (ScalarOp::Plain(Plain::DivF), [x, y]) if self.inverts(x, y) => {
-                        let factors = emitter.reciprocal(y.clone());
-                        let times = |x, factor| self.apply(emitter, Plain::MulF, [x, factor]);
-                        factors.into_iter().fold(x.clone(), times)
-                    }
-                    _ => self.apply(emitter, *op, operands),
+                self.apply(emitter, *op, operands)
+            }
+            Expr::RoughQuotient(operands) => {
+                let [x, y] = operands.map(|id| self.value(emitter, id));
+                let is_shared =
+                    matches!(y.ty().as_scalar(), Some(ElementType::F32 | ElementType::F64));
+                if is_shared && x.ty().as_vector().is_some() {
+                    let factors = emitter.reciprocal(y).into_iter();
+                    factors.fold(x, |x, factor| self.apply(emitter, Plain::MulF, [x, factor]))
+                } else {
+                    self.apply(emitter, Plain::DivF, [x, y])
                 }
             }
             Expr::Dot(dot, operands) => {
@@ -154,13 +158,6 @@ impl Point<'_> {
         };
         self.values[expr] = Some(value.clone());
         value
-    }
-
-    /// Whether to divide all the lanes of `x` by `y` through its reciprocal.
-    fn inverts(&self, x: &Value, y: &Value) -> bool {
-        self.frame.setting.fp > FpMode::Strict
-            && x.ty().as_vector().is_some()
-            && matches!(y.ty().as_scalar(), Some(ElementType::F32 | ElementType::F64))
     }
 
     /// `op` on scalars, or on vectors if any operand is one.

@@ -7,7 +7,7 @@ use super::inline::{Fate, is_alias, operand_views};
 use super::padding::{self, Margins};
 use super::{Access, Buffer, BufferId, Buffers, Expr, ExprId, Fold, Item, Lookup};
 use super::{Setting, Source, Stage, band, layout, product};
-use crate::ir::{FpMode, Plain, Scalar, Tensor, Value};
+use crate::ir::{FpMode, Plain, Scalar, ScalarOp, Tensor, Value};
 use crate::term::{Affine, Body, Dag, Dim, Operator, Padding, Reduction, Term, TermId, View};
 use crate::{Error, Result};
 
@@ -141,19 +141,18 @@ impl Builder<'_> {
     fn compute(&mut self, id: TermId, term: &Term, fate: Fate) -> Result<()> {
         let source = if fate.prepared { Source::Prepared } else { Source::Temporary };
         let shape = &term.ty.shape;
-        let mut pieces = self.pieces(id, term)?;
-        let (mut place, needs_copy) = match self.places[id.index()].take() {
-            // A pad whose source was computed inside it lacks only its border.
-            Some(place) => {
-                pieces.remove(0);
-                (place, false)
-            }
+        // A pad whose source was computed inside it lacks only its border.
+        let (mut pieces, mut needs_copy) = (Vec::new(), false);
+        let mut place = match self.places[id.index()].take() {
+            Some(place) => place,
             None => {
-                let Stages { buffers, .. } = &self.out;
-                let choice = layout::choose(&pieces[0], shape, fate.order, buffers, self.setting);
-                (self.settle(id, &choice.order, source)?, choice.needs_copy)
+                let (first, buffers) = (self.first_piece(id, term)?, &self.out.buffers);
+                let choice = layout::choose(&first, shape, fate.order, buffers, self.setting);
+                (pieces, needs_copy) = (vec![first], choice.needs_copy);
+                self.settle(id, &choice.order, source)?
             }
         };
+        pieces.extend(self.later_pieces(term)?);
         for (mut stage, part) in pieces {
             stage.store = place.compose(&part.source, stage.rank());
             self.schedule(stage, fate.prepared);
@@ -196,31 +195,43 @@ impl Builder<'_> {
         }
     }
 
-    /// The stages that make up a term, in order. The first decides the layout.
-    fn pieces(&self, id: TermId, term: &Term) -> Result<Vec<Piece>> {
+    /// The first of the stages that make up a term, which decides its layout.
+    fn first_piece(&self, id: TermId, term: &Term) -> Result<Piece> {
+        let (dag, whole) = (&self.body.dag, View::identity(&term.ty.shape));
+        match (&term.operator, &term.operands[..]) {
+            (Operator::Pad(padding), &[source, _]) => {
+                self.copied(source, padding.interior(&dag[source].ty.shape))
+            }
+            (Operator::Concat(_), &[first, _]) => {
+                self.copied(first, View::identity(&dag[first].ty.shape))
+            }
+            (Operator::Insert(_), &[_, dest]) => self.copied(dest, whole),
+            _ => Ok((self.stage(id, &whole, true)?, whole)),
+        }
+    }
+
+    fn later_pieces(&self, term: &Term) -> Result<Vec<Piece>> {
         let shape = |id: TermId| &self.body.dag[id].ty.shape;
-        let whole = View::identity(&term.ty.shape);
-        let piece = |id, part: View| Ok((self.stage(id, &View::identity(shape(id)), false)?, part));
         match (&term.operator, &term.operands[..]) {
             (Operator::Pad(padding), &[source, value]) => {
-                let border = padding::border(padding, shape(source)).map(|part| {
+                let side = |part: View| {
                     Ok((self.stage(value, &View::projection(part.shape.clone(), []), false)?, part))
-                });
-                [piece(source, padding.interior(shape(source)))].into_iter().chain(border).collect()
+                };
+                padding::border(padding, shape(source)).map(side).collect()
             }
             (&Operator::Concat(axis), &[first, second]) => {
-                let part = |id, offset: &Dim| {
-                    let mut part = View::identity(shape(id));
-                    part.source[axis].offset = offset.clone();
-                    piece(id, part)
-                };
-                Ok(vec![part(first, &Dim::ZERO)?, part(second, &shape(first)[axis])?])
+                let mut part = View::identity(shape(second));
+                part.source[axis].offset = shape(first)[axis].clone();
+                Ok(vec![self.copied(second, part)?])
             }
-            (Operator::Insert(part), &[source, dest]) => {
-                Ok(vec![piece(dest, whole)?, piece(source, part.clone())?])
-            }
-            _ => Ok(vec![(self.stage(id, &whole, true)?, whole)]),
+            (Operator::Insert(part), &[source, _]) => Ok(vec![self.copied(source, part.clone())?]),
+            _ => Ok(Vec::new()),
         }
+    }
+
+    /// The piece that puts all of a term into `part`.
+    fn copied(&self, id: TermId, part: View) -> Result<Piece> {
+        Ok((self.stage(id, &View::identity(&self.body.dag[id].ty.shape), false)?, part))
     }
 
     /// The stage whose value is `view` of a term, which it computes anew if it `defines` it.
@@ -274,6 +285,12 @@ impl Inliner<'_> {
             Operator::Empty(_) => Expr::Constant(Scalar::zero(element)),
             Operator::Size(size) => Expr::Index(Affine::constant(view.rank(), size.clone())),
             Operator::Iota(_) => Expr::Index(view.source[0].clone()),
+            Operator::Map(ScalarOp::Plain(Plain::DivF))
+                if self.builder.setting.fp > FpMode::Strict
+                    && is_exponential(dag, term.operands[0]) =>
+            {
+                Expr::RoughQuotient([operands[0], operands[1]])
+            }
             Operator::Map(op) => Expr::Apply(*op, operands, position.filter(|_| op.can_trap())),
             Operator::Gather => self.gather(term, view, &operands)?,
             Operator::Reduce(Reduction { op, .. }) => {
@@ -334,4 +351,12 @@ impl Inliner<'_> {
             Expr::Gather(access, lookups, term.origin.position)
         })
     }
+}
+
+/// Whether the term's elements are those of an exponential, as in a softmax.
+fn is_exponential(dag: &Dag, mut id: TermId) -> bool {
+    while matches!(dag[id].operator, Operator::View(_) | Operator::Reshape(_)) {
+        id = dag[id].operands[0];
+    }
+    matches!(dag[id].operator, Operator::Map(ScalarOp::Plain(Plain::Exp | Plain::Exp2)))
 }

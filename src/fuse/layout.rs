@@ -4,8 +4,7 @@
 //! channels last, where its weights fill the lanes, and pointwise stages follow their inputs. A
 //! network thus changes layout only where it begins and ends.
 
-use std::mem;
-use std::ops::{BitOr, Range};
+use std::ops::BitOr;
 
 use itertools::Itertools;
 
@@ -82,10 +81,11 @@ impl Demand {
     /// What lets a reshape, of which this is demanded, share its operand's buffer. Merging the rows
     /// and columns of an image thus leaves its channels free to come last.
     pub(super) fn before_reshape(self, from: &[Dim], to: &[Dim]) -> Self {
-        let Some(runs) = merged_runs(from, to).filter(|_| self == Self::NONE) else {
+        let Some(merged) = View::splitting(to, from).filter(|_| self == Self::NONE) else {
             return Self::ROW_MAJOR;
         };
-        Self(runs.into_iter().flat_map(|run| run.skip(1)).map(Self::bit).fold(0, u64::bitor))
+        let inner = merged.source.iter().flat_map(|run| run.axes().skip(1));
+        Self(inner.map(Self::bit).fold(0, u64::bitor))
     }
 
     fn allows(self, order: &[usize]) -> bool {
@@ -95,20 +95,11 @@ impl Demand {
     }
 }
 
-/// The axes of `from` that make up each of `to`, if the reshape between them splits none.
-fn merged_runs(from: &[Dim], to: &[Dim]) -> Option<Vec<Range<usize>>> {
-    let mut done = 0;
-    let run = |size: &Dim| {
-        let end = (done + 1..=from.len()).find(|&end| volume(&from[done..end]) == *size)?;
-        Some(mem::replace(&mut done, end)..end)
-    };
-    to.iter().map(run).collect::<Option<_>>().filter(|_| done == from.len())
-}
-
 /// `place`, which meets [`Demand::before_reshape`], as that of the reshaped term.
 pub(super) fn reshaped(place: &Access, from: &[Dim], to: &[Dim]) -> Access {
-    let Some(runs) = merged_runs(from, to) else { return row_major(place.buffer, to) };
-    let coefficients = runs.into_iter().map(|run| place.stride(run.end - 1).clone()).collect();
+    let Some(merged) = View::splitting(to, from) else { return row_major(place.buffer, to) };
+    let stride = |run: &Affine| run.axes().last().map_or(Dim::ZERO, |it| place.stride(it).clone());
+    let coefficients = merged.source.iter().map(stride).collect();
     Access { buffer: place.buffer, index: Affine { coefficients, offset: Dim::ZERO } }
 }
 
@@ -160,12 +151,9 @@ pub(super) fn choose(
         .concat()
     };
     let elements = volume(shape).estimate();
-    let is_weight = |factor| {
-        stage.cone(factor).filter_map(Expr::access).all(|load| buffers[load.buffer].is_early())
-    };
     let is_usual = |order: &[usize]| {
         let of_weights = |&axis: &usize| {
-            factors.iter().all(|&factor| stage.varies(factor, axis) == is_weight(factor))
+            factors.iter().all(|&it| stage.varies(it, axis) == stage.is_early(it, buffers))
         };
         order.last() == natural.last() || order.last().is_some_and(of_weights)
     };

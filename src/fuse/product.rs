@@ -151,11 +151,7 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
         .filter(|(rows, vectors)| rows * vectors + vectors + spare <= setting.cpu.vector_registers)
         .min_by(|a, b| step_cycles(a).total_cmp(&step_cycles(b)))?;
 
-    // What can fail must wait for the call, which may never reach it.
-    let is_constant = |expr: &Expr| {
-        !expr.can_fail() && expr.access().is_none_or(|load| buffers[load.buffer].is_early())
-    };
-    let cold = stage.cone(product.vector).all(is_constant)
+    let cold = stage.is_early(product.vector, buffers)
         && panel_stage(stage, &product).dims().all(|dim| dim.as_static().is_some());
     let tile = Tile {
         rows,

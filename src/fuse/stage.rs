@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{BufferId, Dot, Tile};
+use super::{BufferId, Buffers, Dot, Tile};
 use crate::error::Position;
 use crate::ir::{ElementType, FpMode, Plain, Scalar, ScalarOp};
 use crate::term::{Affine, Dim, Shape, volume};
@@ -58,6 +58,9 @@ pub(crate) enum Expr {
     /// A load that is moved by indices, each checked against its bound.
     Gather(Access, Vec<Lookup>, Option<Position>),
     Apply(ScalarOp, Vec<ExprId>, Option<Position>),
+    /// A division that may go through the divisor's reciprocal. That would spoil an exact quotient
+    /// such as 41 / 41, so it is for dividends whose last bits are free anyway.
+    RoughQuotient([ExprId; 2]),
     /// Of two words, which are `i32`s as the result is.
     Dot(Dot, [ExprId; 2]),
     /// The result of the stage's reduction.
@@ -69,7 +72,7 @@ impl Expr {
         match self {
             Self::Gather(_, lookups, _) => lookups.iter_mut().map(|at| &mut at.index).collect(),
             Self::Apply(_, operands, _) => operands.iter_mut().collect(),
-            Self::Dot(_, operands) => operands.iter_mut().collect(),
+            Self::RoughQuotient(operands) | Self::Dot(_, operands) => operands.iter_mut().collect(),
             _ => Vec::new(),
         }
     }
@@ -78,8 +81,17 @@ impl Expr {
         match self {
             Self::Gather(_, lookups, _) => lookups.iter().map(|at| at.index).collect(),
             Self::Apply(_, operands, _) => operands.clone(),
-            Self::Dot(_, operands) => operands.to_vec(),
+            Self::RoughQuotient(operands) | Self::Dot(_, operands) => operands.to_vec(),
             _ => Vec::new(),
+        }
+    }
+
+    /// The scalar op that it applies.
+    pub(crate) fn op(&self) -> Option<ScalarOp> {
+        match self {
+            Self::Apply(op, ..) => Some(*op),
+            Self::RoughQuotient(_) => Some(Plain::DivF.into()),
+            _ => None,
         }
     }
 
@@ -88,10 +100,7 @@ impl Expr {
     }
 
     pub(super) fn can_fail(&self) -> bool {
-        match self {
-            Self::Apply(op, ..) => op.can_trap(),
-            _ => matches!(self, Self::Gather(..)),
-        }
+        matches!(self, Self::Gather(..)) || self.op().is_some_and(ScalarOp::can_trap)
     }
 
     fn affine(&self) -> Option<&Affine> {
@@ -221,7 +230,7 @@ impl Stage {
     pub(crate) fn operations(&self) -> Dim {
         let count = |root: ExprId| match self.exprs[root] {
             Expr::Dot(dot, _) => 2 * dot.terms as i64 - 1,
-            _ => self.cone(root).filter(|expr| matches!(expr, Expr::Apply(..))).count() as i64,
+            _ => self.cone(root).filter_map(Expr::op).count() as i64,
         };
         let per_term = self.fold.map_or(0, |fold| 1 + count(fold.term));
         let per_result = count(self.value) + self.fold.map_or(0, |fold| count(fold.init));
@@ -242,6 +251,14 @@ impl Stage {
     /// Whether `expr` changes along `axis`, leaving the result of the reduction aside.
     pub(crate) fn varies(&self, expr: ExprId, axis: usize) -> bool {
         self.cone(expr).any(|expr| expr.affine().is_some_and(|affine| affine.uses(axis)))
+    }
+
+    /// Whether `expr` can be computed before any call. What can fail must wait for the call, which
+    /// may never reach it.
+    pub(super) fn is_early(&self, expr: ExprId, buffers: &Buffers) -> bool {
+        self.cone(expr).all(|expr| {
+            !expr.can_fail() && expr.access().is_none_or(|load| buffers[load.buffer].is_early())
+        })
     }
 
     fn reachable(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<bool> {
@@ -269,7 +286,8 @@ impl Stage {
         let fold = self.fold.iter_mut().flat_map(|fold| [&mut fold.init, &mut fold.term]);
         let roots = fold.map(|id| *id).chain([self.value]).collect_vec();
         let live = self.reachable(roots);
-        let renumber = |id: &mut ExprId| *id = live[..*id].iter().filter(|live| **live).count();
+        let kept = live.iter().positions(|&is_live| is_live).collect_vec();
+        let renumber = |id: &mut ExprId| *id = kept.partition_point(|kept| kept < id);
         let mut keep = live.iter();
         self.exprs.retain(|_| keep.next() == Some(&true));
         self.exprs.iter_mut().flat_map(Expr::operands_mut).for_each(renumber);

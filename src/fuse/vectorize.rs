@@ -35,9 +35,8 @@ const COMBINE_CYCLES: f64 = 12.0;
 impl Expr {
     fn cycles(&self) -> f64 {
         match self {
-            Self::Apply(op, ..) => op_cycles(*op),
             Self::Load(_) | Self::Gather(..) | Self::Dot(..) => 1.0,
-            _ => 0.0,
+            _ => self.op().map_or(0.0, op_cycles),
         }
     }
 }

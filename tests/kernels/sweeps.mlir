@@ -75,18 +75,18 @@ func.func @main(%x: tensor<1x2x12x21xf32>, %taps: tensor<2x3x3xf32>, %init: tens
 
 // -----
 
-// Rows are divided through a reciprocal, even by numbers that have none.
+// Exponentials are divided through a reciprocal, even by numbers that have none.
 func.func @main(%x: tensor<6x40xf32>) -> tensor<6x40xf32> {
   %divisors = arith.constant dense<[1.0e-40, -2.0e-39, 3.0, 0.0, 0x7F800000, 3.0e38]> : tensor<6xf32>
-  %scales = arith.constant dense<[1.0e-39, 1.0e-38, 1.0, 1.0, 1.0, 2.0e37]> : tensor<6xf32>
+  %shifts = arith.constant dense<[-80.0, -80.0, 0.0, 0.0, 0.0, 80.0]> : tensor<6xf32>
   %y = linalg.generic {
       indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i)>,
                        affine_map<(i, j) -> (i, j)>],
       iterator_types = ["parallel", "parallel"]}
-      ins(%x, %scales, %divisors : tensor<6x40xf32>, tensor<6xf32>, tensor<6xf32>) outs(%x : tensor<6x40xf32>) {
-  ^bb0(%element: f32, %scale: f32, %divisor: f32, %unused: f32):
-    %scaled = arith.mulf %element, %scale : f32
-    %size = math.absf %scaled : f32
+      ins(%x, %shifts, %divisors : tensor<6x40xf32>, tensor<6xf32>, tensor<6xf32>) outs(%x : tensor<6x40xf32>) {
+  ^bb0(%element: f32, %shift: f32, %divisor: f32, %unused: f32):
+    %shifted = arith.addf %element, %shift : f32
+    %size = math.exp %shifted : f32
     %quotient = arith.divf %size, %divisor : f32
     linalg.yield %quotient : f32
   } -> tensor<6x40xf32>
