@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Elements, ElementsData, Function, Module, Op, Scalar, Type, Value};
+use crate::ir::{Elements, ElementsData, Function, Module, Op, Type, Value};
 use crate::term::{self, Body, Dag, Operator, Port, Step, Term, TermId};
 use crate::{Cancel, Error, Result, interp};
 
@@ -36,36 +36,21 @@ pub(super) fn fold(
     let values = roots.par_iter().map(value).collect::<Result<Vec<_>>>()?;
     let mut folded = FxHashMap::default();
     for (root, value) in roots.into_iter().zip(values) {
+        let ty = body.dag[root].ty.clone();
         match value {
+            Ok(value) if ty.rank() == 0 => {
+                folded.insert(root, Operator::Splat(value.to_tensor()?.get(0), ty.shape));
+            }
             Ok(value) => {
-                folded.insert(root, body.constants.len());
+                folded.insert(root, Operator::Constant(body.constants.len(), ty));
                 body.constants.push(value);
             }
-            Err(error) => drop(
-                fallbacks.insert(format!("a constant is left to run time: {}", error.message())),
-            ),
+            Err(error) => {
+                fallbacks.insert(format!("a constant is left to run time: {}", error.message()));
+            }
         }
     }
-    for (_, term) in body.dag.iter() {
-        if let (Operator::Step(at), Some(condition)) = (&term.operator, term.operands.last())
-            && let Step::Assert { implied, .. } = &mut body.steps[*at]
-            && let Some(&constant) = folded.get(condition)
-        {
-            // What always holds need not be printed.
-            *implied |= body.constants[constant].to_tensor()?.get(0) == Scalar::bool(true);
-        }
-    }
-    let (mut dag, mut ids) = (Dag::default(), Vec::<TermId>::new());
-    for (id, term) in body.dag.iter() {
-        let operands = term.operands.iter().map(|operand| ids[operand.index()]).collect_vec();
-        let new = match folded.get(&id) {
-            Some(&constant) => dag.add(Operator::Constant(constant, term.ty.clone()), &[])?,
-            None => dag.add(term.operator.clone(), &operands)?,
-        };
-        *dag.origin_mut(new) = term.origin.clone();
-        ids.push(new);
-    }
-    body.dag = ids.last().map(|&root| dag.pruned(root)).unwrap_or_default();
+    body.dag = body.dag.with_leaves(|id, _| folded.remove(&id))?;
     Ok(())
 }
 
@@ -107,12 +92,9 @@ fn work(dag: &Dag, term: &Term) -> f64 {
 }
 
 /// A weight that is made from resources becomes one, named after the largest of them.
-fn resource_name(body: &Body, dag: &Dag) -> Option<String> {
-    let resources = dag.iter().filter_map(|(_, term)| match term.operator {
-        Operator::Constant(index, _) => match &body.constants[index].data {
-            ElementsData::Resource(resource) => Some(resource),
-            _ => None,
-        },
+fn resource_name(constants: &[Elements]) -> Option<String> {
+    let resources = constants.iter().filter_map(|constant| match &constant.data {
+        ElementsData::Resource(resource) => Some(resource),
         _ => None,
     });
     let largest = resources.max_by_key(|resource| resource.digits().map(<[u8]>::len))?;
@@ -121,14 +103,19 @@ fn resource_name(body: &Body, dag: &Dag) -> Option<String> {
 
 /// Runs the function that returns `root`.
 fn evaluate(body: &Body, root: TermId) -> Result<Elements> {
-    let mut dag = body.dag.pruned(root);
+    let mut constants = Vec::new();
+    let mut dag = body.dag.pruned(root).with_leaves(|_, term| {
+        let Operator::Constant(index, ty) = &term.operator else { return None };
+        constants.push(body.constants[*index].clone());
+        Some(Operator::Constant(constants.len() - 1, ty.clone()))
+    })?;
     if dag.iter().map(|(_, term)| work(&dag, term)).sum::<f64>() > MAX_WORK {
         return Err(Error::unsupported("it would take too long to fold"));
     }
     let last = dag.iter().next_back().map(|(id, _)| id);
     dag.add(Operator::Step(0), last.as_slice())?;
     let ty = &body.dag[root].ty;
-    let name = resource_name(body, &dag).filter(|_| ty.rank() > 0 && ty.element.is_float());
+    let name = resource_name(&constants).filter(|_| ty.rank() > 0 && ty.element.is_float());
     let sizes = ty.shape.iter().map(|size| size.as_static().map(|size| size as u64)).collect_vec();
     let value = Value::new(Type::tensor(sizes, ty.element));
     let end = Step::Op {
@@ -137,7 +124,6 @@ fn evaluate(body: &Body, root: TermId) -> Result<Elements> {
         results: Vec::new(),
         bodies: Vec::new(),
     };
-    let constants = body.constants.clone();
     let body = Body { arguments: Vec::new(), inputs: Vec::new(), constants, steps: vec![end], dag };
     let module = Module {
         ops: vec![Function::build("weight", true, term::decode(&body)?)],

@@ -58,6 +58,12 @@ impl Step {
         }
     }
 
+    /// Whether it is an assertion that a printed program does without, given its operands.
+    pub(super) fn is_unprinted(&self, dag: &Dag, operands: &[TermId]) -> bool {
+        let holds = |&condition: &TermId| matches!(dag[condition].operator, Operator::Splat(value, _) if value.bits() != 0);
+        matches!(self, Self::Assert { implied, .. } if *implied || operands.iter().all(holds))
+    }
+
     pub(crate) fn results(&self) -> &[Port] {
         if let Self::Op { results, .. } = self { results } else { &[] }
     }

@@ -1,5 +1,6 @@
 //! Well-typed terms in topological order, each stored once.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Index;
 use std::sync::Arc;
@@ -85,23 +86,44 @@ impl Dag {
         self.terms.iter().enumerate().map(|(index, term)| (TermId(index as u32), term))
     }
 
-    /// A copy that holds `root`, as its last term, and only what that depends on.
+    /// A copy that holds `root`, as its last term, and only what that depends on. It takes time in
+    /// proportion to the copy.
     pub(crate) fn pruned(&self, root: TermId) -> Self {
-        let mut live = vec![false; self.len()];
-        live[root.index()] = true;
-        for (id, term) in self.iter().rev() {
-            if live[id.index()] {
-                term.operands.iter().for_each(|operand| live[operand.index()] = true);
+        let (mut live, mut pending) = (BTreeSet::new(), vec![root]);
+        while let Some(id) = pending.pop() {
+            if live.insert(id) {
+                pending.extend(&self[id].operands);
             }
         }
-        let (mut pruned, mut renamed) = (Self::default(), vec![root; self.len()]);
-        for (id, term) in self.iter().filter(|(id, _)| live[id.index()]) {
-            let operands: Operands = term.operands.iter().map(|id| renamed[id.index()]).collect();
-            renamed[id.index()] = TermId(pruned.terms.len() as u32);
-            pruned.known.insert((term.operator.clone(), operands.clone()), renamed[id.index()]);
+        let live = live.into_iter().collect_vec();
+        let renamed = |id: &TermId| TermId(live.partition_point(|live| live < id) as u32);
+        let mut pruned = Self::default();
+        for id in &live {
+            let term = &self[*id];
+            let operands: Operands = term.operands.iter().map(renamed).collect();
+            pruned.known.insert((term.operator.clone(), operands.clone()), renamed(id));
             pruned.terms.push(Term { operands, ..term.clone() });
         }
         pruned
+    }
+
+    /// A copy in which each term for which `leaf` gives an operator is just that. What only such
+    /// terms needed is left out.
+    pub(crate) fn with_leaves(
+        &self,
+        mut leaf: impl FnMut(TermId, &Term) -> Option<Operator>,
+    ) -> Result<Self> {
+        let (mut dag, mut ids) = (Self::default(), Vec::<TermId>::new());
+        for (id, term) in self.iter() {
+            let operands = term.operands.iter().map(|operand| ids[operand.index()]).collect_vec();
+            let new = match leaf(id, term) {
+                Some(operator) => dag.add(operator, &[])?,
+                None => dag.add(term.operator.clone(), &operands)?,
+            };
+            *dag.origin_mut(new) = term.origin.clone();
+            ids.push(new);
+        }
+        Ok(ids.last().map(|&root| dag.pruned(root)).unwrap_or_default())
     }
 
     /// How many scalar results `term` computes: its elements, or for a contraction its products.

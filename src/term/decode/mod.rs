@@ -140,7 +140,7 @@ impl Decoder<'_> {
     fn step(&mut self, at: usize, term: TermId) -> Result<()> {
         let terms = &self.dag[term].operands[usize::from(at > 0)..];
         match &self.body.steps[at] {
-            Step::Assert { implied: true, .. } => {}
+            step if step.is_unprinted(self.dag, terms) => {}
             Step::Assert { message, position, .. } => {
                 let op = Op::new("cf.assert", [self.scalar(terms[0])?], []);
                 let op = op.with("msg", Attribute::String(message.clone()));

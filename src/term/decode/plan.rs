@@ -213,7 +213,7 @@ impl Planner<'_> {
 
     fn step(&mut self, at: usize, terms: &[TermId]) {
         match &self.body.steps[at] {
-            Step::Assert { implied: true, .. } => {}
+            step if step.is_unprinted(self.dag, terms) => {}
             Step::Assert { .. } | Step::Bind(_) => self.need(terms[0], None),
             Step::Op { operands, .. } => {
                 for (port, &term) in operands.iter().zip(terms) {
