@@ -4,12 +4,16 @@
 //! So one pass over the input finds each family, and adds the slices of its merged product to the
 //! e-graph. It asserts nothing: the rules prove each slice equal to the product that it stands for.
 
+use std::iter::repeat;
 use std::sync::Arc;
 
 use egg::Id;
 use indexmap::IndexMap;
 
 use crate::term::{Contraction, Dag, Dim, EGraph, Operator, Shape, TermId, View, add_term};
+
+/// Larger families merge in groups. The proof for a group takes time in the square of its size.
+const MAX_MEMBERS: usize = 32;
 
 /// What products must have in common to merge.
 #[derive(PartialEq, Eq, Hash)]
@@ -24,15 +28,17 @@ struct Family {
 
 /// Adds the merged products for `dag`, whose terms are the e-classes `classes`.
 pub(super) fn propose(egraph: &mut EGraph, dag: &Dag, classes: &[Id]) {
-    for (family, members) in families(dag).into_iter().filter(|(_, members)| members.len() > 1) {
-        let Family { contraction, shared, axis, .. } = family;
+    let families = families(dag);
+    let groups = families.iter().flat_map(|(it, all)| repeat(it).zip(all.chunks(MAX_MEMBERS)));
+    for (family, members) in groups.filter(|(_, members)| members.len() > 1) {
+        let &Family { ref contraction, shared, axis, .. } = family;
         let weights: Vec<_> =
             members.iter().map(|&(weights, _)| classes[weights.index()]).collect();
         let operands = [classes[shared.index()], join(egraph, &weights, axis)];
         let columns = contraction.rhs[axis];
-        let merged = add_term(egraph, Arc::new(Operator::Contract(contraction)), &operands);
+        let merged = add_term(egraph, Arc::new(Operator::Contract(contraction.clone())), &operands);
         let mut start = Dim::ZERO;
-        for (_, product) in members.iter() {
+        for (_, product) in members {
             let mut slice = View::identity(&dag[*product].ty.shape);
             slice.source[columns].offset = start.clone();
             start = &start + &slice.shape[columns];

@@ -1,6 +1,7 @@
 //! Equalities among the sizes that a block starts with, as a substitution.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::checks::Check;
 use crate::term::{Atom, Dim};
@@ -11,7 +12,9 @@ pub(super) struct Equalities {
     /// Each relies on those before it.
     checks: Vec<(Dim, Dim, Check)>,
     /// No replacement holds an atom that is itself replaced.
-    replacements: Vec<(Atom, Dim)>,
+    replacements: BTreeMap<Atom, Dim>,
+    /// The atoms that occur in a replacement, or inside what it replaces.
+    mentioned: BTreeSet<Atom>,
 }
 
 impl Equalities {
@@ -28,10 +31,7 @@ impl Equalities {
         if self.replacements.is_empty() || dim.as_static().is_some() {
             return dim.clone();
         }
-        dim.substitute(&mut |atom| {
-            let found = self.replacements.iter().find(|(replaced, _)| replaced == atom);
-            found.map(|(_, replacement)| replacement.clone())
-        })
+        dim.substitute(&mut |atom| self.replacements.get(atom).cloned())
     }
 
     /// These equalities, and then those of `other`.
@@ -48,26 +48,36 @@ impl Equalities {
         let Some((atom, replacement)) = [(&a, &b), (&b, &a)]
             .into_iter()
             .filter_map(|(from, to)| Some((from.as_atom()?, to)))
-            .filter(|(atom, to)| to.is_nonnegative() && !mentions(to, atom))
+            .filter(|(atom, to)| to.is_nonnegative() && !atoms(to).contains(atom))
             .min_by_key(|(atom, _)| Reverse(*atom))
         else {
             return;
         };
-        let replace = |dim: &Dim| dim.substitute(&mut |x| (x == atom).then(|| replacement.clone()));
-        self.replacements = (self.replacements.iter())
-            .filter_map(|(from, to)| {
-                Some((replace(&from.clone().into()).as_atom()?.clone(), replace(to)))
-            })
-            .chain([(atom.clone(), replacement.clone())])
-            .collect();
+        if self.mentioned.contains(atom) {
+            let replace =
+                |dim: &Dim| dim.substitute(&mut |x| (x == atom).then(|| replacement.clone()));
+            for (from, to) in std::mem::take(&mut self.replacements) {
+                if let Some(from) = replace(&from.into()).as_atom() {
+                    self.insert(from, replace(&to));
+                }
+            }
+        }
+        self.insert(atom, replacement.clone());
         self.checks.push((a, b, check.clone()));
+    }
+
+    fn insert(&mut self, from: &Atom, to: Dim) {
+        let inner = atoms(&from.clone().into()).into_iter().filter(|atom| atom != from);
+        self.mentioned.extend(inner.chain(atoms(&to)));
+        self.replacements.entry(from.clone()).or_insert(to);
     }
 }
 
-fn mentions(dim: &Dim, atom: &Atom) -> bool {
-    let mut found = false;
-    dim.substitute(&mut |other| {
-        found |= other == atom;
+/// The atoms in `dim`, at any depth.
+fn atoms(dim: &Dim) -> BTreeSet<Atom> {
+    let mut found = BTreeSet::new();
+    dim.substitute(&mut |atom| {
+        found.insert(atom.clone());
         None
     });
     found
