@@ -10,7 +10,7 @@ use crate::lab::Judge;
 use crate::saturate::{HOIST_PADDING, Optimizer, Space, hoist_padding};
 use crate::target::Target;
 use crate::term::{self, Body, Dag, Forbidden};
-use crate::{Error, Result};
+use crate::{Error, Result, mlir};
 
 impl Program {
     /// The cheapest equal program that the rules reach, with the same functions and signatures.
@@ -89,6 +89,7 @@ impl<'a> Pass<'a> {
             self.report.skipped_functions.push(name.to_owned());
             self.warn(why_unread(op));
         } else if let Some(function) = Function::of(op) {
+            mlir::unlowered(op).into_iter().for_each(|warning| self.warn(warning));
             match only_block(function) {
                 _ if function.blocks().is_empty() => {}
                 Ok(block) => {
