@@ -7,24 +7,30 @@
 //!
 //! Two Cargo features are on by default: `backend`, for all that needs native code, and `cli`.
 
-// The stages share helpers with the back end. The full build tells which of those are dead.
-#![cfg_attr(not(feature = "backend"), allow(dead_code, unused_imports))]
-
 // The command line names the library as any other crate does, so that a test can build it as one.
 #[cfg(feature = "cli")]
 extern crate self as linsat;
 
 mod api;
+#[cfg_attr(not(feature = "backend"), allow(dead_code, reason = "partly for the back end"))]
 mod cache;
 mod cancel;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "backend")]
 mod codegen;
+#[cfg_attr(
+    not(feature = "backend"),
+    allow(dead_code, unused_imports, reason = "partly for the back end")
+)]
 mod cost;
 mod error;
 mod explore;
 mod extract;
+#[cfg_attr(
+    not(feature = "backend"),
+    allow(dead_code, unused_imports, reason = "partly for the back end")
+)]
 mod fuse;
 mod input;
 mod interp;
@@ -38,6 +44,7 @@ mod rules;
 #[cfg(feature = "backend")]
 mod runtime;
 mod saturate;
+#[cfg_attr(not(feature = "backend"), allow(dead_code, reason = "partly for the back end"))]
 mod target;
 mod term;
 

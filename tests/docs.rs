@@ -12,8 +12,7 @@ use linsat::{AnyCostModel, Options, Program, Rules};
 use rayon::prelude::*;
 
 /// The starts of the commands that are not run: they install, build, or take minutes.
-const SET_UP: &[&str] =
-    &["apt ", "benches/workloads/", "cargo ", "pip ", "SEEDS=0..10000 cargo ", "sudo apt "];
+const SET_UP: &[&str] = &["apt ", "benches/workloads/", "cargo ", "fuzz/", "pip ", "sudo apt "];
 
 /// One argument and one result, as most commands in the manual take for granted.
 const MODEL: &str = "!t = tensor<16x16xf32>
@@ -48,6 +47,17 @@ fn listed(folder: &str, extension: &str) -> Vec<String> {
     paths.filter(|path| path.ends_with(extension)).collect()
 }
 
+fn is_set_up(line: &str) -> bool {
+    let command: String = line.split_inclusive(' ').skip_while(|word| word.contains('=')).collect();
+    SET_UP.iter().any(|start| command.starts_with(start))
+}
+
+fn pages() -> Vec<String> {
+    let others =
+        ["README.md", "CONTRIBUTING.md", "fuzz/README.md", "rules/README.md"].map(str::to_owned);
+    listed("docs", ".md").into_iter().chain(others).collect()
+}
+
 fn is_fence(line: &str) -> bool {
     ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
 }
@@ -61,19 +71,14 @@ fn is_command(text: &str) -> bool {
 
 fn blocks() -> Vec<Block> {
     let mut blocks = Vec::new();
-    for page in
-        listed("docs", ".md").into_iter().chain(["README.md".into(), "rules/README.md".into()])
-    {
+    for page in pages() {
         let text = read(&page);
         let mut lines = (1..).zip(text.lines());
         while let Some((line, opening)) = lines.find(|(_, it)| is_fence(it)) {
             let inside = lines.by_ref().map(|(_, it)| it).take_while(|it| !is_fence(it));
             let text: String = inside.flat_map(|it| [it, "\n"]).collect();
-            let language = match opening.trim().trim_start_matches(['`', '~']) {
-                "" if text.starts_with("version ") => "cost".to_owned(),
-                "" if is_command(&text) => "sh".to_owned(),
-                given => given.to_owned(),
-            };
+            let language = opening.trim().trim_start_matches(['`', '~']).to_owned();
+
             blocks.push(Block { page: page.clone(), line, language, text });
         }
     }
@@ -112,7 +117,7 @@ fn run<'a>(commands: impl Iterator<Item = &'a str>) -> Result<(), String> {
     }
     let binaries = PathBuf::from(env!("CARGO_BIN_EXE_linsat")).parent().unwrap().to_owned();
     let path = format!("{}:{}", binaries.display(), env::var("PATH").unwrap_or_default());
-    for line in commands.filter(|line| !SET_UP.iter().any(|start| line.starts_with(start))) {
+    for line in commands.filter(|line| !is_set_up(line)) {
         let mut shell = Command::new("sh");
         shell.args(["-c", line]).current_dir(&folder);
         let output = shell.env("PATH", &path).env("LINSAT_CACHE", "cache").output().unwrap();
@@ -159,6 +164,31 @@ fn every_block_in_the_manual_works() {
     let fault = |it: &Block| Some(format!("{}:{}: {}", it.page, it.line, check(it).err()?));
     let faults: Vec<_> = blocks.par_iter().filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+/// A heading as a link names it.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+}
+
+#[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    let mut broken = Vec::new();
+    for page in pages() {
+        let (text, own) = (read(&page), root().join(&page));
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let path = if file.is_empty() { own.clone() } else { own.with_file_name(file) };
+            let is_wanted = |line: &str| line.starts_with('#') && anchor(line) == wanted;
+            let has_heading = || fs::read_to_string(&path).unwrap().lines().any(is_wanted);
+            if !path.exists() || !wanted.is_empty() && !has_heading() {
+                broken.push(format!("{page}: {link}"));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]

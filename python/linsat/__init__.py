@@ -27,7 +27,7 @@ from ._optimize import Optimized, optimize
 from ._options import Cost, Options
 from ._program import Program, Signature, Source
 from ._report import Report
-from ._rules import Rule, RuleCheck, Rules
+from ._rules import RuleCheck, RuleInfo, Rules
 from ._sweep import Row, sweep
 
 __version__: str = _native.VERSION
@@ -54,8 +54,8 @@ __all__ = [
     "Program",
     "Report",
     "Row",
-    "Rule",
     "RuleCheck",
+    "RuleInfo",
     "Rules",
     "Score",
     "Scoreboard",

@@ -21,7 +21,7 @@ class Function:
     def __init__(self, native: _native.Function) -> None:
         self._native = native
         self.report = Report._of(json.loads(native.report()))
-        self.signature = Signature(*native.signature())
+        self.signature = Signature._of(*native.signature())
 
     def __call__(self, *arguments: object) -> Any:
         """Runs the function, and gives NumPy arrays: one result alone, and others as a tuple.

@@ -12,7 +12,7 @@ from ._program import Path, as_program
 from ._report import Record
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Score(Record):
     """How one model fared on one program."""
 
@@ -30,7 +30,7 @@ class Score(Record):
     """Its cost for each candidate."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scorecard(Record):
     """The times of one program's candidates, and each model's score on them."""
 
@@ -52,7 +52,7 @@ class Scorecard(Record):
     models: dict[str, Score]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Standing(Record):
     """How one model fared on all the programs: the means of its scores."""
 
@@ -61,10 +61,12 @@ class Standing(Record):
     regret: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scoreboard(Record):
     """What `costs` found. It prints as the command's tables."""
 
+    format: int
+    """The version of these keys."""
     cpu: str
     """The CPU that made the timings."""
     models: dict[str, Standing]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Counterexample(Record):
     """What shows two functions to differ."""
 
@@ -25,10 +25,12 @@ class Counterexample(Record):
     """What differs, in words. The first function's result is the one "expected"."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Equivalence(Record):
     """A verdict on two functions, with its evidence. It is true only for a proof."""
 
+    format: int
+    """The version of these keys."""
     verdict: Literal["equal", "different", "unknown"]
     rules: list[str]
     """The rule of each step of the proof, in order. Many spellings are equal without any."""

@@ -16,7 +16,7 @@ from ._rules import Rules
 _FRAME_STYLE = "width: 100%; height: 720px; border: 1px solid #8884; resize: vertical"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Candidate(Record):
     """One of the cheapest distinct programs."""
 

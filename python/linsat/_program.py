@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias
@@ -22,13 +23,17 @@ class Module(Protocol):
     def operation(self) -> Any: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Signature:
     """A function's name, and the types of its arguments and results as MLIR spells them."""
 
     name: str
     arguments: list[str]
     results: list[str]
+
+    @classmethod
+    def _of(cls, name: str, arguments: list[str], results: list[str]) -> Self:
+        return cls(name=name, arguments=arguments, results=results)
 
     def __str__(self) -> str:
         return f"@{self.name}({', '.join(self.arguments)}) -> ({', '.join(self.results)})"
@@ -40,7 +45,7 @@ class Program:
     name: str
     """What messages call it."""
 
-    def __init__(self, text: str | bytes, name: str = "<string>") -> None:
+    def __init__(self, text: str | bytes, *, name: str = "<string>") -> None:
         self.name = name
         self._native = _native.Program(name, text.encode() if isinstance(text, str) else text)
 
@@ -55,9 +60,9 @@ class Program:
         program.name, program._native = name, native
         return program
 
-    def signature(self, entry: str | None = None) -> Signature:
+    def signature(self, *, entry: str | None = None) -> Signature:
         """That of the function `entry`: by default the only public one, or else `main`."""
-        return Signature(*self._native.signature(entry))
+        return Signature._of(*self._native.signature(entry))
 
     def sample(
         self, *, entry: str | None = None, seed: int = 0, size: int = 128
@@ -79,8 +84,8 @@ class Program:
     def __repr__(self) -> str:
         return f"<linsat.Program {self.name}>"
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
-        return type(self), (str(self), self.name)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), name=self.name), (str(self),)
 
 
 Source: TypeAlias = Program | str | bytes | os.PathLike[str] | Module

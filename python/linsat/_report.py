@@ -1,11 +1,11 @@
 """What the library reports, as frozen objects with the keys of `--report` as attributes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Record:
     """A JSON object of the library's, with a type for each key."""
 
@@ -14,15 +14,21 @@ class Record:
         values = {**values, **converted}
         return cls(**{field.name: values[field.name] for field in fields(cls)})
 
+    @classmethod
+    def _in_order(cls, values: Iterable[Any]) -> Self:
+        return cls(**{field.name: it for field, it in zip(fields(cls), values, strict=True)})
+
     def to_dict(self) -> dict[str, Any]:
         """The attributes by name, with those of nested results as dicts too."""
         return asdict(self)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Report(Record):
     """Figures summed over all the blocks of a program, and every way in which linsat fell back."""
 
+    format: int
+    """The version of these keys."""
     cost_model: str
     """The name of the cost model."""
     cost_before: float

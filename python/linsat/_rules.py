@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -15,8 +16,8 @@ Step: TypeAlias = tuple[str, tuple[Any, ...]]
 """A method of the native rules, and its arguments."""
 
 
-@dataclass(frozen=True)
-class Rule(Record):
+@dataclass(frozen=True, kw_only=True)
+class RuleInfo(Record):
     """One rule as its file states it."""
 
     name: str
@@ -27,7 +28,7 @@ class Rule(Record):
     comment: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RuleCheck(Record):
     """What `Rules.check` found for one rule, or for one member of a `:for` family."""
 
@@ -56,14 +57,16 @@ class Rules:
         """No rules."""
         return Rules().only()
 
-    def with_text(self, text: str, name: str = "custom.rules") -> Rules:
+    def with_text(self, text: str, *, name: str = "custom.rules") -> Rules:
         """These rules, and those in `text`, as if it were read from a file called `name`."""
         return self._then("with_text", (name, text))
 
     def with_file(self, path: Path) -> Rules:
         """These rules, and those of a file."""
+        data = read(path)
+        encoding = "utf-16" if data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8"
         try:
-            return self.with_text(read(path).decode(), label(path))
+            return self.with_text(data.decode(encoding), name=label(path))
         except UnicodeDecodeError as error:
             raise InvalidError(f"cannot read {label(path)}: {error}") from None
 
@@ -77,7 +80,7 @@ class Rules:
 
     def check(self, *, seed: int = 0, trials: int = 100) -> list[RuleCheck]:
         """Tests each rule against the interpreter, on generated terms that it rewrites."""
-        return [RuleCheck(*found) for found in self._native.check(seed, trials)]
+        return [RuleCheck._in_order(found) for found in self._native.check(seed, trials)]
 
     def _then(self, method: str, arguments: tuple[Any, ...]) -> Rules:
         rules = Rules.__new__(Rules)
@@ -85,8 +88,8 @@ class Rules:
         rules._steps = (*self._steps, (method, arguments))
         return rules
 
-    def __iter__(self) -> Iterator[Rule]:
-        return (Rule(*rule) for rule in self._native.describe())
+    def __iter__(self) -> Iterator[RuleInfo]:
+        return (RuleInfo._in_order(rule) for rule in self._native.describe())
 
     def __len__(self) -> int:
         return len(self._native.describe())

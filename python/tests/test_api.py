@@ -130,7 +130,7 @@ def test_a_panic_is_an_exception():
 
 def test_custom_rules(tmp_path):
     path = tmp_path / "mine.rules"
-    path.write_text(NO_ABS)
+    path.write_text(NO_ABS, encoding="utf-16")
     rules = linsat.Rules.none().with_file(path)
     assert [(rule.name, rule.group, rule.fp) for rule in rules] == [("no-abs", "mine", "strict")]
     assert rules.check(trials=5)[0].failure

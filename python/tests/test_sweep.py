@@ -92,6 +92,17 @@ def test_any_other_file_is_left_alone(files, results, text):
     assert results.read_text() == text
 
 
+def test_results_of_version_1_open_and_later_ones_are_refused(files, results, root):
+    old = (root / "tests/surface/stored/1/sweep.jsonl").read_text()
+    results.write_text(old)
+    [row] = linsat.sweep(files[0], results=results)
+    assert results.read_text().startswith(old) and row["error"] is None
+    assert json.loads(old).keys() - row.keys() == {"linsat_sweep", "key"}
+    results.write_text(old.replace('"linsat_sweep": 1', '"linsat_sweep": 999'))
+    with pytest.raises(linsat.InvalidError, match="the format is 999"):
+        linsat.sweep(files[0], results=results)
+
+
 def test_two_processes_do_not_share_a_results_file(files, results, python):
     script = """
         import sys, linsat

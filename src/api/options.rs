@@ -6,10 +6,12 @@ use std::sync::Arc;
 use std::thread;
 
 use super::Rules;
+#[cfg(feature = "backend")]
+use crate::Cache;
 use crate::extract::Method;
 use crate::saturate::Budget;
 use crate::term::Forbidden;
-use crate::{AnyCostModel, Cache, Cancel, FpMode};
+use crate::{AnyCostModel, Cancel, FpMode};
 
 /// Each thread has a stack and a share of the allocator, so their number needs a bound.
 const MAX_THREADS: usize = 1024;
@@ -71,6 +73,7 @@ pub struct Options {
     pub(super) forbidden: Forbidden,
     pub(super) target: Option<String>,
     pub(super) cpu: Option<String>,
+    #[cfg(feature = "backend")]
     pub(super) cache: Cache,
     pub(super) cancel: Cancel,
     pub(super) progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -108,6 +111,7 @@ impl Options {
             forbidden: Forbidden::default(),
             target: None,
             cpu: None,
+            #[cfg(feature = "backend")]
             cache: Cache::none(),
             cancel: Cancel::new(),
             progress: Arc::new(|_| {}),
@@ -218,6 +222,7 @@ impl Options {
 
     /// Where [`compile`](crate::Program::compile) keeps machine code for the next time. By default
     /// it keeps none.
+    #[cfg(feature = "backend")]
     pub fn cache(self, cache: Cache) -> Self {
         Self { cache, ..self }
     }

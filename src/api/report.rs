@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Serialize, Serializer};
 
 use crate::StopReason;
-use crate::lab::Verdict;
+use crate::lab::Review;
 use crate::saturate::{Pick, Space};
 
 /// A field that serializes as [`Report::FORMAT`], so that no stored report lacks its version.
@@ -74,13 +74,13 @@ impl Report {
     /// The version of every report, under its key `format`. Keys may be added within a version.
     pub const FORMAT: u32 = 1;
 
-    pub(super) fn add(&mut self, space: &Space, pick: &Pick, verdict: Option<Verdict>) {
+    pub(super) fn add(&mut self, space: &Space, pick: &Pick, review: Option<Review>) {
         let Space { growth, retreated, .. } = space;
         self.optimal = pick.optimal && (self.optimal || self.stop_reason == StopReason::NotRun);
         self.cost_before += pick.cost_before;
         self.cost_after += pick.cost_after;
-        let sums = Verdict { before: pick.cost_before, after: pick.cost_after, overruled: false };
-        let Verdict { before, after, overruled } = verdict.unwrap_or(sums);
+        let sums = Review { before: pick.cost_before, after: pick.cost_after, overruled: false };
+        let Review { before, after, overruled } = review.unwrap_or(sums);
         self.score_before += before;
         self.score_after += after;
         self.overruled += usize::from(overruled);

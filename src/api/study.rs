@@ -10,6 +10,9 @@ use crate::saturate::Space;
 use crate::term::{Body, Dag};
 use crate::{AnyCostModel, Error, Result};
 
+/// Every dynamic size of the arguments that programs are timed on: what cost models take it to be.
+pub(super) const DYNAMIC_SIZE: usize = 128;
+
 /// The entry function, saturated.
 pub(super) struct Study<'a> {
     pub(super) program: &'a Program,
@@ -66,6 +69,7 @@ impl<'a> Study<'a> {
     }
 
     /// The function, for a caller that gives it other weights.
+    #[cfg(feature = "backend")]
     pub(super) fn body_mut(&mut self) -> &mut Body {
         &mut self.body
     }

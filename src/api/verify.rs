@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::refute::scalar_ops;
 use super::{Options, Program, Report};
 use crate::interp::{self, Sample};
-use crate::ir::{FpMode, Scalar};
+use crate::ir::{FpMode, Function, Scalar};
 use crate::term;
 use crate::{Error, ErrorKind, Result, Tensor};
 
@@ -45,6 +45,12 @@ impl Program {
         report: &Report,
     ) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
+        for module in self.module.ops.iter().filter(|op| op.name == "builtin.module") {
+            let cause = Error::unsupported("it is inside a nested module");
+            module.walk(&mut |op| {
+                warnings.extend(Function::of(op).map(|it| not_verified(it.name, &cause)));
+            });
+        }
         for function in self.module.functions().filter(|function| function.blocks().len() == 1) {
             let reference = match Reference::new(self, function.name, options, false) {
                 Ok(reference) => reference,
@@ -65,6 +71,7 @@ impl Program {
     }
 
     /// The same for one function, compiled.
+    #[cfg(feature = "backend")]
     pub(super) fn verify_compiled(
         &self,
         compiled: &dyn Fn(&[Tensor]) -> Result<Vec<Tensor>>,
@@ -142,17 +149,9 @@ impl Reference {
 
     /// How `function` first fails to give the expected results.
     fn mismatch(&self, function: &dyn Fn(&[Tensor]) -> Result<Vec<Tensor>>) -> Option<String> {
-        self.calls.iter().find_map(|(arguments, expected)| {
-            let actual = match function(arguments) {
-                Ok(actual) => actual,
-                Err(error) => return Some(format!("it fails: {}", error.message())),
-            };
-            let floats = arguments.iter().filter(|argument| argument.element_type().is_float());
-            let scale = CANCELLED_SHARE * floats.map(interp::typical_size).fold(0.0, f64::max);
-            expected.iter().zip(&actual).enumerate().find_map(|(at, (expected, actual))| {
-                let found = interp::difference_at_scale(expected, actual, self.fp, scale)?;
-                Some(format!("result {at}: {found}"))
-            })
+        self.calls.iter().find_map(|(arguments, expected)| match function(arguments) {
+            Ok(actual) => mismatch(expected, &actual, arguments, self.fp),
+            Err(error) => Some(format!("it fails: {}", error.message())),
         })
     }
 
@@ -197,6 +196,27 @@ impl Reference {
         let message = format!("optimizing changed what `@{name}` computes: {mismatch}\n{cause}");
         Ok(Error::new(ErrorKind::Mismatch, message.trim_end()))
     }
+}
+
+/// The size of the floats among `arguments`, to which the rounding errors of results are relative.
+pub(super) fn scale(arguments: &[Tensor]) -> f64 {
+    let floats = arguments.iter().filter(|argument| argument.element_type().is_float());
+    floats.map(interp::typical_size).fold(0.0, f64::max)
+}
+
+/// How `actual` first strays further from `expected` than `fp` allows on these `arguments`.
+pub(super) fn mismatch(
+    expected: &[Tensor],
+    actual: &[Tensor],
+    arguments: &[Tensor],
+    fp: FpMode,
+) -> Option<String> {
+    expected.iter().zip(actual).enumerate().find_map(|(at, (expected, actual))| {
+        // The arguments may be far larger than the results, so they are read only in doubt.
+        interp::difference(expected, actual, fp)?;
+        let scale = CANCELLED_SHARE * scale(arguments);
+        Some(format!("result {at}: {}", interp::difference_at_scale(expected, actual, fp, scale)?))
+    })
 }
 
 fn not_verified(function: &str, cause: &Error) -> String {

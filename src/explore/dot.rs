@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::listing::{Entry, Listing, Role};
-use super::text::table::{count, percent};
+use super::numbers::{count, percent};
 
 /// Each graph comes with its title and its cost.
 pub(crate) fn write_dot(

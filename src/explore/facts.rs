@@ -79,9 +79,7 @@ pub(crate) struct Verdict {
     pub(crate) outcome: Outcome,
     pub(crate) reason: String,
     /// If it lost: the choice that takes it, and the cost then.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) choice: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cost: Option<f64>,
 }
 

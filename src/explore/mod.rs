@@ -16,6 +16,7 @@ mod grounds;
 mod kernels;
 mod listing;
 mod names;
+mod numbers;
 mod page;
 mod reextract;
 mod relate;
@@ -29,7 +30,6 @@ mod why;
 mod words;
 
 pub(crate) use dot::write_dot;
-pub(crate) use kernels::kernels;
 pub(crate) use listing::Listing;
 pub(crate) use page::write_page;
 pub(crate) use relate::tagged;
@@ -63,7 +63,8 @@ impl<'a> Explorer<'a> {
         spaces: &'a [Space],
         body: &Body,
         input: Listing,
-        (rules, fp): (&'a [Rule], FpMode),
+        rules: &'a [Rule],
+        fp: FpMode,
         pricing: &'a Pricing,
     ) -> Result<Self> {
         let atlases = spaces.iter().map(|space| Atlas::new(space, rules, pricing));

@@ -34,7 +34,8 @@ impl Explorer<'_> {
         &self,
         variant: &Variant,
         decoded: &Op,
-        (text, function): (&str, &Op),
+        text: &str,
+        function: &Op,
     ) -> Result<Listing> {
         let mut listing = Listing::new(text.as_bytes(), function);
         // The same ops in the same order, but with the tags for positions.

@@ -5,9 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::host::host_tag;
+use super::host::host_name;
 use crate::cost::{Rates, Resource};
 use crate::{AnyCostModel, Cache, Error, Result};
 
@@ -15,6 +16,8 @@ use crate::{AnyCostModel, Cache, Error, Result};
 pub(super) const FORMAT: u32 = 1;
 /// No machine's rate lies further from the built-in one.
 const MAX_STRAY: f64 = 1e6;
+/// File systems allow 255.
+const MAX_NAME_BYTES: usize = 200;
 
 /// The rates of the analytic model, as fitted to one machine. It displays as its file's JSON.
 ///
@@ -94,10 +97,10 @@ impl Calibration {
     }
 
     fn path(cache: &Cache) -> Option<PathBuf> {
-        cache.file(file_name)
+        cache.file(|| file_name(&host_name()))
     }
 
-    /// The calibration that `cache` holds for this CPU and this version of linsat, if any.
+    /// The calibration that `cache` holds for this CPU, if any.
     ///
     /// # Errors
     /// If its file is damaged.
@@ -131,6 +134,17 @@ impl fmt::Display for Calibration {
     }
 }
 
-fn file_name() -> String {
-    format!("calibration-{}.json", host_tag())
+/// It spells out the CPU, since later versions must find the file, and a hash may change with them.
+fn file_name(cpu: &str) -> String {
+    let words = cpu.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    format!("calibration-{:.MAX_NAME_BYTES$}.json", words.map(str::to_ascii_lowercase).join("-"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_name_of_the_file_depends_on_the_cpu_alone() {
+        let name = super::file_name("Intel(R) Xeon(R) @ 2.0GHz, model 85/7");
+        assert_eq!(name, "calibration-intel-r-xeon-r-2-0ghz-model-85-7.json");
+    }
 }

@@ -5,10 +5,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::walk::Walk;
-use crate::cost::{CostModel, Cpu, Operation, Pricing};
+use crate::cost::Pricing;
 use crate::extract::{Cost, Graph, Method, NodeId};
 use crate::saturate::Space;
-use crate::term::Forbidden;
 use crate::{Error, Result};
 
 /// A draw need not be the best under its costs, so its search is short.
@@ -35,19 +34,6 @@ pub(super) struct Chance {
     pub(super) steps: usize,
 }
 
-/// How large an op is. It only keeps draws from being absurd, and knows nothing of speed.
-struct Bulk;
-
-impl CostModel for Bulk {
-    fn name(&self) -> &str {
-        "bulk"
-    }
-
-    fn cost(&self, op: &Operation<'_>) -> f64 {
-        op.flops().max(op.result_bytes()).sqrt().powi(if op.is_constant() { 1 } else { 2 })
-    }
-}
-
 impl Urn {
     /// An urn that favours what is cheap under `pricing`.
     pub(super) fn priced(space: &Space, pricing: &Pricing) -> Result<Self> {
@@ -55,11 +41,6 @@ impl Urn {
         let log_cost = |node| libm::log2(graph.cost(node).get().max(1) as f64);
         let log_costs = graph.nodes().map(log_cost).collect();
         Ok(Self { graph, log_costs, seen: FxHashSet::default() })
-    }
-
-    /// An urn that depends on no model that a user can choose.
-    pub(super) fn neutral(space: &Space, cpu: Cpu) -> Result<Self> {
-        Self::priced(space, &Pricing::new(&Bulk.into(), cpu, &Forbidden::default()))
     }
 
     /// The nodes of a program, children first, unless it is one that was drawn before.

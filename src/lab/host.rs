@@ -5,9 +5,6 @@ use std::{env, fs, iter};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::cache::digest;
-use crate::cost::Cpu;
-
 /// The model of this machine's CPU, as far as the system tells it.
 pub(crate) fn host_name() -> String {
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
@@ -18,9 +15,4 @@ pub(crate) fn host_name() -> String {
     let details = details.filter_map(|key| Some(format!("{key} {}", fields.get(key)?)));
     let name = fields.get("model name").copied().unwrap_or(env::consts::ARCH);
     iter::once(name.to_owned()).chain(details).join(", ")
-}
-
-/// What sets apart the name of a file that holds for this CPU and this version of linsat alone.
-pub(super) fn host_tag() -> String {
-    format!("{}-{:016x}", env!("CARGO_PKG_VERSION"), digest(&(host_name(), Cpu::host())))
 }

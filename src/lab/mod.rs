@@ -17,6 +17,4 @@ mod work;
 
 pub use calibration::Calibration;
 pub(crate) use planned::Planned;
-pub(crate) use score::{Judge, Verdict};
-
-use crate::cache::digest;
+pub(crate) use score::{Judge, Review};

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{digest, traffic, work};
+use super::{traffic, work};
 use crate::Result;
+use crate::cache::digest;
 use crate::cost::{Rates, Resource, Table, count};
 use crate::fuse::{
     Buffer, BufferId, Entry, Expr, Item, Kernel, Plan, Setting, Source, Stage, fuse,
@@ -79,6 +80,7 @@ impl Planned {
     }
 
     /// The iterations of all the loop nests, be they run at compile time or in each call.
+    #[cfg(feature = "backend")]
     pub(super) fn iterations(&self) -> f64 {
         let lists = self.blocks().into_iter().flat_map(|it| [&it.plan.prepare, &it.plan.items]);
         let stages = lists.flat_map(|items| kernels(items)).flat_map(|kernel| &kernel.stages);

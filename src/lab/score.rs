@@ -44,7 +44,7 @@ impl Planned {
 }
 
 /// The scores of a block as it was written and as it was picked.
-pub(crate) struct Verdict {
+pub(crate) struct Review {
     pub(crate) before: f64,
     pub(crate) after: f64,
     /// Whether the pick is not what extraction chose.
@@ -68,7 +68,7 @@ impl Judge<'_> {
         space: &mut Space,
         body: &Body,
         pick: &mut Pick,
-    ) -> Result<Option<Verdict>> {
+    ) -> Result<Option<Review>> {
         if self.model.whole == Whole::Sum {
             return Ok(None);
         }
@@ -84,10 +84,10 @@ impl Judge<'_> {
         else {
             return Ok(None);
         };
-        let mut verdict = Verdict { before, after, overruled: false };
+        let mut review = Review { before, after, overruled: false };
         let mut to_beat = match self.model.whole {
-            _ if !self.overrules => return Ok(Some(verdict)),
-            Whole::Kernels(_) if after < MIN_CYCLES => return Ok(Some(verdict)),
+            _ if !self.overrules => return Ok(Some(review)),
+            Whole::Kernels(_) if after < MIN_CYCLES => return Ok(Some(review)),
             Whole::Kernels(_) => after * (1.0 - MIN_GAIN),
             _ => after,
         };
@@ -103,14 +103,14 @@ impl Judge<'_> {
             (pick.dag, pick.cost_after) = (dag, self.optimizer.pricing.value(sum));
             // A term can cost less in a program than its e-node did in the e-graph.
             pick.lower_bound = pick.lower_bound.min(pick.cost_after);
-            (verdict.after, verdict.overruled) = (to_beat, true);
+            (review.after, review.overruled) = (to_beat, true);
             if self.optimizer.explain {
                 let nodes = choice.iter().map(|node| space.terms[node.index()].node.clone());
                 let pricing = &self.optimizer.pricing.confined_to(nodes);
                 pick.derivation = Optimizer { pricing, ..*self.optimizer }.pick(space)?.derivation;
             }
         }
-        Ok(Some(verdict))
+        Ok(Some(review))
     }
 
     /// Programs with no forbidden op and no greater sum than the input's, the least sum first: of

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use linsat::{AnyCostModel, Cache, Calibration, CostModel, Operation};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyDict, PyTuple};
 
 use crate::errors::Outcome;
 use crate::job::Caller;
@@ -112,19 +112,19 @@ impl Description {
 
     fn into_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         let shapes = self.operand_shapes.iter().map(|shape| PyTuple::new(py, shape));
-        let [flops, bytes, result_bytes] = self.work.map(f64::from_bits);
-        py.import("linsat._operation")?.getattr("Operation")?.call1((
-            self.kind,
-            self.name,
-            self.element_type.to_string(),
-            PyTuple::new(py, self.shape)?,
-            PyTuple::new(py, shapes.collect::<PyResult<Vec<_>>>()?)?,
-            PyTuple::new(py, self.operand_is_constant)?,
-            self.is_constant,
-            self.matmul_sizes.map(<(u64, u64, u64, u64)>::from),
-            flops,
-            bytes,
-            result_bytes,
-        ))
+        let fields = PyDict::new(py);
+        fields.set_item("kind", self.kind)?;
+        fields.set_item("name", self.name)?;
+        fields.set_item("element_type", self.element_type.to_string())?;
+        fields.set_item("shape", PyTuple::new(py, self.shape)?)?;
+        fields
+            .set_item("operand_shapes", PyTuple::new(py, shapes.collect::<PyResult<Vec<_>>>()?)?)?;
+        fields.set_item("operand_is_constant", PyTuple::new(py, self.operand_is_constant)?)?;
+        fields.set_item("is_constant", self.is_constant)?;
+        fields.set_item("matmul_sizes", self.matmul_sizes.map(<(u64, u64, u64, u64)>::from))?;
+        for (name, bits) in ["flops", "bytes", "result_bytes"].into_iter().zip(self.work) {
+            fields.set_item(name, f64::from_bits(bits))?;
+        }
+        py.import("linsat._operation")?.getattr("Operation")?.call((), Some(&fields))
     }
 }

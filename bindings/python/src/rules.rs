@@ -31,7 +31,7 @@ impl Rules {
         Ok(Self(self.0.only(&names)?))
     }
 
-    /// The fields of `linsat.Rule`, for each rule.
+    /// The fields of `linsat.RuleInfo`, for each rule.
     fn describe(&self) -> Vec<(&str, &str, String, &str)> {
         self.0.iter().map(|it| (it.name, it.group, it.fp.to_string(), it.comment)).collect()
     }

@@ -53,7 +53,7 @@ def from_onnx(
     if not proto.graph.output:
         raise InvalidError(f"{name} is not an ONNX model with outputs")
     _fix_sizes(proto.graph, sizes or {})
-    return Program(_lower(_import(_prepare(proto, name, folder), name), name), name)
+    return Program(_lower(_import(_prepare(proto, name, folder), name), name), name=name)
 
 
 def _read(path: str | os.PathLike[str]) -> onnx.ModelProto:

@@ -16,6 +16,7 @@ _END = 2**63 - 1
 def rewrite(graph: Any) -> None:
     """Changes a graph whose types have been inferred, and keeps it typed."""
     values = [*graph.input, *graph.value_info, *graph.output]
+    values += [helper.make_tensor_value_info(x.name, x.data_type, x.dims) for x in graph.initializer]
     types = {value.name: value.type.tensor_type for value in values}
     constants = {it.name: it for it in graph.initializer}
     constants |= {it.output[0]: it.attribute[0].t for it in graph.node if it.op_type == "Constant"}
@@ -28,6 +29,8 @@ def rewrite(graph: Any) -> None:
             case "Equal", [a, b] if a == b and source.elem_type in _FLOATS:
                 # It takes a tensor to equal itself, which a NaN does not.
                 node.op_type = "GreaterOrEqual"
+            case "Max" | "Min", [*firsts, _] if source.elem_type in _FLOATS:
+                _keep_nans(place, firsts, types)
             case "Reshape", [_, _] if node.output[0] in types:
                 _flatten_first(place, source, _sizes(types[node.output[0]]))
             case "Pad", [_, pads, *_] if pads in constants and constants[pads].dims:
@@ -51,18 +54,34 @@ class _Place:
         self._graph.initializer.append(tensor)
         return name
 
+    def add(self, op: str, operands: list[str], element: int, sizes: list[int]) -> str:
+        """Puts `op` just before the node, and gives the name of its result, of these `sizes`."""
+        name, shape = self._name(f"{op}{self._at}"), [None if it < 0 else it for it in sizes]
+        self._graph.value_info.append(helper.make_tensor_value_info(name, element, shape))
+        self._graph.node.insert(self._at, helper.make_node(op, operands, [name]))
+        self._at += 1
+        return name
+
     def precede(self, op: str, others: list[str], element: int, sizes: list[int]) -> None:
         """Passes the node's first operand through `op`, whose result has these `sizes`."""
-        name, shape = self._name(op), [None if size < 0 else size for size in sizes]
-        self._graph.value_info.append(helper.make_tensor_value_info(name, element, shape))
-        first = helper.make_node(op, [self.node.input[0], *others], [name])
-        self.node.input[0] = name
-        self._graph.node.insert(self._at, first)
+        self.node.input[0] = self.add(op, [self.node.input[0], *others], element, sizes)
 
 
 def _sizes(tensor: Any) -> list[int]:
     """With -1 for each that is dynamic."""
     return [axis.dim_value if axis.HasField("dim_value") else -1 for axis in tensor.shape.dim]
+
+
+def _keep_nans(extreme: _Place, firsts: list[str], types: dict[str, Any]) -> None:
+    """It compares and selects, which keeps a NaN of the last operand alone."""
+    node = extreme.node
+    if not all(name in types for name in [*firsts, *node.output]):
+        return
+    element, sizes = types[node.output[0]].elem_type, _sizes(types[node.output[0]])
+    for operand in firsts:
+        so_far = extreme.add(node.op_type, list(node.input), element, sizes)
+        is_nan = extreme.add("IsNaN", [operand], TensorProto.BOOL, _sizes(types[operand]))
+        node.op_type, node.input[:] = "Where", [is_nan, operand, so_far]
 
 
 def _flatten_first(reshape: _Place, source: Any, sizes: list[int]) -> None:

@@ -100,7 +100,7 @@ def run(case: Case) -> Row:
 
 
 def _optimized(case: Case, row: Row) -> Program:
-    program = Program(case.text, case.labels["file"])
+    program = Program(case.text, name=case.labels["file"])
     if isinstance(case.cost, CostFile):
         with tempfile.TemporaryDirectory() as folder:
             path = os.path.join(folder, case.cost.name)

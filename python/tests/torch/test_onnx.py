@@ -93,6 +93,16 @@ def test_dynamic_axes_merge_and_a_nan_is_unequal_to_itself():
     assert_agrees(linsat.from_onnx(model), model, [x])
 
 
+@pytest.mark.parametrize("op, reference", [("Max", np.maximum), ("Min", np.minimum)])
+def test_a_nan_in_any_operand_of_an_extreme_is_kept(op, reference):
+    model = parse(f"""f (float[n, 4] x, float[4] v) => (float[n, 4] y) <float half = {{0.5}}> {{
+        y = {op}(half, x, v, half)
+    }}""")
+    x, v = np.float32([[np.nan, 1, -1, 0], [2, np.nan, 0, 3]]), np.float32([1, 0, np.nan, -2])
+    actual = linsat.compile(linsat.from_onnx(model))(x, v)
+    np.testing.assert_array_equal(actual, reference(reference(x, v), 0.5))
+
+
 def test_padding_that_crops_and_windows_that_overhang():
     graph = """f (float[1, 1, 5, 5] x) => (float[1, 1, 3, 3] y)
         <int64[8] shift = {0, 0, 1, -2, 0, 0, -1, 2}> {

@@ -6,18 +6,14 @@ use fastrand::Rng;
 use indexmap::IndexMap;
 
 use crate::api::optimize::{Pass, only_block};
-use crate::api::study::Study;
+use crate::api::study::{DYNAMIC_SIZE, Study};
+use crate::api::verify::mismatch;
 use crate::codegen::{Code, Definition};
 use crate::ir::{Attribute, Block, Function, Type};
 use crate::lab::clock::{Native, load_weights};
 use crate::llvm::Target;
 use crate::term::Dag;
-use crate::{Error, ErrorKind, Options, Program, Result, Tensor, codegen, interp};
-
-/// Every dynamic size of the arguments: what the models take it to be.
-const DYNAMIC_SIZE: usize = 128;
-/// A result that cancels to nothing keeps the rounding errors of this share of its inputs' size.
-const CANCELLED_SHARE: f64 = 0.01;
+use crate::{Error, ErrorKind, Options, Program, Result, Tensor, codegen};
 
 /// All that the programs of a study share when they run.
 pub(super) struct Bench<'a> {
@@ -102,7 +98,8 @@ impl<'a> Bench<'a> {
     pub(super) fn check(&self, programs: &[Native]) -> Result<()> {
         let expected = self.results(&programs[0])?;
         for (number, program) in programs.iter().enumerate().skip(1) {
-            if let Some(found) = self.mismatch(&expected, &self.results(program)?) {
+            let (actual, fp) = (self.results(program)?, self.study.options.fp);
+            if let Some(found) = mismatch(&expected, &actual, &self.arguments, fp) {
                 let message = format!("candidate {number} differs from the input in {found}");
                 let advice = "`linsat rules check` tests the rules";
                 return Err(Error::new(ErrorKind::Mismatch, format!("{message}; {advice}")));
@@ -114,21 +111,5 @@ impl<'a> Bench<'a> {
     fn results(&self, program: &Native) -> Result<Vec<Tensor>> {
         let results = iter::zip(program.call(&self.arguments)?, &self.results);
         results.map(|(value, ty)| retyped(&value, ty)).collect()
-    }
-
-    /// How `actual` strays further from the input's results than the floating-point mode allows.
-    fn mismatch(&self, expected: &[Tensor], actual: &[Tensor]) -> Option<String> {
-        let floats = self.arguments.iter().filter(|argument| argument.element_type().is_float());
-        let scale =
-            || CANCELLED_SHARE * floats.clone().map(interp::typical_size).fold(0.0, f64::max);
-        let differing = iter::zip(expected, actual).enumerate().filter(|(_, (a, b))| a != b);
-        differing.into_iter().find_map(|(at, (expected, actual))| {
-            let fp = self.study.options.fp;
-            interp::difference(expected, actual, fp)?;
-            Some(format!(
-                "result {at}: {}",
-                interp::difference_at_scale(expected, actual, fp, scale())?
-            ))
-        })
     }
 }

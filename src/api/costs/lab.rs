@@ -62,6 +62,31 @@ struct Opinion {
     pick: Option<usize>,
 }
 
+fn fastest(seconds: &[f64]) -> f64 {
+    seconds.iter().copied().fold(f64::INFINITY, f64::min)
+}
+
+impl Opinion {
+    /// `seconds` are the times of the candidates, and then of the picks that are none of them.
+    fn score(self, model: &AnyCostModel, seconds: &[f64]) -> Score {
+        let correlation = |costs: &[f64]| {
+            (costs.len() >= MIN_RANKED).then(|| spearman(costs, &seconds[..costs.len()]))
+        };
+        // What is too large to time is taken to be no better than the worst of the rest.
+        let slowest = seconds.iter().copied().fold(0.0, f64::max);
+        let pick_seconds = self.pick.map_or(slowest, |at| seconds[at]);
+        Score {
+            model: model.name().to_owned(),
+            spearman: correlation(&self.costs),
+            spearman_of_sums: correlation(&self.sums),
+            regret: pick_seconds / fastest(seconds),
+            pick_cost: self.pick_cost,
+            pick_seconds,
+            costs: self.costs,
+        }
+    }
+}
+
 impl Lab {
     /// A lab for the [built-in](AnyCostModel::built_in) models, with no cache. `options` decide the
     /// e-graph, the extractor that finds each pick, and the threads that programs run on.
@@ -160,41 +185,28 @@ impl Lab {
         let (rounds, resumed_rounds) = self.time(&bench, &programs, total, ledger)?;
 
         let (all, (noise, ceiling)) = (rounds.seconds(), rounds.noise(count));
-        let (seconds, fastest) = (&all[..count], all.iter().copied().fold(f64::INFINITY, f64::min));
-        let correlation = |costs: &[f64]| (count >= MIN_RANKED).then(|| spearman(costs, seconds));
         let mut fallbacks = Vec::from_iter(timings.failure());
-        fallbacks.extend(
-            (made_up > 0)
-                .then(|| format!("{made_up} weights that the file leaves out were made up")),
-        );
-        fallbacks
-            .extend(fills_memory.then(|| format!("memory has room for only {count} candidates")));
-        let scores = self.models.iter().zip(opinions).map(|(model, opinion)| {
-            // What is too large to time is taken to be no better than the worst of the rest.
-            let slowest = all.iter().copied().fold(0.0, f64::max);
-            let pick_seconds = opinion.pick.map_or(slowest, |at| all[at]);
+        if made_up > 0 {
+            fallbacks.push(format!("{made_up} weights that the file leaves out were made up"));
+        }
+        if fills_memory {
+            fallbacks.push(format!("memory has room for only {count} candidates"));
+        }
+        for (model, opinion) in self.models.iter().zip(&opinions) {
             fallbacks.extend(model.fallbacks());
-            fallbacks.extend(opinion.pick.is_none().then(|| {
-                format!(
-                    "the pick of `{}` is too large to time, and counts as the slowest",
-                    model.name()
-                )
-            }));
-            Score {
-                model: model.name().to_owned(),
-                spearman: correlation(&opinion.costs),
-                spearman_of_sums: correlation(&opinion.sums),
-                regret: pick_seconds / fastest,
-                pick_cost: opinion.pick_cost,
-                pick_seconds,
-                costs: opinion.costs,
+            if opinion.pick.is_none() {
+                let name = model.name();
+                fallbacks.push(format!(
+                    "the pick of `{name}` is too large to time, and counts as the slowest"
+                ));
             }
-        });
+        }
+        let scores = self.models.iter().zip(opinions).map(|(model, it)| it.score(model, &all));
         Ok(Scorecard {
             name: name.to_owned(),
             models: scores.collect(),
-            seconds: seconds.to_vec(),
-            fastest_seconds: fastest,
+            seconds: all[..count].to_vec(),
+            fastest_seconds: fastest(&all),
             noise: (count >= MIN_RANKED).then_some(noise),
             ceiling: (count >= MIN_RANKED).then_some(ceiling),
             too_large,

@@ -13,8 +13,8 @@ use super::{Exploration, Questions, measure};
 use crate::api::forbid;
 use crate::api::study::Study;
 use crate::cost::Pricing;
-use crate::explore::facts::{Candidate, Facts};
-use crate::explore::{Explorer, Listing, Search, Shown, Variant, Way, kernels, tagged};
+use crate::explore::facts::{Candidate, Facts, Kernel};
+use crate::explore::{Explorer, Listing, Search, Shown, Variant, Way, tagged};
 use crate::fuse::Setting;
 use crate::saturate::HOIST_PADDING;
 use crate::term::Body;
@@ -60,9 +60,10 @@ impl Program {
         let compares = questions.what_if || !questions.brief;
         let rivals = if compares { what_if::rivals(&mut study)? } else { Vec::new() };
         let pricing = Pricing::new(&options.model, study.cpu, &options.forbidden);
+        self.source.check()?;
         let input = Listing::new(self.source.text(), self.entry(&options)?.op);
-        let (body, rules) = (study.body(&study.picks), (&*options.rules.list, options.fp));
-        let explorer = Explorer::new(&study.spaces, &body, input, rules, &pricing)?;
+        let (body, rules) = (study.body(&study.picks), &*options.rules.list);
+        let explorer = Explorer::new(&study.spaces, &body, input, rules, options.fp, &pricing)?;
         let printer =
             Printer { program: self.clone(), options: options.clone(), entry: study.entry.into() };
         if options.forbidden.names().next().is_some() {
@@ -163,22 +164,13 @@ impl Inquiry<'_> {
             facts.pareto = self.pareto()?;
         }
         if questions.profile || !questions.brief {
-            let variant = &self.variants[questions.in_view - 1];
-            let time = Pricing::new(&AnyCostModel::default(), study.cpu, &study.options.forbidden);
-            let setting = Setting { threads: 1, ..study.setting() };
-            let body = study.body(&explorer.dags(variant)?);
-            facts.kernels =
-                kernels(explorer, (variant, &body), &time, setting).unwrap_or_else(|error| {
-                    report.fallbacks.insert(format!("no kernels are listed: {}", error.message()));
-                    Vec::new()
-                });
+            facts.kernels = self.kernels().unwrap_or_else(|error| {
+                report.fallbacks.insert(format!("no kernels are listed: {}", error.message()));
+                Vec::new()
+            });
         }
         if questions.measure {
-            let programs = self.variants.iter().map(|it| study.program(&explorer.dags(it)?));
-            let programs: Vec<_> = programs.chain([Ok(study.program.clone())]).try_collect()?;
-            let mut seconds = measure::medians(&programs, study.options)?.into_iter();
-            facts.candidates.iter_mut().for_each(|candidate| candidate.seconds = seconds.next());
-            facts.input_seconds = seconds.next();
+            self.measure(&mut facts)?;
         }
         if self.search.is_undercut() {
             let why = match report.overruled > 0 && questions.demands.is_empty() {
@@ -189,6 +181,25 @@ impl Inquiry<'_> {
         }
         let shown = self.focus(&ways[0], explains, &mut facts)?;
         Ok((facts, shown))
+    }
+
+    /// Those of the candidate in view.
+    fn kernels(&self) -> Result<Vec<Kernel>> {
+        let (study, variant) = (self.study, &self.variants[self.questions.in_view - 1]);
+        let time = Pricing::new(&AnyCostModel::default(), study.cpu, &study.options.forbidden);
+        let body = study.body(&self.explorer.dags(variant)?);
+        self.explorer.kernels(variant, &body, &time, Setting { threads: 1, ..study.setting() })
+    }
+
+    /// Times the candidates and the input.
+    fn measure(&self, facts: &mut Facts) -> Result<()> {
+        let Self { study, explorer, .. } = self;
+        let programs = self.variants.iter().map(|it| study.program(&explorer.dags(it)?));
+        let programs: Vec<_> = programs.chain([Ok(study.program.clone())]).try_collect()?;
+        let mut seconds = measure::medians(&programs, study.options)?.into_iter();
+        facts.candidates.iter_mut().for_each(|candidate| candidate.seconds = seconds.next());
+        facts.input_seconds = seconds.next();
+        Ok(())
     }
 
     /// Answers the questions about one rule or one place.
@@ -242,7 +253,7 @@ impl Inquiry<'_> {
             let dags = explorer.dags(variant)?;
             let listing = || {
                 let (decoded, text, read) = printer.sketch(&study.body(&tagged(dags.clone())))?;
-                explorer.listing(variant, &decoded, (&text, &read))
+                explorer.listing(variant, &decoded, &text, &read)
             };
             let is_listed = at < room || at + 1 == questions.in_view;
             Ok((study.body(&dags), is_listed.then(listing).transpose()?))

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::api::study::DYNAMIC_SIZE;
 use crate::{Options, Program, Result};
 
 /// Calls go on for about this long for each program, and each gets at least this many turns.
@@ -9,8 +10,6 @@ const TIME_EACH: Duration = Duration::from_millis(200);
 const MIN_TURNS: usize = 3;
 /// Timed calls in a turn. One more goes before them, since it finds the caches cold.
 const CALLS_IN_A_TURN: usize = 3;
-/// Every dynamic size, as the cost models take it.
-const SIZE: usize = 128;
 
 /// The median seconds of a call of each of `programs` as it is written, on the same random inputs.
 /// They take turns, so that a busy machine slows all alike.
@@ -18,7 +17,7 @@ pub(super) fn medians(programs: &[Program], options: &Options) -> Result<Vec<f64
     let options = options.clone().saturate(false).verify(false);
     let functions = programs.iter().map(|it| it.callable(&options)).collect::<Result<Vec<_>>>()?;
     let Some(first) = programs.first() else { return Ok(Vec::new()) };
-    let arguments = first.signature(&options)?.sample(0, SIZE)?;
+    let arguments = first.signature(&options)?.sample(0, DYNAMIC_SIZE)?;
     let (start, mut times, mut turns) = (Instant::now(), vec![Vec::new(); functions.len()], 0);
     while turns < MIN_TURNS || start.elapsed() < TIME_EACH * functions.len() as u32 {
         for (function, times) in functions.iter().zip(&mut times) {

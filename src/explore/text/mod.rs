@@ -1,7 +1,7 @@
 //! The facts for a terminal: the candidates, or the answers to what was asked.
 
 mod steps;
-pub(super) mod table;
+mod table;
 mod verdicts;
 
 use std::fmt::{self, Formatter};
@@ -9,8 +9,9 @@ use std::fmt::{self, Formatter};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use self::table::{Table, bytes, change, count, percent, plural, printable, seconds};
+use self::table::{Table, printable};
 use super::facts::{Change, Facts, Kernel, Value};
+use super::numbers::{bytes, change, count, percent, plural, seconds};
 
 /// A list that is longer than this is grouped or cut. The report has all of it.
 const MAX_ROWS: usize = 30;

@@ -5,9 +5,10 @@ use std::fmt::{self, Formatter};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::table::{Table, change, count, plural};
+use super::table::Table;
 use super::{MAX_ROWS, Text, number, or_blank};
 use crate::explore::facts::{Facts, Step};
+use crate::explore::numbers::{change, count, plural};
 
 impl Text<'_> {
     pub(super) fn steps(&self, f: &mut Formatter<'_>) -> fmt::Result {

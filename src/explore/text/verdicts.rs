@@ -4,9 +4,10 @@ use std::fmt::{self, Formatter};
 
 use itertools::Itertools;
 
-use super::table::{Table, plural};
+use super::table::Table;
 use super::{MAX_ROWS, Text, or_blank};
 use crate::explore::facts::{Outcome, Verdict};
+use crate::explore::numbers::plural;
 
 impl Text<'_> {
     pub(super) fn verdicts(&self, f: &mut Formatter<'_>) -> fmt::Result {

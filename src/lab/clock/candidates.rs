@@ -4,11 +4,12 @@ use fastrand::Rng;
 use itertools::izip;
 use rustc_hash::FxHashSet;
 
-use super::Planned;
-use super::draw::{Chance, Urn};
+use crate::cost::{CostModel, Operation, Pricing};
 use crate::fuse::Setting;
+use crate::lab::Planned;
+use crate::lab::draw::{Chance, Urn};
 use crate::saturate::Space;
-use crate::term::{Body, Dag};
+use crate::term::{Body, Dag, Forbidden};
 use crate::{Cancel, Result};
 
 /// Draws take these in turn, from small programs with small changes to programs drawn blindly.
@@ -27,6 +28,19 @@ const FEW_ITERATIONS: f64 = 1e8;
 const FEW_BYTES: f64 = 256e6;
 /// All the candidates are in memory at once.
 const MAX_TOTAL_BYTES: f64 = 4e9;
+
+/// How large an op is. It only keeps draws from being absurd, and knows nothing of speed.
+struct Bulk;
+
+impl CostModel for Bulk {
+    fn name(&self) -> &str {
+        "bulk"
+    }
+
+    fn cost(&self, op: &Operation<'_>) -> f64 {
+        op.flops().max(op.result_bytes()).sqrt().powi(if op.is_constant() { 1 } else { 2 })
+    }
+}
 
 /// One program: the terms of each block, and the kernels that they become.
 pub(crate) struct Candidate {
@@ -66,8 +80,8 @@ pub(crate) fn draw_candidates(
         Ok(Candidate { planned: Planned::new(&assemble(&dags), setting)?, dags })
     };
     let input = candidate(spaces.iter().map(|space| space.source.clone()).collect())?;
-    let mut urns =
-        spaces.iter().map(|it| Urn::neutral(it, setting.cpu)).collect::<Result<Vec<_>>>()?;
+    let neutral = Pricing::new(&Bulk.into(), setting.cpu, &Forbidden::default());
+    let mut urns = spaces.iter().map(|it| Urn::priced(it, &neutral)).collect::<Result<Vec<_>>>()?;
     let (mut rng, mut latest) = (Rng::with_seed(seed), input.dags.clone());
     let mut seen = FxHashSet::from_iter([input.planned.fingerprint()]);
     let (mut total_bytes, mut in_vain) = (input.planned.resident_bytes(), 0);

@@ -4,7 +4,8 @@ use std::iter;
 
 use itertools::Itertools;
 
-use super::{Timings, digest};
+use super::Timings;
+use crate::cache::digest;
 
 /// A place in an experiment's rounds. Times from different days do not compare, so each round's
 /// keys depend on its own total time and on that of every round before it: a run that times a round

@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::probe::Probe;
 use super::race::turn;
-use super::{Cache, Stopwatch, Timings, digest};
+use super::{Stopwatch, Timings};
+use crate::cache::{Cache, digest};
 use crate::cost::{Analytic, CostModel, Cpu, Operand, Operation, Rates, bytes};
 use crate::fuse::Setting;
 use crate::ir::{ElementType, FpMode};

@@ -29,5 +29,3 @@ pub(crate) use race::{Rounds, Stopwatch, wall_clock};
 pub(crate) use timings::Timings;
 
 pub(crate) use super::host::host_name;
-use super::{Planned, draw};
-use crate::cache::{Cache, digest};

@@ -4,10 +4,11 @@ use fastrand::Rng;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::Native;
 use super::native::plausible;
-use super::{Native, Planned};
 use crate::fuse::Setting;
 use crate::ir::{Elements, Op, Type, Value};
+use crate::lab::Planned;
 use crate::llvm::Target;
 use crate::term::{Body, Dag, Operator, Port, Step, TermId, TermType};
 use crate::{Error, Result, Tensor, codegen};

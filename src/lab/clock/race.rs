@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
+use super::Native;
 use super::statistics::{midmean, quantile, spearman};
-use super::{Native, digest};
+use crate::cache::digest;
 use crate::{Result, Tensor};
 
 /// Calls a program once, and says how many seconds that took.

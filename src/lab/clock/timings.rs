@@ -13,7 +13,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::cache::{Cache, digest};
-use crate::lab::host::host_tag;
+use crate::cost::Cpu;
+use crate::lab::host::host_name;
 use crate::llvm;
 
 /// The version of the file of timings, which is part of its name.
@@ -66,7 +67,8 @@ impl Timings {
     pub(crate) fn open(cache: &Cache) -> Self {
         let path = cache.file(|| {
             let llvm = llvm::version().iter().flatten().join(".");
-            format!("timings-v{FORMAT}-{}-llvm{llvm}.txt", host_tag())
+            let (linsat, host) = (env!("CARGO_PKG_VERSION"), digest(&(host_name(), Cpu::host())));
+            format!("timings-v{FORMAT}-{linsat}-{host:016x}-llvm{llvm}.txt")
         });
         // What cannot be read is measured again, and writing that will show what is wrong.
         let bytes = path.as_deref().and_then(|path| read(path).ok()).unwrap_or_default();
