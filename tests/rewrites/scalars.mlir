@@ -71,23 +71,80 @@ func.func @main(%x: tensor<8xi32>) -> tensor<8xi32> {
 
 // -----
 
-// USES: divide-by-constant
-// HAS: 1.25
+// FP: strict
+// USES: divide-by-power-of-two
+// HAS: -1.25
 // LACKS: div
 func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
-  %eight = arith.constant dense<8.0> : tensor<64xf32>
+  %eight = arith.constant dense<-8.0> : tensor<64xf32>
   %y = arith.divf %x, %eight : tensor<64xf32>
   return %y : tensor<64xf32>
 }
 
 // -----
 
-// The reciprocal would be subnormal.
-// NEVER: divide-by-constant
+// A third errs by just as much as is allowed.
+// USES: divide-by-close-reciprocal
+// NEVER: divide-by-power-of-two
+// LACKS: div
+func.func @main(%x: tensor<64xf32>, %y: tensor<64xf64>) -> (tensor<64xf32>, tensor<64xf64>) {
+  %c = arith.constant dense<3.0> : tensor<64xf32>
+  %d = arith.constant dense<-3.0> : tensor<64xf64>
+  %a = arith.divf %x, %c : tensor<64xf32>
+  %b = arith.divf %y, %d : tensor<64xf64>
+  return %a, %b : tensor<64xf32>, tensor<64xf64>
+}
+
+// -----
+
+// USES: divide-under-function
+// LACKS: div
 func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
-  %huge = arith.constant dense<3.0e38> : tensor<64xf32>
-  %y = arith.divf %x, %huge : tensor<64xf32>
+  %c = arith.constant dense<41.0> : tensor<64xf32>
+  %quotient = arith.divf %x, %c : tensor<64xf32>
+  %y = math.erf %quotient : tensor<64xf32>
   return %y : tensor<64xf32>
+}
+
+// -----
+
+// FP: fast
+// USES: divide-by-constant
+// LACKS: div
+func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
+  %c = arith.constant dense<41.0> : tensor<64xf32>
+  %y = arith.divf %x, %c : tensor<64xf32>
+  return %y : tensor<64xf32>
+}
+
+// -----
+
+// An exact quotient stays exact. Through the reciprocal, 41 / 41 would be cut down to 0.
+// NEVER: divide-by-close-reciprocal
+// NEVER: divide-by-constant
+// NEVER: divide-by-power-of-two
+// HAS: div
+func.func @main(%n: tensor<64xi8>) -> tensor<64xi32> {
+  %c = arith.constant dense<41.0> : tensor<64xf32>
+  %x = arith.sitofp %n : tensor<64xi8> to tensor<64xf32>
+  %multiple = arith.mulf %x, %c : tensor<64xf32>
+  %quotient = arith.divf %multiple, %c : tensor<64xf32>
+  %y = arith.fptosi %quotient : tensor<64xf32> to tensor<64xi32>
+  return %y : tensor<64xi32>
+}
+
+// -----
+
+// The reciprocal of 2¹²⁷ is subnormal, and that of 2⁻¹⁴⁹ overflows.
+// FP: fast
+// NEVER: divide-by-constant
+// NEVER: divide-by-power-of-two
+func.func @main(%x: tensor<64xf32>) -> (tensor<64xf32>, tensor<64xf32>) {
+  %huge = arith.constant dense<0x7F000000> : tensor<64xf32>
+  %tiny = arith.constant dense<0x00000001> : tensor<64xf32>
+  %y = arith.divf %x, %huge : tensor<64xf32>
+  %z = arith.divf %x, %tiny : tensor<64xf32>
+  return %y, %z : tensor<64xf32>, tensor<64xf32>
 }
 
 // -----

@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, izip};
 
-use super::{Placement, table};
+use super::table::{Placement, table};
 use crate::term::{Affine, Contraction, Dim, Facts, View};
 
 table! {

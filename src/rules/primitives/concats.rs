@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, izip};
 
-use super::{Axis, table};
+use super::table::{Axis, table};
 use crate::term::{Affine, Contraction, Dim, Facts, Padding, Reduction, View};
 
 table! {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Placement, table};
+use super::table::{Placement, table};
 use crate::term::{Affine, Contraction, Dim, Facts, Reduction, Shape, View};
 
 table! {
@@ -55,28 +55,16 @@ fn as_contraction(reduction: &Reduction, x: &Facts) -> Option<Contraction> {
 }
 
 /// The axes that `source` varies along, ordered as the elements that they step over are.
-fn source_order<'a>(source: impl IntoIterator<Item = &'a Affine>) -> Vec<usize> {
-    let coarsest_first = |affine: &'a Affine| {
+fn source_order(source: &[Affine]) -> Vec<usize> {
+    let coarsest_first = |affine: &Affine| {
         affine.axes().sorted_by_key(|&axis| Reverse(affine.coefficients[axis].estimate() as i64))
     };
-    source.into_iter().flat_map(coarsest_first).unique().collect()
-}
-
-/// The view with just the axes `kept` of `shape`, in that order, of what `source` reads.
-pub(super) fn restricted(shape: &[Dim], source: &[Affine], kept: &[usize]) -> View {
-    let restrict = |affine: &Affine| Affine {
-        offset: affine.offset.clone(),
-        coefficients: kept.iter().map(|&axis| affine.coefficients[axis].clone()).collect(),
-    };
-    View::new(
-        kept.iter().map(|&axis| shape[axis].clone()).collect(),
-        source.iter().map(restrict).collect(),
-    )
+    source.iter().flat_map(coarsest_first).unique().collect()
 }
 
 /// What is left of a view without its broadcasting and transposing.
 fn in_source_order(view: &View) -> Option<View> {
-    Some(restricted(&view.shape, &view.source, &source_order(&view.source)))
+    Some(view.along(&source_order(&view.source)))
 }
 
 /// The broadcast that makes `in-source-order` of a view the view again, if it repeats at all.
@@ -115,8 +103,8 @@ fn operand_view(contraction: &Contraction, view: &View, x: &Facts) -> Option<Vie
     let size = |at| Some(x.ty.shape[contraction.lhs.iter().position(|&l| l == at)?].clone());
     let summed: Vec<_> =
         (contraction.results..contraction.loops()).map(size).collect::<Option<_>>()?;
-    let position = operand_position(contraction, view);
-    Some(restricted(&[&view.shape[..], &summed].concat(), &position, &source_order(&position)))
+    let shape = [&view.shape[..], &summed].concat();
+    in_source_order(&View { shape, source: operand_position(contraction, view) })
 }
 
 /// The outer and inner contractions of `a·(b·c)`, given those of `(a·b)·c`.

@@ -1,24 +1,25 @@
 //! Primitives about the algebraic properties of scalar ops.
 
-use super::{Filling, table};
+use super::table::table;
 use crate::ir::{Cast, Plain, Scalar, ScalarOp};
-use crate::term::{Facts, Known, Reduction};
+use crate::term::{Facts, Reduction};
 
 table! {
-    depends_on_input(Facts) -> bool;
-    zeros_like(Facts) -> Filling;
+    commutes(ScalarOp) -> bool;
+    cannot_trap(ScalarOp) -> bool;
     is_neutral_for(ScalarOp, Facts) -> bool;
     is_idempotent(ScalarOp) -> bool;
     undoes_widening(ScalarOp, ScalarOp, Facts) -> bool;
 }
 
-/// Whether some input's data reaches `x`.
-fn depends_on_input(x: &Facts) -> bool {
-    x.known == Known::AtRunTime
+/// Whether swapping the operands keeps every bit of the result.
+fn commutes(op: &ScalarOp) -> bool {
+    use Plain::*;
+    matches!(op, ScalarOp::Plain(AddF | MulF | AddI | MulI | AndI | OrI | XOrI))
 }
 
-fn zeros_like(x: &Facts) -> Option<Filling> {
-    Some(Filling(Scalar::zero(x.ty.element), x.ty.shape.clone()))
+fn cannot_trap(op: &ScalarOp) -> bool {
+    !op.can_trap()
 }
 
 /// Whether `op` keeps every bit of its left operand when `right` is the other.

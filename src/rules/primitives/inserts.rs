@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, izip};
 
-use super::{Filling, Placement, table};
+use super::table::{Filling, Placement, table};
 use crate::term::{Affine, Dim, Facts, Padding, View};
 
 table! {

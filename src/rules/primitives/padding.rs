@@ -2,8 +2,8 @@
 
 use itertools::{Itertools, izip};
 
+use super::table::{Placement, table};
 use super::views::reassociation;
-use super::{Placement, table};
 use crate::term::{Affine, Atom, Contraction, Dim, Facts, Padding, Shape, View};
 
 table! {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Filling, table};
+use super::table::{Filling, table};
 use crate::term::{Contraction, Facts, View};
 
 table! {

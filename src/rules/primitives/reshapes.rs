@@ -1,6 +1,6 @@
 //! Primitives about moving ops across reshapes.
 
-use super::table;
+use super::table::table;
 use super::views::reassociation;
 use crate::term::{Affine, Dim, Facts, Reduction, Shape, View};
 

@@ -1,23 +1,24 @@
-//! Primitives about scalar ops and constants.
+//! Primitives about constants and element types.
 
-use super::{Filling, table};
+use super::table::{Filling, table};
 use crate::interp;
 use crate::ir::{Cast, ElementType, Plain, Scalar, ScalarOp};
 use crate::term::{Facts, Known};
 
 table! {
     is_constant(Facts) -> bool;
+    depends_on_input(Facts) -> bool;
     is_splat(Facts) -> bool;
     is_zero(Facts) -> bool;
     is_one(Facts) -> bool;
     equals(Facts, Facts) -> bool;
-    commutes(ScalarOp) -> bool;
-    cannot_trap(ScalarOp) -> bool;
     has_normal_reciprocal(Facts) -> bool;
+    has_close_reciprocal(Facts) -> bool;
+    has_exact_reciprocal(Facts) -> bool;
     addition(Facts) -> ScalarOp;
     zero_extension(Facts) -> ScalarOp;
     like(Facts, Facts) -> Filling;
-    one_like(Facts) -> Filling;
+    zeros_like(Facts) -> Filling;
     fold_unary(ScalarOp, Facts) -> Filling;
     fold_binary(ScalarOp, Facts, Facts) -> Filling;
 }
@@ -25,6 +26,11 @@ table! {
 /// Whether no input's data reaches `x`.
 fn is_constant(x: &Facts) -> bool {
     x.known > Known::AtRunTime
+}
+
+/// Whether some input's data reaches `x`.
+fn depends_on_input(x: &Facts) -> bool {
+    x.known == Known::AtRunTime
 }
 
 fn is_splat(x: &Facts) -> bool {
@@ -45,24 +51,31 @@ fn equals(a: &Facts, b: &Facts) -> bool {
     a.splat.is_some() && a.splat == b.splat
 }
 
-/// Whether swapping the operands keeps every bit of the result.
-fn commutes(op: &ScalarOp) -> bool {
-    use Plain::*;
-    matches!(op, ScalarOp::Plain(AddF | MulF | AddI | MulI | AndI | OrI | XOrI))
+/// The relative error of the reciprocal of a splat, unless that overflows or loses digits to
+/// underflow.
+fn reciprocal_error(x: &Facts) -> Option<f64> {
+    let (one, value) = (Scalar::int(x.ty.element, 1), x.splat?);
+    let reciprocal = interp::apply(Plain::DivF.into(), &[one, value]).ok()?;
+    let is_normal = interp::apply(Plain::IsNormal.into(), &[reciprocal]).ok()?;
+    (is_normal == Scalar::bool(true))
+        .then(|| libm::fma(value.to_f64(), reciprocal.to_f64(), -1.0).abs())
 }
 
-fn cannot_trap(op: &ScalarOp) -> bool {
-    !op.can_trap()
-}
-
-/// Whether `x` is a splat whose reciprocal neither overflows nor loses digits to underflow.
 fn has_normal_reciprocal(x: &Facts) -> bool {
-    let check = |value| {
-        let one = Scalar::int(x.ty.element, 1);
-        let reciprocal = interp::apply(Plain::DivF.into(), &[one, value]).ok()?;
-        interp::apply(Plain::IsNormal.into(), &[reciprocal]).ok()
-    };
-    x.splat.and_then(check) == Some(Scalar::bool(true))
+    reciprocal_error(x).is_some()
+}
+
+/// Whether a product with the reciprocal of `x` is the quotient wherever that needs no rounding.
+/// No float is nearer to a neighbour than half an epsilon of itself, so a quarter is rounded away.
+fn has_close_reciprocal(x: &Facts) -> bool {
+    let one = Scalar::int(x.ty.element, 1);
+    let epsilon = || Scalar::from_bits(x.ty.element, one.bits() + 1).to_f64() - 1.0;
+    reciprocal_error(x).is_some_and(|error| error <= epsilon() / 4.0)
+}
+
+/// Whether `x` is plus or minus a power of two, with a normal reciprocal.
+fn has_exact_reciprocal(x: &Facts) -> bool {
+    reciprocal_error(x) == Some(0.0)
 }
 
 /// `addf` or `addi`, as suits the elements of `x`.
@@ -81,8 +94,8 @@ fn like(splat: &Facts, x: &Facts) -> Option<Filling> {
     Some(Filling(splat.splat?, x.ty.shape.clone()))
 }
 
-fn one_like(x: &Facts) -> Option<Filling> {
-    Some(Filling(Scalar::int(x.ty.element, 1), x.ty.shape.clone()))
+fn zeros_like(x: &Facts) -> Option<Filling> {
+    Some(Filling(Scalar::zero(x.ty.element), x.ty.shape.clone()))
 }
 
 /// The result of `op` on a splat.

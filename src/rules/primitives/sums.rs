@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::contractions::restricted;
-use super::{Filling, table};
+use super::table::{Filling, table};
 use crate::ir::{Plain, Scalar, ScalarOp};
 use crate::term::{Contraction, Dim, Facts, Reduction, View};
 
@@ -101,7 +100,7 @@ fn over_copies(view: &View, reduction: &Reduction) -> Option<Reduction> {
 /// `view` with just the axes that the reduction keeps, if it only repeats along the others.
 fn without_reduced_axes(view: &View, reduction: &Reduction) -> Option<View> {
     over_copies(view, reduction).filter(|copies| copies == reduction)?;
-    Some(restricted(&view.shape, &view.source, &reduction.kept(view.rank()).collect_vec()))
+    Some(view.along(&reduction.kept(view.rank()).collect_vec()))
 }
 
 /// The axes of `view` that vary or are reduced, unless that is all of them.
@@ -112,7 +111,7 @@ fn needed_axes(view: &View, reduction: &Reduction) -> Option<Vec<usize>> {
 
 /// `view` without the axes that it repeats along and the reduction keeps.
 fn distinct_rows(view: &View, reduction: &Reduction) -> Option<View> {
-    Some(restricted(&view.shape, &view.source, &needed_axes(view, reduction)?))
+    Some(view.along(&needed_axes(view, reduction)?))
 }
 
 /// The reduction that goes with `distinct-rows`.

@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::table;
+use super::table::table;
 use crate::term::{Affine, Dim, Facts, Reduction, Shape, View};
 
 table! {
     is_no_shift(View, Facts) -> bool;
     is_injective(View) -> bool;
     has_no_unit_size(View) -> bool;
-    reads_all(View, Facts) -> bool;
     spans(View, Facts) -> bool;
     have_one_shape(Facts, Facts) -> bool;
     varying_part(View) -> View;
@@ -92,7 +91,7 @@ fn splitting(shape: &Shape, x: &Facts) -> Option<View> {
 /// The shape that the view gives `x`, if all it does is split axes.
 fn as_split(view: &View, x: &Facts) -> Option<Shape> {
     let splits = View::splitting(&x.ty.shape, &view.shape)? == *view;
-    (splits && !view.shape.contains(&Dim::ONE)).then(|| view.shape.clone())
+    (splits && has_no_unit_size(view)).then(|| view.shape.clone())
 }
 
 fn shape_of(view: &View) -> Option<Shape> {

@@ -5,7 +5,7 @@
 
 use itertools::{Itertools, chain};
 
-use super::table;
+use super::table::table;
 use crate::ir::{Algorithm, ElementType, Matrix, Plain, Scalar};
 use crate::term::{Affine, Contraction, Dag, Dim, Facts, Literal, Operator, Padding, TermId, View};
 
