@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use linsat::{ErrorKind, Options, Program, Rules};
+use linsat::{ErrorKind, FpMode, Options, Program, Rules};
 use tempfile::TempDir;
 
 /// Enough to catch each planted fault below.
@@ -18,10 +18,14 @@ fn failures(rules: &Rules, trials: usize) -> Vec<String> {
     checks.filter_map(|c| Some(format!("// {} {}\n{}", c.name, c.member, c.failure?))).collect()
 }
 
-/// With few trials, since this build is unoptimized.
+/// With few trials, since this build is unoptimized. `$CASE` picks one rule or group.
 #[test]
 fn the_built_in_rules_pass_the_checker() {
-    let failures = failures(&Rules::built_in(), 20);
+    let rules = match std::env::var("CASE") {
+        Ok(name) => Rules::built_in().only(&[&name]).unwrap(),
+        Err(_) => Rules::built_in(),
+    };
+    let failures = failures(&rules, 20);
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
@@ -86,7 +90,7 @@ fn a_counterexample_is_small_valid_and_repeatable() {
     assert_eq!(found, failures(&rules, TRIALS).concat());
     assert!(found.contains("// %x0 = ") && !found.contains("tensor<"), "{found}");
     let program: Program = found.parse().unwrap();
-    assert_eq!(program.signature(&Options::new().entry("after")).unwrap().argument_count(), 1);
+    assert_eq!(program.signature(&Options::new().entry("after")).unwrap().arguments().len(), 1);
 }
 
 /// No generated size is 7, so the counterexample comes from the example.
@@ -112,6 +116,36 @@ fn attributes_that_do_not_belong_together_are_skipped_and_reported() {
     let rule = "(rule swapped :fp strict (view ?v (exp (view ?w ?x))) (view (compose ?w ?v) ?x))";
     let (_, report) = program.optimize(&Options::new().rules(load(rule))).unwrap();
     assert!(report.fallbacks.iter().any(|note| note.contains("`swapped` was skipped")));
+}
+
+/// Each rule matches and gives the type of `%x`, but computes in another on the way.
+#[test]
+fn a_mode_restricts_a_rule_whose_floats_lie_between_casts() {
+    let round_trip = |ty: &str, between: &str, [there, back]: [&str; 2]| {
+        let text = format!(
+            "func.func @f(%x: {ty}) -> {ty} {{
+               %a = arith.{there} %x : {ty} to {between}
+               %y = arith.{back} %a : {between} to {ty}
+               return %y : {ty} }}"
+        );
+        text.parse::<Program>().unwrap()
+    };
+    let through_f32 = round_trip("i32", "f32", ["sitofp", "fptosi"]);
+    let through_f16 = round_trip("f32", "f16", ["truncf", "extf"]);
+    let through_i8 = round_trip("i32", "i8", ["trunci", "extsi"]);
+    for (program, rule) in [
+        (&through_f32, "fast (fptosi i32 (sitofp f32 ?x)) ?x"),
+        (&through_f32, "fast (fptosi i32 (map ?cast ?x)) ?x"),
+        (&through_f16, "relaxed (extf f32 (truncf f16 ?x)) ?x"),
+        (&through_i8, "fast (extsi i32 ?x) (fptosi i32 (sitofp bf16 ?x))"),
+    ] {
+        let options = Options::new().rules(load(&format!("(rule casts :fp {rule})")));
+        let fires = |fp| {
+            let (_, report) = program.optimize(&options.clone().fp(fp)).unwrap();
+            report.rules_applied.contains_key("casts")
+        };
+        assert_eq!([FpMode::Relaxed, FpMode::Fast].map(fires), [false, true], "{rule}");
+    }
 }
 
 /// `exp(xx) / 4`, for a square matrix of `size`.
@@ -171,9 +205,9 @@ fn the_command_line_chooses_lists_checks_and_verifies() {
     ];
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     let calls = [
-        ("opt f.mlir --fp strict", 0, "div"),
-        ("opt f.mlir --fp strict --rules good.rules --verify", 0, "2.500000e-01"),
-        ("opt f.mlir --fp strict --rules good.rules --disable good", 0, "div"),
+        ("opt f.mlir --disable scalars", 0, "div"),
+        ("opt f.mlir --disable scalars --rules good.rules --verify", 0, "2.500000e-01"),
+        ("opt f.mlir --disable scalars --rules good.rules --disable good", 0, "div"),
         ("opt f.mlir --rules bad.rules --disable wrong --verify", 0, "exp"),
         ("opt f.mlir --rules bad.rules --verify -o out", 1, "`wrong`"),
         ("run f.mlir --rules bad.rules --verify --output out", 1, "`wrong`"),

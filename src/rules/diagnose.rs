@@ -68,10 +68,8 @@ impl Rule {
         }
         let fits = self.pattern.search_eclass_with_limit(egraph, class, MAX_FITS);
         let fate = |subst: &Subst| {
-            let bindings = self.variables.iter().map(|&variable| subst[variable]).collect();
-            let site = Site { egraph, class, bindings };
-            let fits = self.numbers.iter().all(|&(slot, number)| site.is_number(slot, number));
-            fits.then(|| self.fate(&site, subst, fp))
+            let site = self.site(egraph, class, subst);
+            self.has_its_numbers(&site).then(|| self.fate(&site, subst, fp))
         };
         fits.iter().flat_map(|fits| &fits.substs).filter_map(fate).collect()
     }
@@ -101,12 +99,7 @@ impl Rule {
         if !matches!(site.meaning(expr), Err(Refusal::Declined)) {
             return None;
         }
-        let inner = match expr {
-            Expr::Call(_, arguments) | Expr::Guard(_, arguments) => arguments.iter().collect(),
-            Expr::Term(attribute, operands) => [&**attribute].into_iter().chain(operands).collect(),
-            _ => Vec::new(),
-        };
-        inner.into_iter().find_map(|inner| self.refusal(site, inner)).or_else(|| {
+        expr.parts().find_map(|inner| self.refusal(site, inner)).or_else(|| {
             let call = self.spell(expr);
             let (is_guard, exprs) = match expr {
                 Expr::Call(primitive, exprs) => (primitive.result == Sort::Truth, &exprs[..]),

@@ -110,3 +110,32 @@ impl<'a> Matched<'a> {
         Some(format!("{contraction:?}"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Plain, Scalar};
+    use crate::term::{Facts, TermType};
+
+    /// `tests/embed/guards.rs` has the other kinds of arguments.
+    #[test]
+    fn a_guard_tells_attributes_and_inputs_apart() {
+        let half = Operator::Splat(Scalar::float(ElementType::F32, 0.5), vec![2.into()]);
+        let input = Operator::Input(0, TermType::new(ElementType::F32, []));
+        let input = Meaning::Tensor(Facts::of(&input, &[]).unwrap());
+        let [half, reshape, map, concat] = [
+            half,
+            Operator::Reshape(vec![3.into()]),
+            Operator::Map(Plain::Exp.into()),
+            Operator::Concat(2),
+        ]
+        .map(|operator| Meaning::Operator(Arc::new(operator)));
+        let all = [&half, &reshape, &map, &concat, &input].map(Matched);
+        let shapes = [Some(vec![Some(2)]), Some(vec![Some(3)]), None, None, Some(vec![])];
+        assert_eq!(all.map(Matched::shape), shapes);
+        assert_eq!(all.map(Matched::splat), [Some(0.5), None, None, None, None]);
+        assert_eq!(all.map(Matched::op), [None, None, Some("math.exp"), None, None]);
+        assert_eq!(all.map(Matched::axes), [None, None, None, Some(&[2][..]), None]);
+        assert_eq!(all.map(Matched::is_constant), [false; 5]);
+    }
+}

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use egg::{ENodeOrVar, Id, Language, Pattern, Searcher, Subst, Var};
+use itertools::chain;
 
 use super::literal::Number;
 use super::site::{Draft, Expr, Refusal, Site};
-use crate::ir::{ElementType, FpMode};
-use crate::term::{EGraph, Node};
+use crate::ir::{ElementType, FpMode, ScalarOp};
+use crate::term::{EGraph, Meaning, Node, Operator};
 
 /// What a rule's file says about it, beyond what it does.
 #[derive(Clone, Default)]
@@ -73,8 +74,7 @@ impl Rule {
         let fits = self.pattern.search_eclass_with_limit(egraph, class, limit);
         for subst in fits.map(|fits| fits.substs).unwrap_or_default() {
             findings.candidates += 1;
-            let bindings = self.variables.iter().map(|&variable| subst[variable]).collect();
-            match self.instantiate(&Site { egraph, class, bindings }, fp) {
+            match self.instantiate(&self.site(egraph, class, &subst), fp) {
                 Ok(replacement) if replacement.lookup(egraph) != Some(class) => {
                     findings.matches.push(Match { class, subst, replacement });
                 }
@@ -104,15 +104,52 @@ impl Rule {
         }
     }
 
-    pub(super) fn instantiate(&self, site: &Site<'_>, fp: FpMode) -> Result<Draft, Refusal> {
-        let operands = || site.bindings.iter().filter_map(|&id| site.facts(id).ok());
-        let modes =
-            operands().chain(site.facts(site.class).ok()).map(|x| self.mode_for(x.ty.element));
+    /// Every expression in the guards and the replacement.
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending: Vec<_> = self.guards.iter().chain([&self.replacement]).collect();
+        std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.parts())))
+    }
+
+    /// Whether `fp` allows the rule on every type that it computes in at `site`. A type between two
+    /// casts counts too, though no variable has it.
+    fn is_allowed(&self, site: &Site<'_>, fp: FpMode) -> bool {
+        if self.fp == FpMode::Strict {
+            return true;
+        }
+        let bound = || site.bindings.iter().map(|&id| &site.egraph[id].data);
+        let tensors = || bound().filter_map(Meaning::facts);
         // Constants are folded exactly, so that one expression never gets two values.
-        let allowed = if operands().all(|x| x.splat.is_some()) { FpMode::Strict } else { fp };
-        if modes.max() > Some(allowed)
-            || !self.numbers.iter().all(|&(slot, number)| site.is_number(slot, number))
-        {
+        let fp = if tensors().all(|x| x.splat.is_some()) { FpMode::Strict } else { fp };
+        let matched = self.pattern.ast.iter().filter_map(|node| match node {
+            ENodeOrVar::ENode(Node::Operator(operator)) => Some(&**operator),
+            _ => None,
+        });
+        let built = self.parts().filter_map(|expr| match expr {
+            Expr::Literal(operator) => Some(&**operator),
+            _ => None,
+        });
+        let operators = chain!(matched, built, bound().filter_map(Meaning::operator));
+        let casts = operators.filter_map(|operator| match operator {
+            Operator::Map(ScalarOp::Cast(_, to)) => Some(*to),
+            _ => None,
+        });
+        let elements = chain(tensors(), site.facts(site.class).ok()).map(|x| x.ty.element);
+        chain(elements, casts).all(|element| self.mode_for(element) <= fp)
+    }
+
+    /// Whether each number of the pattern has met a splat of its value.
+    pub(super) fn has_its_numbers(&self, site: &Site<'_>) -> bool {
+        self.numbers.iter().all(|&(slot, number)| site.is_number(slot, number))
+    }
+
+    /// The fit of the pattern at `class` that `subst` describes.
+    pub(super) fn site<'a>(&self, egraph: &'a EGraph, class: Id, subst: &Subst) -> Site<'a> {
+        Site { egraph, class, bindings: self.variables.iter().map(|&it| subst[it]).collect() }
+    }
+
+    /// The replacement at `site`, if the mode and every guard allow it.
+    pub(super) fn instantiate(&self, site: &Site<'_>, fp: FpMode) -> Result<Draft, Refusal> {
+        if !self.has_its_numbers(site) || !self.is_allowed(site, fp) {
             return Err(Refusal::Declined);
         }
         self.guards.iter().try_for_each(|guard| site.meaning(guard).map(drop))?;

@@ -178,6 +178,16 @@ impl Expr {
     pub(super) fn number(&self) -> Option<Number> {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
+
+    /// The expressions just below this one.
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (attribute, rest) = match self {
+            Self::Call(_, arguments) | Self::Guard(_, arguments) => (None, &arguments[..]),
+            Self::Term(attribute, operands) => (Some(&**attribute), &operands[..]),
+            Self::Variable(_) | Self::Literal(_) | Self::Number(_) => (None, &[][..]),
+        };
+        attribute.into_iter().chain(rest)
+    }
 }
 
 /// The numbers among `exprs`, each with its place.

@@ -7,6 +7,7 @@
 
 mod attributes;
 mod example;
+mod grow;
 mod instance;
 mod trial;
 
