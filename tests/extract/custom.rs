@@ -83,7 +83,7 @@ fn an_extractor_that_ignores_its_deadline_is_left_behind() {
     let found = graph.extract(stuck, &ExtractionLimits::new().with_time(Duration::ZERO)).unwrap();
     barrier.wait();
     assert_eq!((found.nodes, found.optimal), (vec![b, f], false));
-    assert_eq!(found.warnings, ["`mine` had no result in time; this is a greedy choice"]);
+    assert_eq!(found.fallbacks, ["`mine` had no result in time; this is a greedy choice"]);
 }
 
 #[test]

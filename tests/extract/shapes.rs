@@ -67,7 +67,7 @@ fn dag_greedy_stops_at_its_deadline_and_says_so() {
     builder.add_node(root, "x", 1.0, []);
     builder.add_root(root);
     let graph = builder.build().unwrap();
-    let warnings = |limits| graph.extract(BuiltInExtractor::DagGreedy, &limits).unwrap().warnings;
-    assert_eq!(warnings(ExtractionLimits::new().with_time(Duration::ZERO)).len(), 1);
-    assert!(warnings(ExtractionLimits::new().with_work(0)).is_empty());
+    let fallbacks = |limits| graph.extract(BuiltInExtractor::DagGreedy, &limits).unwrap().fallbacks;
+    assert_eq!(fallbacks(ExtractionLimits::new().with_time(Duration::ZERO)).len(), 1);
+    assert!(fallbacks(ExtractionLimits::new().with_work(0)).is_empty());
 }
