@@ -8,8 +8,8 @@ use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::{Error, Result};
 
-/// Text has no zero among this many first bytes, and nearly every binary format has one.
-const SNIFFED_BYTES: usize = 64;
+/// Text has no zero among this many first bytes, and most binary formats have one.
+const SNIFFED_BYTES: usize = 8;
 
 /// The contents of the file at `path`.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {

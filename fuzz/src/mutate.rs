@@ -9,7 +9,8 @@ use fastrand::Rng;
 const NUMBERS: &str = "0 0 1 1 2 3 4 5 7 8 33 64 65 256 -1 -2 ? 2147483648 4294967296 \
     4611686018427387904 9223372036854775807 -9223372036854775808 18446744073709551615";
 
-const TYPES: &str = "i0 i1 i4 i8 i32 i64 i128 ui8 si32 index f16 bf16 f32 f64 complex<f32>";
+const TYPES: [&str; 13] =
+    ["i1", "i4", "i8", "i32", "i64", "i128", "ui8", "si32", "index", "f16", "bf16", "f32", "f64"];
 
 /// `input` with one change, or `None` to leave this turn to libFuzzer's changes to bytes.
 pub fn tokens(input: &[u8], seed: u32) -> Option<String> {
@@ -50,13 +51,14 @@ fn repeat_or_remove(parts: &mut Vec<&str>, range: std::ops::Range<usize>, random
 fn split(mut text: &str) -> Vec<&str> {
     let mut tokens = Vec::<&str>::new();
     while let Some(first) = text.chars().next() {
-        let follows_size = tokens.last().is_some_and(|&it| it == "?" || kind(it) == Some('0'));
+        let follows_size =
+            tokens.last().is_some_and(|it| it.starts_with(|c| matches!(c, '0'..='9' | '?')));
         let continues = |next: char| match first {
             '0'..='9' => next.is_ascii_digit(),
             'x' if follows_size => false,
             '?' if text[1..].starts_with('x') => false,
             'a'..='z' | 'A'..='Z' | '%' | '@' | '#' | '?' => {
-                next.is_ascii_alphanumeric() || "_.-".contains(next)
+                next.is_ascii_alphanumeric() || matches!(next, '_' | '.' | '-')
             }
             _ => false,
         };
@@ -73,7 +75,7 @@ fn kind(token: &str) -> Option<char> {
     match token.chars().next()? {
         '0'..='9' => Some('0'),
         _ if token == "x" => None,
-        _ if TYPES.split(' ').any(|ty| ty == token) => Some('t'),
+        _ if TYPES.contains(&token) => Some('t'),
         sigil @ ('%' | '@' | '#' | '?') => Some(sigil),
         'a'..='z' | 'A'..='Z' => Some(if token.contains('.') { '.' } else { 'a' }),
         _ => None,
@@ -83,7 +85,7 @@ fn kind(token: &str) -> Option<char> {
 fn alternative<'a>(token: &str, tokens: &[&'a str], random: &mut Rng) -> Option<&'a str> {
     let choices: Vec<_> = match kind(token) {
         Some('0') if random.bool() => NUMBERS.split_whitespace().collect(),
-        Some('t') => TYPES.split(' ').collect(),
+        Some('t') => TYPES.into(),
         same => tokens.iter().copied().filter(|&other| kind(other) == same).collect(),
     };
     random.choice(choices)

@@ -1,6 +1,7 @@
 //! The one description of a CPU, from which costs and tile sizes derive.
 
 use std::fs;
+use std::sync::LazyLock;
 
 use crate::ir::ElementType;
 
@@ -51,7 +52,9 @@ impl Cpu {
 
     /// The CPU that this process runs on.
     pub(crate) fn host() -> Self {
-        Self::with_features(host_has).with_host_caches()
+        static HOST: LazyLock<Cpu> =
+            LazyLock::new(|| Cpu::with_features(host_has).with_host_caches());
+        *HOST
     }
 
     /// The same CPU with the caches of this machine, where the system tells them.

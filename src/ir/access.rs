@@ -53,7 +53,7 @@ impl<'a> Access<'a> {
             (false, [[base], indices, [padding], mask @ ([] | [_])]) => {
                 (base, indices, op.only_result()?, Some(padding), mask.first())
             }
-            _ => return op.require("operandSegmentSizes", |_| None),
+            _ => return op.require(Op::SEGMENT_SIZES, |_| None),
         };
         Ok(Self { base, indices, vector, writes, mask, fallback, offsets: None })
     }

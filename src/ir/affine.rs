@@ -153,6 +153,9 @@ impl fmt::Display for AffineExpr {
             (AffineOp::Add, Self::Binary(AffineOp::Mul, x, c)) if **c == Self::Constant(-1) => {
                 return write!(f, "{lhs} - {}", Factor(x));
             }
+            (AffineOp::Add, Self::Binary(AffineOp::Add, ..)) => {
+                return write!(f, "{lhs} + ({rhs})");
+            }
             (AffineOp::Add, _) => return write!(f, "{lhs} + {rhs}"),
             (AffineOp::Mul, _) => "*",
             (AffineOp::Mod, _) => "mod",

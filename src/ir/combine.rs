@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::scalar::keywords;
+use super::keywords::keywords;
 use super::{AffineExpr, Attribute, ElementType, Op, Plain};
 use crate::Result;
 

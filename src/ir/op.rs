@@ -88,12 +88,13 @@ pub(crate) struct Op {
     pub(crate) location: Option<Arc<str>>,
 }
 
-const SEGMENT_SIZES: &str = "operandSegmentSizes";
-
 impl Op {
     /// The name of a stand-in for source text that could not be read, held in its `text` property.
     /// Its `sym_name` is that of the function, if the text is one.
     pub(crate) const VERBATIM: &str = "linsat.verbatim";
+
+    /// The property of an op whose operands come in groups of varying size.
+    pub(crate) const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
     /// An op with a fresh result of each of the given types.
     pub(crate) fn new(
@@ -120,9 +121,16 @@ impl Op {
         segments: &[&[Value]],
         results: impl IntoIterator<Item = Type>,
     ) -> Self {
-        let sizes = segments.iter().map(|segment| segment.len() as i64).collect();
-        Self::new(name, segments.concat(), results)
-            .with(SEGMENT_SIZES, Attribute::Ints(ElementType::I32, sizes))
+        let mut op = Self::new(name, segments.concat(), results);
+        op.set_segments(segments.iter().map(|segment| segment.len()));
+        op
+    }
+
+    /// Records that the operands come in groups of these sizes.
+    pub(crate) fn set_segments(&mut self, sizes: impl IntoIterator<Item = usize>) {
+        let sizes = sizes.into_iter().map(|size| size as i64).collect();
+        self.properties
+            .insert(Self::SEGMENT_SIZES.into(), Attribute::Ints(ElementType::I32, sizes));
     }
 
     /// Sets a property.
@@ -158,7 +166,7 @@ impl Op {
 
     /// The operands in the groups that `operandSegmentSizes` gives.
     pub(crate) fn segments<const N: usize>(&self) -> Result<[&[Value]; N]> {
-        self.require(SEGMENT_SIZES, |sizes| {
+        self.require(Self::SEGMENT_SIZES, |sizes| {
             let mut rest = &self.operands[..];
             let mut take = |size| rest.split_off(..usize::try_from(size).ok()?);
             let groups: Vec<_> =
@@ -247,65 +255,5 @@ impl Op {
         visit(self);
         let blocks = self.regions.iter().flat_map(|region| &region.blocks);
         blocks.flat_map(|block| &block.ops).for_each(|op| op.walk(visit));
-    }
-}
-
-/// A whole file: the ops of its top-level `module`, written or implied.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Module {
-    pub(crate) name: Option<Arc<str>>,
-    pub(crate) attributes: Attributes,
-    pub(crate) ops: Vec<Op>,
-}
-
-impl Module {
-    pub(crate) fn functions(&self) -> impl Iterator<Item = Function<'_>> {
-        self.ops.iter().filter_map(Function::of)
-    }
-
-    pub(crate) fn function(&self, name: &str) -> Option<Function<'_>> {
-        self.functions().find(|function| function.name == name)
-    }
-}
-
-/// A view of a `func.func`.
-#[derive(Clone, Copy)]
-pub(crate) struct Function<'a> {
-    pub(crate) op: &'a Op,
-    pub(crate) name: &'a str,
-    pub(crate) inputs: &'a [Type],
-    pub(crate) results: &'a [Type],
-}
-
-impl<'a> Function<'a> {
-    pub(crate) fn of(op: &'a Op) -> Option<Self> {
-        if op.name != "func.func" {
-            return None;
-        }
-        let Attribute::Signature(inputs, results) = op.property("function_type")? else {
-            return None;
-        };
-        Some(Self { op, name: op.property("sym_name")?.as_str()?, inputs, results })
-    }
-
-    /// A `func.func` with the signature that `body`, which ends in a `func.return`, implies.
-    pub(crate) fn build(name: &str, public: bool, body: Block) -> Op {
-        let types = |values: &[Value]| values.iter().map(|value| value.ty().clone()).collect();
-        let returned = body.ops.last().map_or(&[][..], |op| &op.operands);
-        let op = Op::new("func.func", [], [])
-            .with("sym_name", Attribute::String(name.into()))
-            .with("function_type", Attribute::Signature(types(&body.arguments), types(returned)))
-            .with_body(body);
-        if public { op } else { op.with("sym_visibility", Attribute::String("private".into())) }
-    }
-
-    pub(crate) fn is_public(self) -> bool {
-        let visibility = self.op.property("sym_visibility").and_then(Attribute::as_str);
-        visibility.is_none_or(|visibility| visibility == "public")
-    }
-
-    /// The entry block first. Empty for a declaration.
-    pub(crate) fn blocks(self) -> &'a [Block] {
-        self.op.regions.first().map_or(&[], |region| &region.blocks)
     }
 }

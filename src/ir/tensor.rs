@@ -204,32 +204,6 @@ impl Tensor {
     }
 }
 
-impl Scalar {
-    /// The element at `position` of a tensor's bytes.
-    #[inline]
-    pub(crate) fn load(element: ElementType, bytes: &[u8], position: usize) -> Self {
-        let bits = match element.bits() {
-            ..=8 => bytes[position].into(),
-            9..=16 => u16::from_le_bytes(bytes.as_chunks().0[position]).into(),
-            17..=32 => u32::from_le_bytes(bytes.as_chunks().0[position]).into(),
-            _ => u64::from_le_bytes(bytes.as_chunks().0[position]),
-        };
-        Self::from_bits(element, bits)
-    }
-
-    /// The inverse of [`load`](Self::load).
-    #[inline]
-    pub(crate) fn store(self, bytes: &mut [u8], position: usize) {
-        let bits = self.bits();
-        match self.element().bits() {
-            ..=8 => bytes[position] = bits as u8,
-            9..=16 => bytes.as_chunks_mut().0[position] = (bits as u16).to_le_bytes(),
-            17..=32 => bytes.as_chunks_mut().0[position] = (bits as u32).to_le_bytes(),
-            _ => bytes.as_chunks_mut().0[position] = bits.to_le_bytes(),
-        }
-    }
-}
-
 impl PartialEq for Tensor {
     fn eq(&self, other: &Self) -> bool {
         (self.element, &self.shape) == (other.element, &other.shape)

@@ -1,15 +1,95 @@
 //! The checks of the fuzz targets, on what once failed them.
 
-use crate::check;
+use linsat::Program;
+
+use crate::{assert_refused, check, optimized, program};
+
+/// A function of `op`, whose operands are among the arguments.
+fn around(op: &str) -> String {
+    format!(
+        "func.func @f(%f: f32, %wide: i128, %none: tensor<f32>, %ints: tensor<4xi32>,
+                      %keys: tensor<4xi128>, %filter: tensor<1x3x3x1xf64>,
+                      %tiles: tensor<4x4x1x1xf32>, %i: index) {{
+           {op}
+           return
+         }}"
+    )
+}
 
 #[test]
 fn each_target_takes_a_sample() {
     check::mlir(include_bytes!("../../fuzz/src/sample.mlir"));
     check::rules(b"(rule a :fp fast (mulf ?x 2) (addf ?x ?x))");
     check::costs(include_bytes!("../../examples/roofline.cost"));
-    for input in
-        [&b"%1=1"[..], b"\x93NUMPY", br#"{"nodes": {"a": {"eclass": 1}}, "root_eclasses": [1]}"#]
-    {
-        check::data(input);
+    check::data(b"%1=1");
+    check::data(b"\x93NUMPY");
+    check::data(br#"{"nodes": {"a": {"eclass": 1}}, "root_eclasses": [1]}"#);
+}
+
+#[test]
+fn custom_syntax_is_printed_only_if_it_reads_back() {
+    for op in [
+        r#""arith.negf"(%f) <{fastmath = #arith.fastmath<quick>}> : (f32) -> f32"#,
+        r#""arith.negf"(%f) <{fastmath = #other.flags<none>}> : (f32) -> f32"#,
+        r#""arith.negf"(%f) <{fastmath = #arith.fastmath<nsz,nnan>}> : (f32) -> f32"#,
+        r#""affine.apply"(%wide) <{map = affine_map<(i) -> (i)>}> : (i128) -> index"#,
+        r#""tensor.extract_slice"(%keys, %f) <{operandSegmentSizes = array<i32: 1, 1, 0, 0>,
+             static_offsets = array<i64: -9223372036854775808>, static_sizes = array<i64: 4>,
+             static_strides = array<i64: 1>}> : (tensor<4xi128>, f32) -> tensor<4xi128>"#,
+        r#""builtin.unrealized_conversion_cast"(%f) : (f32) -> ()"#,
+    ] {
+        let text = around(op);
+        assert!(program(&text).to_string().contains(&op[..12]), "{op}");
+        check::mlir(text.as_bytes());
+    }
+}
+
+#[test]
+fn affine_expressions_read_back() {
+    for expr in ["i + 9223372036854775808", "i mod -9223372036854775808", "i + (i + 2) + 3"] {
+        let text = format!("module attributes {{t.a = affine_map<(i) -> ({expr})>}} {{}}");
+        assert_eq!(optimized(&optimized(&text)), optimized(&text));
+    }
+}
+
+#[test]
+fn a_constant_of_equal_elements_prints_as_a_splat() {
+    let text = optimized(
+        "func.func @f() -> tensor<2xi8> {
+           %c = arith.constant dense<[-3, 3]> : tensor<2xi8>
+           %y = math.absi %c : tensor<2xi8>
+           return %y : tensor<2xi8>
+         }",
+    );
+    assert!(text.contains("dense<3>"), "{text}");
+}
+
+#[test]
+fn a_string_that_is_not_utf8_keeps_its_bytes() {
+    let read = Program::from_bytes("p", b"module attributes {t.a = \"\xff\"} {}".into());
+    assert!(read.unwrap().to_string().contains(r#""\FF""#));
+}
+
+#[test]
+fn what_the_optimizer_cannot_take_is_refused_on_reading() {
+    for (op, cause) in [
+        ("tensor.dim %none, %i : tensor<f32>", "needs a tensor that has axes"),
+        (
+            "linalg.softmax dimension(0) ins(%ints : tensor<4xi32>) outs(%ints : tensor<4xi32>)
+               -> tensor<4xi32>",
+            "expected a tensor of floats",
+        ),
+        (
+            "linalg.winograd_filter_transform fmr(F_2_3) ins(%filter : tensor<1x3x3x1xf64>)
+               outs(%tiles : tensor<4x4x1x1xf32>) -> tensor<4x4x1x1xf32>",
+            "expected tensor<4x4x1x1xf64>",
+        ),
+        (
+            "tm_tensor.sort dimension(0) outs(%keys : tensor<4xi128>) {} -> tensor<4xi128>",
+            "found tensor<4xi128>",
+        ),
+        (r#""arith.negf"(%f)[^next] : (f32) -> f32  "t.end"() : () -> () ^next:"#, "is no branch"),
+    ] {
+        assert_refused(around(op).parse::<Program>(), cause);
     }
 }

@@ -1,6 +1,6 @@
 //! The functions that `linalg.elementwise` and the named unary, binary and ternary ops apply.
 
-use crate::ir::scalar::keywords;
+use crate::ir::keywords::keywords;
 use crate::ir::{ElementType, Plain, ScalarOp};
 
 keywords! {

@@ -46,7 +46,8 @@ pub(super) fn check(op: &Op, symbols: &Symbols<'_>) -> Result<()> {
 /// Checks what a branch passes against the arguments of the blocks of `region` that it goes to.
 pub(super) fn check_successors(op: &Op, region: &Region) -> Result<()> {
     if !is_branch(op) {
-        return Ok(());
+        let is_wrong = !op.successors.is_empty() && Arity::of(op).is_some();
+        return if is_wrong { Err(op.invalid("is no branch, but has successors")) } else { Ok(()) };
     }
     let passed = op.successor_operands()?;
     op.expect_count("successors", op.successors.len(), passed.len())?;

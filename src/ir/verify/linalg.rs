@@ -2,7 +2,7 @@
 
 use super::shape::{expect_indices, expect_tensor, expect_trailing_indices};
 use crate::Result;
-use crate::ir::{Op, Packing, Structured, Winograd};
+use crate::ir::{ElementType, Op, Packing, Structured, TensorType, Winograd};
 
 /// Checks an op that is not structured, inside one that has `loops` loops.
 pub(super) fn check(op: &Op, loops: usize) -> Result<()> {
@@ -15,7 +15,7 @@ pub(super) fn check(op: &Op, loops: usize) -> Result<()> {
         "linalg.softmax" => {
             let (input, init) = (op.tensor_type(&op.operands[0])?, &op.operands[1]);
             op.axis("dimension", input.shape.len())?;
-            expect_tensor(op, "an init", init, &input.shape, op.tensor_type(init)?.element)?;
+            expect_tensor(op, "an init", init, &input.shape, float_element(op, input)?)?;
             expect_result_like_init(op)
         }
         "linalg.pack" | "linalg.unpack" => check_packing(op),
@@ -58,6 +58,11 @@ pub(super) fn check_sizes(structured: &Structured<'_>) -> Result<()> {
     Ok(())
 }
 
+fn float_element(op: &Op, ty: &TensorType) -> Result<ElementType> {
+    let element = Some(ty.element).filter(|element| element.is_float());
+    element.ok_or_else(|| op.invalid(format!("expected a tensor of floats, found {ty}")))
+}
+
 /// Checks that the only result is like the second operand.
 fn expect_result_like_init(op: &Op) -> Result<()> {
     let init = op.tensor_type(&op.operands[1])?;
@@ -97,10 +102,10 @@ fn check_packing(op: &Op) -> Result<()> {
 
 fn check_winograd(op: &Op) -> Result<()> {
     let winograd = Winograd::of(op)?;
-    let (source, dest) = (op.tensor_type(winograd.source)?, op.tensor_type(winograd.dest)?);
+    let source = op.tensor_type(winograd.source)?;
     let shape = winograd.result_shape(&source.shape).ok_or_else(|| {
         op.invalid(format!("has a source of type {source}, whose tiles do not fit its `fmr`"))
     })?;
-    expect_tensor(op, "an init", winograd.dest, &shape, dest.element)?;
+    expect_tensor(op, "an init", winograd.dest, &shape, float_element(op, source)?)?;
     expect_result_like_init(op)
 }

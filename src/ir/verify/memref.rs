@@ -52,7 +52,9 @@ pub(super) fn check(op: &Op, symbols: &Symbols<'_>) -> Result<()> {
         }
         "memref.copy" => expect_view(op, "a target", &op.operands[1], any_layout(source()?)),
         "memref.dim" | "memref.rank" | "memref.extract_aligned_pointer_as_index" => {
-            source()?;
+            if source()?.shape.is_empty() && op.name == "memref.dim" {
+                return Err(op.invalid("needs a memref that has axes"));
+            }
             expect_trailing_indices(op, 1)?;
             expect_indices(op, "results", &op.results, 1)
         }

@@ -7,8 +7,9 @@
 //!
 //! What MLIR 22 accepts passes, so where upstream lets a static size meet a dynamic one, or leaves
 //! sizes unchecked, the comparison falls to run time. The exceptions contradict themselves, and
-//! only slip through upstream: a pad or a pack that changes the element type, and an
-//! `expand_shape` whose `output_shape` is not that of its result.
+//! only slip through upstream: a pad or a pack that changes the element type, a softmax or a
+//! Winograd transform on anything but floats of one type, and an `expand_shape` whose
+//! `output_shape` is not that of its result.
 
 mod access;
 mod affine;
@@ -129,6 +130,7 @@ fn check_known(op: &Op, scope: Scope<'_>) -> Result<()> {
         "func" | "scf" | "cf" => control::check(op, scope.symbols),
         "affine" if !op.regions.is_empty() => affine::check(op),
         "memref" if !op.regions.is_empty() => memref::check(op, scope.symbols),
+        "tm_tensor" => tm_tensor::check(op),
         _ if types.clone().any(|ty| matches!(ty, Type::Opaque(_))) => Ok(()),
         "tensor" => tensor::check(op),
         "affine" => affine::check(op),
@@ -136,7 +138,6 @@ fn check_known(op: &Op, scope: Scope<'_>) -> Result<()> {
         "vector" => vector::check(op),
         "linalg" if types.any(|ty| ty.as_memref().is_some()) => Ok(()),
         "linalg" => linalg::check(op, scope.loops),
-        "tm_tensor" => tm_tensor::check(op),
         _ => scalar::check(op),
     }
 }

@@ -29,7 +29,9 @@ pub(super) fn check(op: &Op) -> Result<()> {
             op.operands.chunks(1).try_for_each(|one| op.expect_types("elements", one, [&element]))
         }
         "tensor.dim" | "tensor.rank" => {
-            source()?;
+            if source()?.shape.is_empty() && op.name == "tensor.dim" {
+                return Err(op.invalid("needs a tensor that has axes"));
+            }
             expect_trailing_indices(op, 1)?;
             expect_indices(op, "results", &op.results, 1)
         }

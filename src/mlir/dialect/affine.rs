@@ -8,7 +8,7 @@ use crate::ir::{
 };
 use crate::mlir::parser::{Parser, SsaInputs, element_of};
 use crate::mlir::printer::Printer;
-use crate::mlir::syntax::{Syntax, set_segments};
+use crate::mlir::syntax::{Syntax, are_indices};
 use crate::{Error, Result};
 
 const YIELD: &str = "affine.yield";
@@ -66,6 +66,8 @@ fn read_apply(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
 fn write_apply(p: &mut Printer, op: &Op) -> Option<()> {
     let map = op.property("map")?;
     let (dims, symbols) = op.operands.split_at_checked(map.as_map()?.dims)?;
+    let fits = symbols.len() == map.as_map()?.symbols && op.results.len() == 1;
+    (fits && are_indices(&op.operands) && are_indices(&op.results)).then_some(())?;
     p.put(" ").attribute(map).put("(").values(dims).put(")");
     if !symbols.is_empty() {
         p.put("[").values(symbols).put("]");
@@ -167,7 +169,7 @@ fn read_for(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
     let (mut arguments, inits) = read_carried(p, op, "iter_args")?;
     arguments.insert(0, counter);
     segments.push(inits);
-    set_segments(op, segments.iter().map(Vec::len));
+    op.set_segments(segments.iter().map(Vec::len));
     op.operands = segments.concat();
     push_terminated(op, p.region(arguments)?, Op::new(YIELD, [], []));
     p.attributes(op)

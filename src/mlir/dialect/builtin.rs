@@ -34,6 +34,7 @@ fn write_module(p: &mut Printer, op: &Op) -> Option<()> {
     let ([region], [], []) = (&op.regions[..], &op.operands[..], &op.results[..]) else {
         return None;
     };
+    (op.successors.is_empty() && region.blocks.len() == 1).then_some(())?;
     if let Some(name) = op.property("sym_name") {
         p.put(" ").put(Symbol(name.as_str()?));
     }

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::ir::{Attribute, ElementType, Elements, Op, Tensor, Type, Value};
 use crate::mlir::parser::Parser;
 use crate::mlir::printer::Printer;
-use crate::mlir::syntax::{Spelling, Syntax, set_segments};
+use crate::mlir::syntax::{Spelling, Syntax};
 
 pub(super) fn ops() -> Vec<Syntax> {
     vec![
@@ -58,7 +58,7 @@ fn read_switch(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
     let sizes = passed.iter().map(|values| values.len() as i64).collect();
     op.properties.insert("case_operand_segments".into(), Attribute::Ints(ElementType::I32, sizes));
     let passed = passed.concat();
-    set_segments(op, [1, default.len(), passed.len()]);
+    op.set_segments([1, default.len(), passed.len()]);
     op.operands.extend(default.into_iter().chain(passed));
     p.attributes(op)
 }

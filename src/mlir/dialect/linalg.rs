@@ -70,8 +70,7 @@ fn contraction(name: &'static str) -> Syntax {
 
 /// `indexing_maps` in which each operand picks some of the `loops`.
 pub(super) fn projections(loops: usize, operands: &[&[usize]]) -> Attribute {
-    let map = |dims: &&[usize]| Attribute::Map(AffineMap::projection(loops, dims.iter().copied()));
-    Attribute::Array(operands.iter().map(map).collect())
+    Attribute::maps(operands.iter().map(|dims| AffineMap::projection(loops, dims.iter().copied())))
 }
 
 pub(super) fn ops() -> Vec<Syntax> {
@@ -178,12 +177,7 @@ fn drop_body(op: &mut Op, _: &mut Builder) -> Result<()> {
 
 /// The number of axes of a tensor or memref. A scalar has none.
 pub(super) fn rank(ty: &Type) -> Option<usize> {
-    match ty {
-        Type::Scalar(_) => Some(0),
-        Type::Tensor(tensor) => Some(tensor.shape.len()),
-        Type::MemRef(memref) => Some(memref.shape.len()),
-        _ => None,
-    }
+    ty.as_scalar().map(|_| 0).or(ty.sizes().map(<[_]>::len))
 }
 
 fn identity_maps(op: &Op) -> Option<Attribute> {

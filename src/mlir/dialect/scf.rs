@@ -7,7 +7,7 @@ use crate::Result;
 use crate::ir::{Attribute, Block, Builder, Mixed, Op, Region, Type, Value};
 use crate::mlir::parser::{Argument, Name, Parser, Use};
 use crate::mlir::printer::Printer;
-use crate::mlir::syntax::{Spelling, Syntax, set_segments};
+use crate::mlir::syntax::{Spelling, Syntax};
 
 const YIELD: &str = "scf.yield";
 const FORALL_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
@@ -215,7 +215,7 @@ fn read_forall(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
     let (shared, inits) = read_carried(p, op, "shared_outs")?;
     arguments.extend(shared);
     segments.push(inits);
-    set_segments(op, segments.iter().map(Vec::len));
+    op.set_segments(segments.iter().map(Vec::len));
     op.operands = segments.concat();
     let terminator = Op::new("scf.forall.in_parallel", [], []).with_body(Block::default());
     push_terminated(op, p.region(arguments)?, terminator);
@@ -253,7 +253,7 @@ fn read_parallel(p: &mut Parser<'_>, op: &mut Op) -> Result<()> {
     let position = p.position();
     let types = p.arrow_types()?;
     segments.push(Use::of_types(inits, &types, position)?);
-    set_segments(op, segments.iter().map(Vec::len));
+    op.set_segments(segments.iter().map(Vec::len));
     op.operands = segments.concat();
     op.results = types.into_iter().map(Value::new).collect();
     push_terminated(op, p.region(counters)?, Op::new("scf.reduce", [], []));

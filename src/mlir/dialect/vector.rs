@@ -12,7 +12,7 @@ use crate::ir::{
 };
 use crate::mlir::parser::{Parser, element_of};
 use crate::mlir::printer::Printer;
-use crate::mlir::syntax::{Spelling, Syntax};
+use crate::mlir::syntax::{Spelling, Syntax, are_indices};
 
 /// The most lanes of a vector whose op is spelled out lane by lane in memory but not in the text.
 pub(super) const MAX_UNROLLED_LANES: u64 = 1 << 12;
@@ -240,7 +240,7 @@ fn write_extract(p: &mut Printer, op: &Op) -> Option<()> {
     let ([source, dynamic @ ..], [result]) = (&op.operands[..], &op.results[..]) else {
         return None;
     };
-    let position = op.mixed("static_position", dynamic).ok()?;
+    let position = op.mixed("static_position", dynamic).ok().filter(|_| are_indices(dynamic))?;
     p.put(" ").value(source).put("[").mixed(&position).put("]");
     p.attributes(" ", op, &["static_position"]);
     p.put(" : ").put(result.ty()).put(" from ").put(source.ty());

@@ -178,13 +178,14 @@ fn apply(op: AffineOp, lhs: Operand, rhs: Operand) -> Result<Operand> {
     Ok(Operand { expr: fold(op, lhs.expr, rhs.expr), height, has_dims })
 }
 
-/// Applies `op` with constants folded and moved to the right, where MLIR puts them.
+/// Applies `op` with constants folded and moved to the right, where MLIR puts them. They wrap, as an
+/// `index` does.
 fn fold(op: AffineOp, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr {
     use AffineExpr::{Binary, Constant};
     use AffineOp::*;
     let evaluate = |a: i64, b: i64| match op {
-        Add => a.checked_add(b),
-        Mul => a.checked_mul(b),
+        Add => Some(a.wrapping_add(b)),
+        Mul => Some(a.wrapping_mul(b)),
         _ if b < 1 => None,
         Mod => Some(a.rem_euclid(b)),
         FloorDiv => Some(a.div_euclid(b)),

@@ -4,6 +4,7 @@ use super::Parser;
 use super::token::{ascii, quote};
 use crate::error::Position;
 use crate::ir::{Attribute, Attributes, ElementType, Op, Scalar, Type};
+use crate::mlir::printer::Quoted;
 use crate::{Error, Result};
 
 /// The number that `digits` spell, with or without a minus sign, if `element` can hold it.
@@ -111,7 +112,10 @@ impl Parser<'_> {
         }
         let start = self.position();
         let structured = if self.peek() == b'"' {
-            String::from_utf8(self.string_bytes()?).ok().map(|text| Attribute::String(text.into()))
+            Some(match String::from_utf8(self.string_bytes()?) {
+                Ok(text) => Attribute::String(text.into()),
+                Err(raw) => Attribute::Opaque(Quoted(raw.as_bytes()).to_string().into()),
+            })
         } else {
             let name = self.sigil_name(b'#', "an attribute")?;
             if self.sees("<") {

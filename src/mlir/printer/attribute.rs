@@ -12,12 +12,12 @@ use crate::mlir::lexer;
 const MAX_LISTED_ELEMENTS: usize = 100;
 
 /// A string in quotes, with escapes.
-pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+pub(crate) struct Quoted<T>(pub(crate) T);
 
-impl Display for Quoted<'_> {
+impl<T: AsRef<[u8]>> Display for Quoted<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
-        for byte in self.0.bytes() {
+        for &byte in self.0.as_ref() {
             match byte {
                 b'\\' => f.write_str("\\\\")?,
                 b' '..=b'~' if byte != b'"' => f.write_char(byte.into())?,
@@ -100,7 +100,7 @@ impl Printer {
                 ElementType::BOOL => self.put(Literal(*value)),
                 element => self.put(Literal(*value)).put(" : ").put(element),
             },
-            Attribute::String(text) => self.put(Quoted(text)),
+            Attribute::String(text) => self.put(Quoted(&**text)),
             Attribute::Symbol(name) => self.put(Symbol(name)),
             Attribute::Type(ty) => self.put(ty),
             Attribute::Signature(inputs, results) => self.put(Signature(inputs, results)),

@@ -164,7 +164,7 @@ impl Printer {
     }
 
     fn generic_op(&mut self, op: &Op) {
-        self.put(Quoted(&op.name)).put("(").values(&op.operands).put(")");
+        self.put(Quoted(&*op.name)).put("(").values(&op.operands).put(")");
         if !op.successors.is_empty() {
             self.put("[").separated(&op.successors, |p, block| p.put("^bb").put(block)).put("]");
         }

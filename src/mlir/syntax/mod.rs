@@ -13,11 +13,9 @@ pub(super) use property::Spelling;
 use super::parser::Parser;
 use super::printer::Printer;
 use crate::Result;
-use crate::ir::{Attribute, Attributes, Builder, ElementType, Op, Type};
+use crate::ir::{Attribute, Attributes, Builder, Op, Type, Value};
 use property::Property;
 use template::Template;
-
-const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
 /// Fills in an op from the text after its name.
 type Read = fn(&mut Parser<'_>, &mut Op) -> Result<()>;
@@ -48,10 +46,9 @@ pub(super) struct Syntax {
     normalize: Option<Normalize>,
 }
 
-/// Records that the operands of `op` come in groups of these sizes.
-pub(super) fn set_segments(op: &mut Op, sizes: impl IntoIterator<Item = usize>) {
-    let sizes = sizes.into_iter().map(|size| size as i64).collect();
-    op.properties.insert(SEGMENT_SIZES.into(), Attribute::Ints(ElementType::I32, sizes));
+/// Whether `values` all have the type that custom syntax implies for sizes and positions.
+pub(super) fn are_indices(values: &[Value]) -> bool {
+    values.iter().all(|value| *value.ty() == Type::INDEX)
 }
 
 impl Syntax {
@@ -133,9 +130,9 @@ impl Syntax {
 
     /// Moves properties out of the dictionary, fills in defaults, and normalizes.
     pub(super) fn complete(&self, op: &mut Op, before: &mut Builder) -> Result<()> {
-        for name in [SEGMENT_SIZES, "operand_segment_sizes"] {
+        for name in [Op::SEGMENT_SIZES, "operand_segment_sizes"] {
             if let Some(sizes) = op.discardable.remove(name).filter(|_| self.segmented) {
-                op.properties.entry(SEGMENT_SIZES.into()).or_insert(sizes);
+                op.properties.entry(Op::SEGMENT_SIZES.into()).or_insert(sizes);
             }
         }
         self.properties.iter().for_each(|property| property.complete(op));
@@ -147,7 +144,7 @@ impl Syntax {
         let mut entries = op.discardable.clone();
         for (name, value) in &op.properties {
             match self.properties.iter().find(|property| property.name == name) {
-                _ if name == SEGMENT_SIZES || shown.contains(&name.as_str()) => {}
+                _ if name == Op::SEGMENT_SIZES || shown.contains(&name.as_str()) => {}
                 Some(property) if !property.is_set(op) => {}
                 Some(property) => drop(entries.insert(name.clone(), property.as_written(value))),
                 None => drop(entries.insert(name.clone(), value.clone())),

@@ -70,16 +70,14 @@ impl Property {
 
     /// `value` as the dictionary of the custom syntax has it.
     pub(super) fn as_written(&self, value: &Attribute) -> Attribute {
+        let (Spelling::Strings(own), Attribute::Array(items)) = (&self.spelling, value) else {
+            return value.clone();
+        };
         let as_string = |item: &Attribute| match item {
-            Attribute::Dialect { body, .. } => Attribute::String(body.clone()),
+            Attribute::Dialect { name, body } if **name == **own => Attribute::String(body.clone()),
             other => other.clone(),
         };
-        match (&self.spelling, value) {
-            (Spelling::Strings(_), Attribute::Array(items)) => {
-                Attribute::Array(items.iter().map(as_string).collect())
-            }
-            _ => value.clone(),
-        }
+        Attribute::Array(items.iter().map(as_string).collect())
     }
 }
 
@@ -128,24 +126,39 @@ impl Spelling {
         })
     }
 
-    /// Writes `value`, unless it is not of the kind that this spelling stands for.
+    /// Writes `value`, unless [`read`](Self::read) would make something else of that text.
     pub(super) fn write(&self, p: &mut Printer, value: &Attribute) -> Option<()> {
         match (self, value) {
             (Self::Plain, _) | (Self::Symbol, Attribute::Symbol(_)) => p.attribute(value),
-            (Self::Int(_), _) => p.put(value.as_int()?),
+            (Self::Int(element), Attribute::Scalar(number)) if number.element() == *element => {
+                p.put(number)
+            }
             (Self::Map, _) => p.put(value.as_map()?),
-            (Self::Ints | Self::IntsOf(_), _) => {
-                p.put("[").put(value.as_ints()?.iter().format(", ")).put("]")
+            (Self::Ints, _) => p.put("[").put(value.as_ints()?.iter().format(", ")).put("]"),
+            (Self::IntsOf(element), Attribute::Ints(found, numbers)) if found == element => {
+                p.put("[").put(numbers.iter().format(", ")).put("]")
             }
             (Self::Flag(keyword), Attribute::Unit) => p.put(keyword),
             (Self::Numbered(_, keywords), Attribute::Scalar(number)) => {
                 p.put(keywords.get(usize::try_from(number.bits()).ok()?)?)
             }
-            (Self::Enum(..) | Self::Set(..), Attribute::Dialect { body, .. }) => {
+            (_, Attribute::Dialect { name, body }) if self.spells(name, body) => {
                 p.put("<").put(body).put(">")
             }
             _ => return None,
         };
         Some(())
+    }
+
+    /// Whether `#name<body>` is one of the attributes that reading this spelling gives.
+    fn spells(&self, name: &str, body: &str) -> bool {
+        match *self {
+            Self::Enum(own, keywords) => own == name && keywords.contains(&body),
+            Self::Set(own, keywords, separator) => {
+                let members = keywords.iter().filter(|&&it| body.split(separator).contains(&it));
+                own == name && !body.is_empty() && members.copied().eq(body.split(separator))
+            }
+            _ => false,
+        }
     }
 }

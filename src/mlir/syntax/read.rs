@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::template::{Arity, Item, Template};
-use super::{Spelling, Syntax, set_segments};
+use super::{Spelling, Syntax};
 use crate::error::Position;
 use crate::ir::{Attribute, Mixed, Op, Type, Value};
 use crate::mlir::parser::{Parser, Use};
@@ -157,7 +157,7 @@ impl<'a> Reader<'_, 'a> {
             }
         }
         if self.syntax.segmented {
-            set_segments(op, self.operands.iter().map(Vec::len));
+            op.set_segments(self.operands.iter().map(Vec::len));
         }
         op.operands = self.operands.concat();
         let results = match self.syntax.infer {

@@ -1,7 +1,7 @@
 //! Writing an op by its template.
 
 use super::template::{Arity, Group, Item, Rule, Template};
-use super::{SEGMENT_SIZES, Spelling, Syntax};
+use super::{Spelling, Syntax, are_indices};
 use crate::ir::{Op, Type, Value};
 use crate::mlir::printer::Printer;
 
@@ -19,7 +19,10 @@ struct Writer<'s> {
 /// `None` if the text would not read back as `op`.
 pub(super) fn write(syntax: &Syntax, template: &Template, p: &mut Printer, op: &Op) -> Option<()> {
     let (operand_groups, result_groups) = template.groups.split_at(template.operand_groups);
-    let sizes = if syntax.segmented { Some(op.property(SEGMENT_SIZES)?.as_ints()?) } else { None };
+    let sizes = match syntax.segmented {
+        true => Some(op.property(Op::SEGMENT_SIZES)?.as_ints()?),
+        false => None,
+    };
     let mut groups = split(&op.operands, operand_groups, sizes)?;
     if syntax.infer.is_none() {
         groups.extend(split(&op.results, result_groups, None)?);
@@ -93,6 +96,7 @@ impl Writer<'_> {
             match *item {
                 Item::Text(text, _) => p.put(text),
                 Item::Operands(group) => p.values(self.groups[group]),
+                Item::Types(group) if self.groups[group].is_empty() => return None,
                 Item::Types(group) => p.types(self.groups[group]),
                 Item::Property(name) => self.property(name, p).map(|()| &mut *p)?,
                 Item::Successor => {
@@ -128,7 +132,8 @@ impl Writer<'_> {
     fn property(&self, name: &str, p: &mut Printer) -> Option<()> {
         match &self.syntax.declared(name).spelling {
             Spelling::Mixed(group) => {
-                let list = self.op.mixed(name, self.groups[self.template.index_of(group)]).ok()?;
+                let dynamic = self.groups[self.template.index_of(group)];
+                let list = self.op.mixed(name, dynamic).ok().filter(|_| are_indices(dynamic))?;
                 p.put("[").mixed(&list).put("]");
                 Some(())
             }
