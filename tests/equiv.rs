@@ -63,3 +63,40 @@ fn the_command_says_which_answer_it_found() {
     assert!(status == Some(1) && text.starts_with("different"), "{text}");
     assert!(folder.path().join("input1.npy").exists());
 }
+
+/// Counts down by two, and so ends only for an even `%n`. `STEP` is added on the way.
+const COUNTDOWN: &str = "func.func @f(%n: i64) -> i64 {
+  %zero = arith.constant 0 : i64
+  %two = arith.constant 2 : i64
+  %step = arith.constant STEP : i64
+  %r:2 = scf.while (%i = %n, %sum = %zero) : (i64, i64) -> (i64, i64) {
+    %goes_on = arith.cmpi ne, %i, %zero : i64
+    scf.condition(%goes_on) %i, %sum : i64, i64
+  } do {
+  ^bb0(%i: i64, %sum: i64):
+    %next = arith.subi %i, %two : i64
+    %more = arith.addi %sum, %step : i64
+    scf.yield %next, %more : i64, i64
+  }
+  return %r#1 : i64
+}";
+
+fn countdown(step: &str) -> Program {
+    COUNTDOWN.replace("STEP", step).parse().unwrap()
+}
+
+#[test]
+fn an_input_on_which_a_loop_never_ends_does_not_stop_the_search() {
+    let answer = countdown("1").equivalence(&countdown("3"), &Options::new()).unwrap();
+    let n = answer.counterexample.unwrap().arguments[0].to_f64()[0];
+    assert!(n > 0.0 && n % 2.0 == 0.0, "{n}");
+}
+
+#[test]
+fn verifying_warns_of_an_endless_loop_and_of_a_nested_module() {
+    let nested = "module @inner { func.func @g() { return } }";
+    let program: Program = (COUNTDOWN.replace("STEP", "1") + nested).parse().unwrap();
+    let warnings = program.optimize(&Options::new().verify(true)).unwrap().1.warnings;
+    assert!(warnings[0].starts_with("`@g` is not verified"), "{warnings:?}");
+    assert!(warnings[1].starts_with("`@f` is not verified"), "{warnings:?}");
+}

@@ -1,9 +1,11 @@
 //! Comparing an optimized program with its input on random data, and finding the rule at fault.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::refute::scalar_ops;
+use super::refute::{scalar_ops, units_for};
 use super::{Options, Program, Report};
 use crate::interp::{self, Sample};
 use crate::ir::{FpMode, Function, Scalar};
@@ -18,6 +20,8 @@ const WANTED_INPUTS: usize = 2;
 /// A result that cancels to nothing keeps its inputs' rounding errors. This share of their size
 /// allows for those, and still tests results as small as the probabilities of a wide softmax.
 const CANCELLED_SHARE: f64 = 0.01;
+/// The input may take this many times its estimated work, and its optimized form as many times that.
+const SPARE: u64 = 4;
 /// How hard the rule checker looks for a suspect.
 const TRIALS: usize = 50;
 
@@ -28,7 +32,8 @@ pub(super) type Callable<'a> = Box<dyn Fn(&[Tensor]) -> Result<Vec<Tensor>> + 'a
 struct Reference {
     /// With the function as the entry.
     options: Options,
-    is_small: bool,
+    /// The interpreter's budget for the function's calls, or `None` if it is too large for that.
+    units: Option<u64>,
     /// The mode that results are held to.
     fp: FpMode,
     /// Arguments and results.
@@ -60,7 +65,7 @@ impl Program {
                 }
             };
             let check = |program: &Self| -> Result<_> {
-                Ok(reference.mismatch(&reference.as_written(program)?))
+                Ok(reference.mismatch(&reference.as_written(program, SPARE)?))
             };
             if let Some(mismatch) = check(optimized)? {
                 let is_wrong = |options: &Options| Ok(check(&self.optimize(options)?.0)?.is_some());
@@ -113,13 +118,14 @@ impl Reference {
         if program.has_op("vector.print") {
             return Err(Error::unsupported("running it would print"));
         }
-        let is_small = program.work() <= MAX_INTERPRETED_WORK;
+        let ops = program.work();
+        let units = (ops <= MAX_INTERPRETED_WORK).then(|| units_for(SPARE as f64 * ops));
         // Compiled `math` functions differ from the interpreter's, and so from folded ones.
-        let is_inexact = (native || !is_small) && program.has_op("math.");
+        let is_inexact = (native || units.is_none()) && program.has_op("math.");
         let fp = options.fp.max(if is_inexact { FpMode::Relaxed } else { FpMode::Strict });
         let signature = program.signature(&options)?;
-        let mut reference = Self { options, is_small, fp, calls: Vec::new() };
-        let function = reference.as_written(program)?;
+        let mut reference = Self { options, units, fp, calls: Vec::new() };
+        let function = reference.as_written(program, 1)?;
         let (mut calls, mut refusal) = (Vec::new(), None);
         for (seed, size) in (0..).zip(SIZES) {
             let arguments = signature.sample(seed, size)?;
@@ -138,13 +144,19 @@ impl Reference {
         refusal.filter(|_| reference.calls.is_empty()).map_or(Ok(reference), Err)
     }
 
-    /// The function in `program`, with no rule applied.
-    fn as_written<'a>(&self, program: &'a Program) -> Result<Callable<'a>> {
-        let options = self.options.clone().saturate(false);
-        if self.is_small {
-            return Ok(Box::new(move |arguments| program.interpret(arguments, &options)));
-        }
-        program.callable(&options)
+    /// The function in `program`, with no rule applied. Random data may keep a loop from ending, so
+    /// it fails once it has been interpreted for so many `budgets`.
+    fn as_written<'a>(&self, program: &'a Program, budgets: u64) -> Result<Callable<'a>> {
+        let Some(units) = self.units else {
+            return program.callable(&self.options.clone().saturate(false));
+        };
+        let (name, left) = (program.entry(&self.options)?.name, Cell::new(units * budgets));
+        Ok(Box::new(move |arguments| {
+            let mut units = left.get();
+            let results = interp::call_within(&program.module, name, arguments, &mut units);
+            left.set(units);
+            results
+        }))
     }
 
     /// How `function` first fails to give the expected results.

@@ -34,8 +34,7 @@ fn kernels(items: &[Item]) -> impl Iterator<Item = &Kernel> {
 fn outline(stage: &Stage) -> u64 {
     let part = |expr: &Expr| match expr {
         Expr::Load(load) | Expr::Gather(load, ..) => Some(digest(&load.index.coefficients)),
-        Expr::Apply(op, ..) => Some(digest(op)),
-        _ => None,
+        _ => expr.op().map(|op| digest(&op)),
     };
     let parts = stage.exprs.iter().filter_map(part).sorted().collect_vec();
     let Stage { extents, parallel, shared, tile, store, .. } = stage;

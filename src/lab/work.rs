@@ -42,7 +42,7 @@ impl Counter<'_> {
     fn evaluate(&mut self, root: ExprId, times: f64, along: Option<usize>) {
         for id in self.stage.cone_ids(root) {
             let (resource, amount) = match &self.stage.exprs[id] {
-                Expr::Apply(op, ..) => (Resource::of(*op), op_cycles(*op)),
+                expr if let Some(op) = expr.op() => (Resource::of(op), op_cycles(op)),
                 Expr::Gather(_, lookups, _)
                     if along
                         .is_some_and(|a| lookups.iter().any(|l| self.stage.varies(l.index, a))) =>
