@@ -8,6 +8,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -28,6 +29,14 @@ def measure(command: list[str | Path]) -> tuple[float, float]:
     return user + system, kibibytes * 1024 / 1e6
 
 
+def least(words: list[str], make: Callable[[int], str], size: int) -> tuple[float, float]:
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+        file.write(make(size))
+        file.flush()
+        runs = [measure([linsat_binary(), *words, file.name]) for _ in range(RUNS)]
+    return min(seconds for seconds, _ in runs), min(megabytes for _, megabytes in runs)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"of {', '.join(FAMILIES)}; default: all")
@@ -39,13 +48,8 @@ def main() -> None:
     print(f"{'size':>22}{'seconds':>9}{larger}{'MB':>7}{larger}")
     for name in args.names or FAMILIES:
         make, size = FAMILIES[name]
-        with tempfile.TemporaryDirectory() as folder:
-            paths = [Path(folder, f"{count}.mlir") for count in (size, 10 * size)]
-            for path in paths:
-                path.write_text(make(int(path.stem)))
-            command = [linsat_binary(), *args.command.split()]
-            rounds = [[measure([*command, path]) for path in paths] for _ in range(RUNS)]
-        (time, memory), (long, large) = (map(min, zip(*runs)) for runs in zip(*rounds))
+        time, memory = least(args.command.split(), make, size)
+        long, large = least(args.command.split(), make, 10 * size)
         times = f"{time:9.2f}{long:9.2f}{long / time:7.1f}"
         print(f"{name:16}{size:6}{times}{memory:7.0f}{large:9.0f}{large / memory:7.1f}", flush=True)
 
