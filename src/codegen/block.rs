@@ -6,8 +6,9 @@
 
 use std::mem;
 
+use indexmap::IndexMap;
 use itertools::{Itertools, izip};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::buffers::Buffers;
 use super::copies::as_memref;
@@ -41,23 +42,28 @@ fn consumes(op: &Op) -> bool {
         )
 }
 
-/// Passes on the dying tensors that an `scf.if` captures, which it may then update in place: just
-/// one of its branches runs, and only once.
-fn give_to_branches(
-    buffers: &mut Buffers<'_>,
+/// A step's op at its place in a plan.
+struct Site<'a> {
+    /// Its place among the items.
     at: usize,
-    op: &Op,
-    ports: &[Port],
-    operands: &[BufferId],
-    bodies: &[Body],
-) -> Vec<Value> {
-    if op.name != "scf.if" || bodies.len() != 2 {
-        return Vec::new();
+    op: &'a Op,
+    bodies: &'a [Body],
+    /// Each scalar or tensor that it reads, with the buffer that holds that.
+    operands: IndexMap<&'a Value, (&'a Port, BufferId)>,
+}
+
+impl Site<'_> {
+    /// Passes on the dying tensors that an `scf.if` captures, which it may then update in place:
+    /// just one of its branches runs, and only once.
+    fn give_to_branches(&self, buffers: &mut Buffers<'_>) -> Vec<Value> {
+        if self.op.name != "scf.if" || self.bodies.len() != 2 {
+            return Vec::new();
+        }
+        let names = self.operands.values().counts_by(|&(_, id)| id);
+        let tensors = self.operands.values().filter(|(it, _)| it.value.ty().as_tensor().is_some());
+        let given = tensors.filter(|(_, id)| names[id] == 1 && buffers.give_away(*id, self.at));
+        given.map(|(port, _)| port.value.clone()).collect()
     }
-    let has_one_name = |id| operands.iter().filter(|&&other| other == id).count() == 1;
-    let tensors = izip!(ports, operands).filter(|(port, _)| port.value.ty().as_tensor().is_some());
-    let given = tensors.filter(|&(_, &id)| has_one_name(id) && buffers.give_away(id, at));
-    given.map(|(port, _)| port.value.clone()).collect()
 }
 
 /// The type that a value has in generated code.
@@ -92,7 +98,10 @@ impl<'a> Lowering<'a> {
     fn contents<'b>(&mut self, body: &'b Body, entry: Entry<'_>) -> Result<(&'b Op, Vec<Value>)> {
         let plan = fuse::fuse(body, entry, self.program.setting)?;
         let globals = self.program.prepare(body, &plan)?;
-        let consumes = |step: usize| matches!(&body.steps[step], Step::Op { op, .. } if consumes(op) || op.name == "scf.if");
+        let consumes = |step: usize| match &body.steps[step] {
+            Step::Op { op, .. } => consumes(op) || op.name == "scf.if",
+            _ => false,
+        };
         // Each body numbers its symbols for itself.
         let outer_symbols = mem::take(&mut self.emitter.symbols);
         let mut buffers =
@@ -117,8 +126,10 @@ impl<'a> Lowering<'a> {
                     self.emitter.symbols.insert(*symbol, value);
                 }
                 Step::Op { op, operands: ports, results, bodies } => {
-                    let shadowed = self.lend(&mut buffers, ports, operands);
-                    let passed = self.pass(&mut buffers, at, op, ports, operands, bodies)?;
+                    let operands = izip!(ports, operands).map(|(it, &id)| (&it.value, (it, id)));
+                    let site = Site { at, op, bodies, operands: operands.collect() };
+                    let shadowed = self.lend(&mut buffers, &site);
+                    let passed = self.pass(&mut buffers, &site)?;
                     if step + 1 == body.steps.len() {
                         buffers.finish(self.emitter, at);
                         self.values.extend(shadowed);
@@ -127,11 +138,7 @@ impl<'a> Lowering<'a> {
                     }
                     let emitted = match Structured::of(op)? {
                         Some(structured) => self.as_loops(&structured, ports),
-                        None => {
-                            let given =
-                                give_to_branches(&mut buffers, at, op, ports, operands, bodies);
-                            self.op(op, passed, bodies, &given)
-                        }
+                        None => self.op(op, passed, bodies, &site.give_to_branches(&mut buffers)),
                     };
                     emitted.map_err(|error| error.at(op.position))?;
                     self.values.extend(shadowed);
@@ -188,14 +195,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// Makes a step's operands visible to its regions. Returns what they hide meanwhile.
-    fn lend(
-        &mut self,
-        buffers: &mut Buffers<'_>,
-        ports: &[Port],
-        operands: &[BufferId],
-    ) -> Vec<(Value, Value)> {
+    fn lend(&mut self, buffers: &mut Buffers<'_>, site: &Site<'_>) -> Vec<(Value, Value)> {
         let mut shadowed = Vec::new();
-        for (port, &id) in ports.iter().zip(operands) {
+        for &(port, id) in site.operands.values() {
             let value = match port.value.ty() {
                 Type::Scalar(_) => buffers.scalar(self.emitter, id),
                 ty => {
@@ -210,26 +212,17 @@ impl<'a> Lowering<'a> {
         shadowed
     }
 
-    /// The operands of `op`. A tensor that it consumes is copied, unless this is its last use.
-    fn pass(
-        &mut self,
-        buffers: &mut Buffers<'_>,
-        at: usize,
-        op: &Op,
-        ports: &[Port],
-        operands: &[BufferId],
-        bodies: &[Body],
-    ) -> Result<Vec<Value>> {
-        let buffer_of =
-            |value: &Value| izip!(ports, operands).find(|(port, _)| port.value == *value);
-        let captures =
-            bodies.iter().flat_map(|body| &body.inputs).filter_map(|port| buffer_of(&port.value));
-        let captured = captures.map(|(_, &id)| id).collect_vec();
+    /// The operands of the op. A tensor that it consumes is copied, unless this is its last use.
+    fn pass(&mut self, buffers: &mut Buffers<'_>, site: &Site<'_>) -> Result<Vec<Value>> {
+        let Site { at, op, bodies, ref operands } = *site;
+        let inputs = bodies.iter().flat_map(|body| &body.inputs);
+        let captured: FxHashSet<_> =
+            inputs.filter_map(|port| Some(operands.get(&port.value)?.1)).collect();
         let mut passed = Vec::new();
         for operand in &op.operands {
             let mut value = self.lookup(operand)?;
-            if let (Some(tensor), Some((port, &id))) =
-                (operand.ty().as_tensor(), buffer_of(operand))
+            if let (Some(tensor), Some(&(port, id))) =
+                (operand.ty().as_tensor(), operands.get(operand))
                 && consumes(op)
                 && (captured.contains(&id) || !buffers.give_away(id, at))
             {
