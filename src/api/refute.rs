@@ -20,6 +20,8 @@ const MAX_WORK_AT_ONCE: f64 = 1e8 / SLOWDOWN;
 /// Those estimates leave out callees and guess at loops, so the interpreter counts too. It takes a few
 /// units for a scalar op, and has this many.
 const UNITS_PER_OP: f64 = 8.0;
+/// What a small function gets for its loops: a few seconds.
+const MIN_UNITS: f64 = 3.0 * MAX_WORK;
 /// How often a region is taken to run.
 const TRIPS: f64 = 4.0;
 /// Small, and yet enough for a window or a slice to fit, and for most tiles to divide one of them.
@@ -81,7 +83,7 @@ pub(super) fn search(sides: [(&Program, Function<'_>); 2], options: &Options) ->
 
 /// The work that the interpreter may spend on what is estimated to take so many scalar `ops`.
 pub(super) fn units_for(ops: f64) -> u64 {
-    (UNITS_PER_OP * ops.max(MAX_WORK)) as u64
+    (UNITS_PER_OP * ops).max(MIN_UNITS) as u64
 }
 
 /// The value of `dim` in one trial. Every other trial gives all symbols the same size.

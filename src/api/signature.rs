@@ -93,11 +93,6 @@ impl Signature {
         &self.results
     }
 
-    /// How many arguments the function takes.
-    pub fn argument_count(&self) -> usize {
-        self.arguments.len()
-    }
-
     /// `value` in the type of an argument, from the type that stands for that in NumPy: `int64` for
     /// `index`, `float32` for `bf16`, and the next wider integer for one like `i4`. A memref or a
     /// vector is given as a tensor of its shape.

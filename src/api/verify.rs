@@ -20,8 +20,8 @@ const WANTED_INPUTS: usize = 2;
 /// A result that cancels to nothing keeps its inputs' rounding errors. This share of their size
 /// allows for those, and still tests results as small as the probabilities of a wide softmax.
 const CANCELLED_SHARE: f64 = 0.01;
-/// The input may take this many times its estimated work, and its optimized form as many times that.
-const SPARE: u64 = 4;
+/// The optimized function may take the interpreter this many times the input's budget.
+const MAX_GROWTH: u64 = 8;
 /// How hard the rule checker looks for a suspect.
 const TRIALS: usize = 50;
 
@@ -65,7 +65,7 @@ impl Program {
                 }
             };
             let check = |program: &Self| -> Result<_> {
-                Ok(reference.mismatch(&reference.as_written(program, SPARE)?))
+                Ok(reference.mismatch(&reference.as_written(program, MAX_GROWTH)?))
             };
             if let Some(mismatch) = check(optimized)? {
                 let is_wrong = |options: &Options| Ok(check(&self.optimize(options)?.0)?.is_some());
@@ -119,7 +119,7 @@ impl Reference {
             return Err(Error::unsupported("running it would print"));
         }
         let ops = program.work();
-        let units = (ops <= MAX_INTERPRETED_WORK).then(|| units_for(SPARE as f64 * ops));
+        let units = (ops <= MAX_INTERPRETED_WORK).then(|| WANTED_INPUTS as u64 * units_for(ops));
         // Compiled `math` functions differ from the interpreter's, and so from folded ones.
         let is_inexact = (native || units.is_none()) && program.has_op("math.");
         let fp = options.fp.max(if is_inexact { FpMode::Relaxed } else { FpMode::Strict });

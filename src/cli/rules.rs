@@ -94,7 +94,7 @@ fn check(args: &Check, console: &Console) -> Result<bool> {
     console.busy("checking rules");
     let checks = rules.check(args.seed, args.trials.get());
     console.idle();
-    let printed = Outputs::default().write(None, |out| {
+    Outputs::default().write(None, |out| {
         for RuleCheck { name, member, trials, failure, .. } in &checks {
             let member = if member.is_empty() { String::new() } else { format!(" with {member}") };
             match failure {
@@ -104,15 +104,14 @@ fn check(args: &Check, console: &Console) -> Result<bool> {
             }
         }
         Ok(())
-    });
+    })?;
     let failed = checks.iter().filter(|check| check.failure.is_some()).map(|check| &check.name);
     let failed = failed.dedup().collect_vec();
     let (count, trials) = (rules.iter().count(), checks.iter().map(|c| c.trials).sum::<usize>());
     if failed.is_empty() {
         console.say(format_args!("{count} rule(s) passed {trials} trials"));
-        return printed.map(|()| true);
+        return Ok(true);
     }
-    // Even if nobody read the counterexamples to their end, the answer is no.
     let names = failed.iter().format(", ");
     console.say(format_args!("{} of {count} rule(s) failed: {names}", failed.len()));
     Ok(false)

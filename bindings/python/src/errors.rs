@@ -27,6 +27,10 @@ impl Failure {
         Self::new(ErrorKind::Invalid, message)
     }
 
+    pub(crate) fn out_of_memory(original: &str) -> Self {
+        Self::new(ErrorKind::Runtime, format_args!("out of memory for a copy of {original}"))
+    }
+
     pub(crate) fn panicked(payload: Box<dyn Any + Send>) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");

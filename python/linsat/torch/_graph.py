@@ -29,8 +29,6 @@ class CompiledGraph:
         restated, sizes = restate(module), Sizes(examples)
         self._options, self._text, self._checks = options, restated.text, restated.checks
         self._sources, self._offsets = restated.sources, restated.offsets
-        self._keywords: dict[str, Any] = {"fp": "strict"} if restated.is_strict else {}
-        self._keywords.update(options.compile)
         self._readers = [_reader(source, sizes) for source in restated.sources]
         self._builders = [_builder(output, sizes) for output in restated.outputs]
         self._eager = module.forward
@@ -74,7 +72,7 @@ class CompiledGraph:
                 constants[at] = read(args)
             else:
                 readers.append(read)
-        function = linsat.compile(self._text, constants=constants, **self._keywords)
+        function = linsat.compile(self._text, constants=constants, **self._options.compile)
         return lambda args: function.dlpack(*[read(args) for read in readers])
 
 

@@ -19,7 +19,6 @@ from torch.fx.experimental.symbolic_shapes import statically_known_true
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils import _pytree as pytree
 
-from . import _quotients
 from ._fallback import Refusal
 from ._lower import lower
 from ._ops import convert, memory_order, read_strided
@@ -63,8 +62,6 @@ class Restated:
     """The program's last results are conditions, and these are the messages if they fail."""
     offsets: dict[int, int]
     """Where in their storages some of the graph's arguments must start."""
-    is_strict: bool
-    """Whether it rounds a quotient that only `fp="strict"` keeps exact."""
 
 
 def restate(module: fx.GraphModule) -> Restated:
@@ -90,10 +87,9 @@ def restate(module: fx.GraphModule) -> Restated:
         with tracer:
             results, outputs = _plan_outputs(graph, values)
         primitives = tracer.finish(results)
-        is_strict = _quotients.protect(primitives)
     sources = [node.meta["source"] for node in primitives.find_nodes(op="placeholder")]
     checks = [text for _, text in tracer.checks]
-    return Restated(lower(primitives), sources, outputs, checks, _offsets(graph), is_strict)
+    return Restated(lower(primitives), sources, outputs, checks, _offsets(graph))
 
 
 def _viewed_input(node: fx.Node) -> fx.Node | None:

@@ -39,8 +39,6 @@ pub struct Extraction {
     pub seconds: f64,
     /// Each way in which the extractor fell back.
     pub fallbacks: Vec<String>,
-    /// The same.
-    pub warnings: Vec<String>,
 }
 
 impl EGraph {
@@ -172,8 +170,7 @@ impl EGraph {
             lower_bound: lower_bound.map(|bound| bound.min(dag_cost)),
             optimal: is_optimal,
             seconds,
-            fallbacks: warning.clone().into_iter().collect(),
-            warnings: warning.into_iter().collect(),
+            fallbacks: warning.into_iter().collect(),
         })
     }
 }

@@ -4,7 +4,7 @@
 
 use std::{iter, ptr, slice};
 
-use linsat::{ElementType, ErrorKind, Signature, Tensor, TensorView};
+use linsat::{ElementType, Signature, Tensor, TensorView};
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -29,8 +29,8 @@ pub(crate) struct Argument {
     _loan: Loan,
 }
 
-// SAFETY: the loan keeps the memory alive, and it is only read. As with NumPy's own functions, a
-// Python thread that writes to an argument during a call makes the result meaningless.
+// SAFETY: the loan keeps the memory alive, and it is only read. The manual forbids other threads to
+// write to an argument during a call, since an index may be checked by one kernel and used by the next.
 unsafe impl Send for Argument {}
 // SAFETY: as above.
 unsafe impl Sync for Argument {}
@@ -74,6 +74,9 @@ impl Argument {
         }
         let element = (tensor.element.element())
             .ok_or_else(|| refusal("the array's elements are of a type that linsat lacks"))?;
+        if tensor.rank < 0 || tensor.rank > 0 && tensor.shape.is_null() {
+            return Err(refusal("the array has no shape"));
+        }
         let axes = |list: *const i64| match usize::try_from(tensor.rank) {
             // SAFETY: a list that is there has an entry for each axis, and the loan keeps it alive.
             Ok(rank) if !list.is_null() => unsafe { slice::from_raw_parts(list, rank) },
@@ -122,10 +125,7 @@ impl Argument {
     /// The elements of an array that has some, and at least one axis.
     fn gather(&self, strides: &[isize]) -> Outcome<Vec<u8>> {
         let mut dense = Vec::new();
-        dense.try_reserve_exact(self.length).map_err(|_| {
-            let message = format!("out of memory: an argument needs {} bytes", self.length);
-            Failure::new(ErrorKind::Runtime, message)
-        })?;
+        dense.try_reserve_exact(self.length).map_err(|_| Failure::out_of_memory("an argument"))?;
         dense.resize(self.length, 0);
         let (last, width) = (self.shape.len() - 1, self.element.bytes());
         let copy = match width {

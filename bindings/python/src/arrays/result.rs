@@ -13,7 +13,7 @@ use pyo3::types::{PyCapsule, PyTuple};
 
 use super::Imports;
 use super::dlpack::{self, CPU, DataType, IS_COPIED, Legacy, Managed, VERSION, Versioned};
-use crate::errors::Outcome;
+use crate::errors::{Failure, Outcome};
 
 pub(crate) fn to_dlpack(py: Python<'_>, tensors: Vec<Tensor>) -> PyResult<Bound<'_, PyTuple>> {
     PyTuple::new(py, tensors.into_iter().map(Array::new).collect::<Outcome<Vec<_>>>()?)
@@ -32,8 +32,10 @@ pub(crate) fn to_numpy(py: Python<'_>, tensors: Vec<Tensor>) -> PyResult<Bound<'
 /// A tensor of `bf16`, which NumPy lacks, as the same numbers in `f32`.
 fn widened(tensor: &Tensor) -> Outcome<Tensor> {
     let halves = tensor.as_bytes().as_chunks().0.iter();
-    let values = halves.map(|&[low, high]| f32::from_le_bytes([0, 0, low, high]));
-    Ok(Tensor::from_vec(tensor.shape(), values.collect())?)
+    let mut values = Vec::new();
+    values.try_reserve_exact(halves.len()).map_err(|_| Failure::out_of_memory("a result"))?;
+    values.extend(halves.map(|&[low, high]| f32::from_le_bytes([0, 0, low, high])));
+    Ok(Tensor::from_vec(tensor.shape(), values)?)
 }
 
 /// Fills the unused bits of each integer such as `i4`, so that it reads right in the next width.
