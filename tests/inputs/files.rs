@@ -142,7 +142,8 @@ fn a_front_end_dialect_gets_the_command_that_converts_it() {
         (tensor, "stablehlo.tanh", "`stablehlo-opt p.mlir --stablehlo-legalize-to-linalg`"),
         (torch, "torch.aten.tanh", "`torch-mlir-opt p.mlir --torch-backend-to-linalg"),
     ] {
-        for op in [format!("{name} %x : {ty}"), format!("\"{name}\"(%x) : ({ty}) -> {ty}")] {
+        let generic = |properties| format!("\"{name}\"(%x) {properties} : ({ty}) -> {ty}");
+        for op in [format!("{name} %x : {ty}"), generic(""), generic("<[1]>")] {
             let (program, options) = (function(ty, &op), Options::new());
             let x = Tensor::from_f32(&[2], &[0.0; 2]).unwrap();
             assert_refused(program.compile(&options), command);
@@ -152,7 +153,8 @@ fn a_front_end_dialect_gets_the_command_that_converts_it() {
 }
 
 #[test]
-fn an_op_of_the_old_standard_dialect_gets_its_present_name() {
+fn syntax_that_is_too_old_is_called_so() {
+    assert_refused("func @f() { %c = constant 1 : i8 }".parse::<Program>(), "before MLIR 15");
     assert_refused(DOUBLE.replace("arith.addf", "addf").parse::<Program>(), "called `arith.addf`");
 }
 

@@ -104,10 +104,13 @@ impl Aliases<'_> {
     }
 }
 
+pub(super) fn past_limit() -> String {
+    let mebibytes = EXPANSION_BYTES >> 20;
+    format!("expand past the limit of {mebibytes} MiB plus {EXPANSION_RATIO} times the file")
+}
+
 fn too_large() -> Error {
-    let message =
-        format!("aliases expand past the limit of {EXPANSION_RATIO} times the size of the file");
-    Error::unsupported(message)
+    Error::unsupported(format!("aliases {}", past_limit()))
 }
 
 /// Tells an alias from a dialect's type or attribute, which has a dot or a body.

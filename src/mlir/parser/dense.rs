@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Parser;
+use super::alias::past_limit;
 use crate::ir::{Attribute, ElementType, Elements, ElementsData, Scalar, Tensor, Type};
 use crate::{Error, Result};
 
@@ -15,6 +16,7 @@ impl Parser<'_> {
         let literal = self.position();
         self.bracketed("<")?;
         let end = self.end;
+        let is_initializer = implied.is_some();
         let ty = match implied {
             Some(ty) => ty,
             None => self.expect(":").and_then(|()| self.ty())?,
@@ -31,6 +33,12 @@ impl Parser<'_> {
             }
             ("sparse", Some((element, shape))) if self.can_densify(element, &shape) => {
                 self.reread(literal, |p| p.sparse_literal(element, &shape))
+            }
+            // A global stays readable, so that the functions that name it do.
+            ("sparse", Some(_)) if !is_initializer => {
+                let reason =
+                    format!("a sparse {ty} is too large: spelled out, it would {}", past_limit());
+                return Err(self.unreadable(start, reason));
             }
             _ => {
                 let text = String::from_utf8_lossy(&self.text[start.0..end]);
@@ -72,7 +80,7 @@ impl Parser<'_> {
         })
     }
 
-    /// Whether a sparse constant is small enough to be spelled out. A larger one stays opaque.
+    /// Whether a sparse constant is small enough to be spelled out.
     fn can_densify(&mut self, element: ElementType, shape: &[usize]) -> bool {
         Tensor::byte_count(element, shape).is_ok_and(|bytes| self.aliases.spend(bytes).is_ok())
     }

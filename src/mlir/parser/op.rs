@@ -5,16 +5,20 @@ use std::mem;
 
 use super::token::quote;
 use super::{Name, Parser, Use};
+use crate::error::Position;
 use crate::ir::{Builder, Op, Value};
 use crate::mlir::dialect;
 use crate::{Error, Result};
+
+const ANCIENT: &str = "`func` without its dialect dates from before MLIR 15, and linsat reads little \
+                       of the other syntax of that time";
 
 impl<'a> Parser<'a> {
     /// Reads one op into `block`, after any ops that replace parts of an older spelling.
     pub(super) fn op(&mut self, block: &mut Builder) -> Result<()> {
         block.position = Some(self.position());
         let names = self.result_names()?;
-        let is_generic = self.peek() == b'"';
+        let (is_generic, is_ancient) = (self.peek() == b'"', self.sees("func"));
         let mut op = Op::new(self.op_name()?, [], []);
         op.position = block.position;
 
@@ -28,7 +32,7 @@ impl<'a> Parser<'a> {
             _ => read(self, &mut op),
         };
         self.in_module = in_module;
-        result?;
+        result.map_err(|error| if is_ancient { error.advise(ANCIENT) } else { error })?;
 
         op.location = self.location()?.map(|text| String::from_utf8_lossy(text).into());
         dialect::complete(&mut op, block)?;
@@ -88,7 +92,7 @@ impl<'a> Parser<'a> {
         if let Some((name, _)) = dialect::lookup(word).or_else(in_default_dialect) {
             Ok(name.into())
         } else if word.contains('.') {
-            Err(self.unreadable(start, format!("unknown op {}", quote(word.as_bytes()))))
+            Err(self.unknown_op(start, word))
         } else {
             self.seek(start.0);
             let error = self.expected("an op");
@@ -101,6 +105,10 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn unknown_op(&mut self, position: Position, name: &str) -> Error {
+        self.unreadable(position, format!("unknown op {}", quote(name.as_bytes())))
+    }
+
     /// `(operands)[successors] <{properties}> (regions) {attributes} : signature`.
     fn generic_op(&mut self, op: &mut Op) -> Result<()> {
         let uses = self.list("(", ")", Self::operand)?;
@@ -108,6 +116,10 @@ impl<'a> Parser<'a> {
             op.successors = self.list("[", "]", Self::successor)?;
         }
         if self.eat("<") {
+            // `mlir-opt` leaves those of a dialect that it does not know as they are in bytecode.
+            if !self.sees("{") && !self.sees(">") && dialect::lookup(&op.name).is_none() {
+                return Err(self.unknown_op(op.position.unwrap_or(self.position()), &op.name));
+            }
             op.properties = self.dictionary()?;
             self.expect(">")?;
         }

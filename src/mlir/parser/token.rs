@@ -86,6 +86,7 @@ impl<'a> Parser<'a> {
                 Some(letter) => format!("`{}`", letter.escape_debug()),
                 None => format!("the byte {:#04x}", self.peek()),
             },
+            _ if self.peek().is_ascii_control() => format!("the byte {:#04x}", self.peek()),
             _ => quote(self.peek_token()),
         };
         Error::invalid(format!("expected {wanted}, found {found}")).at(self.position())

@@ -117,7 +117,7 @@ fn sparse_constants_are_spelled_out_unless_they_are_large() {
         assert_same_ops(&constant(sparse), &constant(dense));
     }
     let large = constant("sparse<1, 7> : tensor<4000000000xi8>".into());
-    assert!(matches!(large[0].property("value"), Some(Attribute::Opaque(_))));
+    assert!(large[0].require("reason", Attribute::as_str).unwrap().contains("past the limit"));
 }
 
 #[test]
