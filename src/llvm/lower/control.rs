@@ -14,11 +14,17 @@ pub(super) struct Iterations {
     end: Operand,
     step: Operand,
     signed: bool,
+    /// Whether a step from the last iteration may overflow.
+    may_wrap: bool,
 }
 
 impl Iterations {
     pub(super) fn each(start: Operand, end: Operand) -> Self {
-        Self { start, end, step: start.ty.int(1), signed: true }
+        Self { start, end, step: start.ty.int(1), signed: true, may_wrap: false }
+    }
+
+    pub(super) fn by(self, step: Operand) -> Self {
+        Self { step, may_wrap: true, ..self }
     }
 }
 
@@ -31,11 +37,13 @@ impl<'a> Lowering<'a> {
     /// next ones. The test is at the bottom, where LLVM wants it, so no pass has to move it there.
     pub(super) fn counted_loop(
         &mut self,
-        Iterations { start, end, step, signed }: Iterations,
+        Iterations { start, end, step, signed, may_wrap }: Iterations,
         initial: &[Operand],
         body: impl FnOnce(&mut Self, &[Operand]) -> Result<Vec<Operand>>,
     ) -> Result<Vec<Operand>> {
-        let (below, add) = if signed { ("slt", "add nsw") } else { ("ult", "add nuw") };
+        let (below, add, subtract) =
+            if signed { ("slt", "add nsw", "ssub.sat") } else { ("ult", "add nuw", "usub.sat") };
+        let last_end = may_wrap.then(|| self.b.intrinsic(subtract, &[end, step]));
         let first = [&[start], initial].concat();
         let (head, exit) = (self.b.block(types_of(&first)), self.b.block(types_of(initial)));
         self.b.branch(self.b.icmp(below, start, end), (head, &first), (exit, initial));
@@ -45,7 +53,8 @@ impl<'a> Lowering<'a> {
         check_types(&carried, &types_of(initial))?;
         let next = self.b.binary(add, current[0], step);
         let again = [&[next], &carried[..]].concat();
-        self.b.branch(self.b.icmp(below, next, end), (head, &again), (exit, &carried));
+        let (counter, bound) = last_end.map_or((next, end), |last_end| (current[0], last_end));
+        self.b.branch(self.b.icmp(below, counter, bound), (head, &again), (exit, &carried));
         Ok(self.b.enter(exit))
     }
 
@@ -53,11 +62,23 @@ impl<'a> Lowering<'a> {
         let (bounds, initial) = op.operands.split_at_checked(3).ok_or_else(|| malformed(op))?;
         let [start, end, step] = self.exactly(op, bounds)?;
         let signed = op.property("unsignedCmp").is_none();
-        let positive = (step, if signed { "sgt" } else { "ugt" }, step.ty.zero());
-        self.check(op, positive, "has a step that is not positive");
-        let iterations = Iterations { start, end, step, signed };
+        // The loops of kernels, which have no position, take small steps over sizes.
+        let is_generated = op.position.is_none() && !step.is_register();
+        let may_wrap = !is_generated && step != step.ty.int(1);
+        let iterations = Iterations { start, end, step, signed, may_wrap };
+        if may_wrap {
+            self.require_progress(op, iterations);
+        }
         let (initial, body) = (self.pieces(initial)?, op.body(0)?);
         self.counted_loop(iterations, &initial, |this, arguments| this.block(body, arguments))
+    }
+
+    /// Fails at the loop `op` if it would start and never advance.
+    pub(super) fn require_progress(&self, op: &Op, iterations: Iterations) {
+        let (b, Iterations { start, end, step, signed, .. }) = (&self.b, iterations);
+        let (above, at_least) = if signed { ("sgt", "sge") } else { ("ugt", "uge") };
+        let ends = b.or(b.icmp(above, step, step.ty.zero()), b.icmp(at_least, start, end));
+        self.require(op, ends, &format!("`{}` has a step that is not positive", op.name));
     }
 
     pub(super) fn conditional(&mut self, op: &'a Op) -> Result<Vec<Operand>> {

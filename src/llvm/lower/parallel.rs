@@ -31,7 +31,9 @@ impl<'a> Lowering<'a> {
         if closure.fields.iter().any(|field| field.ty.scalable) {
             return Err(unsupported(op, " that captures a scalable vector"));
         }
-        self.check(op, (step, "sgt", Ty::I64.zero()), "has a step that is not positive");
+        if step != Ty::I64.int(1) {
+            self.require_progress(op, Iterations::each(start, end).by(step));
+        }
         let name = self.outline(body, &closure, start, step)?;
 
         let b = &self.b;
@@ -44,7 +46,11 @@ impl<'a> Lowering<'a> {
             b.store(field, b.field(address, &closure.layout, at));
         }
         let one = Ty::I64.int(1);
-        let count = b.add(b.binary("udiv", b.sub(b.sub(end, start), one), step), one);
+        let mut count = b.add(b.binary("udiv", b.sub(b.sub(end, start), one), step), one);
+        if self.by_user() {
+            // The body counts in signed numbers, and no loop lasts long enough to tell.
+            count = b.intrinsic("umin", &[count, Ty::I64.int(i64::MAX)]);
+        }
         let arguments = [b.address_of(&name), address, count];
         let succeeded =
             b.value(Ty::BOOL, self.service("zeroext i1", Service::Parallel, &arguments));
