@@ -132,3 +132,24 @@ fn define(b: &mut Builder, argument: &Value, value: &Tensor) -> Result<()> {
     b.push(Op { results: vec![argument.clone()], ..op });
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_from_a_function_that_is_kept_as_text_counts() {
+        let bind = |callee: &str| {
+            let text = format!(
+                "func.func @f(%x: f32) -> f32 {{ return %x : f32 }}
+                func.func private @other(%x: f32) {{ unknown.launch {callee}(%x) with [1] }}"
+            );
+            let value = Tensor::from_f32(&[], &[1.0])?;
+            text.parse::<Program>()?.bind([(0, value)], &Options::new().entry("f"))
+        };
+        for callee in ["@f", "@\"f\"", "@\"\\66\""] {
+            assert!(bind(callee).unwrap_err().message().contains("`@f` is used here"));
+        }
+        assert!(bind("@f2").is_ok() && bind("@\"g\"").is_ok());
+    }
+}

@@ -113,3 +113,60 @@ fn push_separate(b: &mut Builder, op: Op) {
         None => b.push(op),
     };
 }
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+
+    use crate::ir::{FpMode, Tensor};
+    use crate::llvm::Target;
+    use crate::runtime::tests::parse;
+    use crate::runtime::{Executable, Setup};
+
+    /// Reads element `at` of a buffer of three, as a kernel would: with no check.
+    fn read(buffer: &str, at: &str) {
+        let (_, module) = parse(&format!(
+            "memref.global constant @constant : memref<3xf32> = dense<1.0>
+            memref.global @variable : memref<3xf32> = uninitialized
+            memref.global @next : memref<3xf32> = uninitialized
+            func.func @f(%argument: memref<3xf32>) -> f32 {{
+              %at = arith.constant {at} : index
+              %c3 = arith.constant 3 : index
+              %c64 = arith.constant 64 : index
+              %constant = memref.get_global @constant : memref<3xf32>
+              %variable = memref.get_global @variable : memref<3xf32>
+              %stack = memref.alloca() : memref<3xf32>
+              %arena = memref.alloc() : memref<256xi8>
+              %view = memref.view %arena[%c64][%c3] : memref<256xi8> to memref<?xf32>
+              %slot = memref.cast %view : memref<?xf32> to memref<3xf32>
+              %x = memref.load %{buffer}[%at] : memref<3xf32>
+              return %x : f32
+            }}"
+        ));
+        let target = Target::host().unwrap();
+        let code = Executable::load(&module, &Setup::new(&target, FpMode::Strict, 1)).unwrap();
+        code.call("f", &[Tensor::from_f32(&[3], &[0.0; 3]).unwrap()]).unwrap();
+    }
+
+    #[test]
+    fn one_element_beyond_any_buffer_faults() {
+        const CHILD: &str = "LINSAT_TEST_CHILD";
+        if let Ok(task) = std::env::var(CHILD) {
+            return task.split_once(' ').map(|(buffer, at)| read(buffer, at)).unwrap();
+        }
+        let status = |side: &str, task: String| {
+            let mut again = Command::new("sh");
+            again.args(["-c", r#"ulimit -c 0; exec "$0" one_element_beyond_any_buffer"#]);
+            again.arg(std::env::current_exe().unwrap()).env("LINSAT_GUARD_PAGES", side);
+            again.env(CHILD, task).output().unwrap().status
+        };
+        assert!(status("after", "slot 2".into()).success());
+        for buffer in ["argument", "constant", "variable", "stack", "slot"] {
+            for (side, at) in [("before", -1), ("after", 3)] {
+                let signal = status(side, format!("{buffer} {at}")).signal();
+                assert!(matches!(signal, Some(libc::SIGSEGV | libc::SIGBUS)), "{buffer} {at}");
+            }
+        }
+    }
+}

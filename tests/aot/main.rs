@@ -130,6 +130,18 @@ fn a_memref_that_is_given_is_freed_as_upstream_frees_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_recursion_fails_before_it_fills_the_stack() {
+    if has(&["cc"]) {
+        Shell::new().run(
+            r#"model deep --emit obj -o deep.o
+            cc "$here/deep.c" deep.o -I. -lm -pthread -o deep
+            ./deep"#,
+        );
+    }
+}
+
+#[test]
 fn an_object_replaces_that_of_the_stock_pipeline() {
     if !has(&["cc", "mlir-opt-22", "mlir-translate-22", "llc-22"]) {
         return;

@@ -15,7 +15,7 @@ use crate::mlir::{self, Source};
 /// The folder of the fixtures.
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lower");
 
-fn parse(text: &str) -> (Source, Module) {
+pub(super) fn parse(text: &str) -> (Source, Module) {
     let source = Source::new("test.mlir", text.into()).unwrap();
     let module = mlir::parse(&source).unwrap_or_else(|error| panic!("{error}"));
     (source, module)
