@@ -10,6 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use itertools::Itertools;
 use linsat::{Emit, ErrorKind, FpMode, Options, Program, Tensor};
 use support::{agree, cases, check_each, upstream_accepts};
 
@@ -171,6 +172,36 @@ fn freed_memory_stays_mapped_until_the_call_ends() {
     .unwrap();
     let arguments = [Tensor::from_f32(&[], &[7.]).unwrap()];
     assert_eq!(program.compile(&Options::new()).unwrap().call(&arguments).unwrap(), arguments);
+}
+
+#[test]
+fn code_grows_in_proportion_to_the_results() {
+    // Each argument comes back, in the opposite order and through a call.
+    let program = |count: usize| -> Program {
+        let ty = |at: usize| ["tensor<?xf32>", "i1", "vector<3xi1>", "f16", "i8"][at % 5];
+        let all = || 0..count;
+        let parameters = all().map(|at| format!("%a{at}: {}", ty(at))).join(", ");
+        let (inputs, results) = (all().map(ty).join(", "), all().rev().map(ty).join(", "));
+        let forward = all().map(|at| format!("%a{at}")).join(", ");
+        let backward = all().rev().map(|at| format!("%a{at}")).join(", ");
+        let returned = all().map(|at| format!("%r#{at}")).join(", ");
+        let text = format!(
+            "func.func private @turn({parameters}) -> ({results}) {{ return {backward} : {results} }}
+            func.func @f({parameters}) -> ({results}) {{
+              %r:{count} = func.call @turn({forward}) : ({inputs}) -> ({results})
+              return {returned} : {results}
+            }}"
+        );
+        text.parse().unwrap()
+    };
+    let compiled = program(70).compile(&Options::new()).unwrap();
+    let mut arguments = compiled.signature().sample(1, 3).unwrap();
+    let results = compiled.call(&arguments).unwrap();
+    arguments.reverse();
+    assert_eq!(results, arguments);
+
+    let bytes = |count| program(count).emit(Emit::Llvm, &Options::new()).unwrap().0.len();
+    assert!(bytes(700) < 12 * bytes(70));
 }
 
 #[test]

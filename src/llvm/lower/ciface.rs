@@ -7,7 +7,7 @@ use super::function::{call, passed};
 use super::session::Session;
 use super::types::{Types, unranked_element};
 use crate::ir::{ElementType, Function, MemRefType, Type};
-use crate::llvm::text::{Builder, Lane, Operand, Ty, Unit, index, struct_type};
+use crate::llvm::text::{Builder, Lane, Operand, Ty, Unit, index, quoted, struct_type};
 use crate::{Error, Result};
 
 /// The type in which C passes a scalar, or each row of a vector.
@@ -60,8 +60,6 @@ pub(in crate::llvm) fn c_interface(
         b.effect("unreachable");
     };
     let (mut parameters, mut arguments) = (Vec::from_iter(output), Vec::new());
-    // For each memref among the arguments, its base and the address that frees it.
-    let mut given = Vec::new();
     for (at, (ty, written)) in iter::zip(function.inputs, source.inputs).enumerate() {
         if let Some(memref) = ty.as_memref() {
             let address = b.register(Ty::PTR);
@@ -76,7 +74,6 @@ pub(in crate::llvm) fn c_interface(
                 session.adopt(allocated, descriptor.base);
             }
             parameters.push(address);
-            given.push((descriptor.base, allocated));
             arguments.extend(descriptor.to_pieces(ty)?);
             continue;
         }
@@ -90,10 +87,7 @@ pub(in crate::llvm) fn c_interface(
     session.proceed_or(abort);
     let (_, pieces) = call(&b, types, function, session.context, &arguments)?;
     session.proceed_or(abort);
-    let allocation_of = |base| {
-        let pick = |other, &(own, allocated)| b.select(b.icmp("eq", base, own), allocated, other);
-        session.address("surrender", &[base, given.iter().fold(base, pick)])
-    };
+    let allocation_of = |base| session.address("surrender", &[base]);
     let results = types.deal(function.results, &pieces);
     let results = results.map(|(ty, own)| to_c(&b, types, ty, own, allocation_of));
     let results = results.collect::<Result<Vec<_>>>()?;
@@ -106,7 +100,7 @@ pub(in crate::llvm) fn c_interface(
             format!("{extension}{}", fields[0].ty)
         }
         _ => {
-            output.inspect(|&output| store_structs(&b, &results, output));
+            output.inspect(|&output| store_structs(&b, &results, output, name));
             b.effect("ret void");
             "void".to_owned()
         }
@@ -151,10 +145,12 @@ fn to_c(
     Ok([vec![allocation_of(base), base, offset], sizes, strides].concat())
 }
 
-/// Stores a struct of structs.
-fn store_structs(b: &Builder, structs: &[Vec<Operand>], address: Operand) {
+/// Stores the results of `function` as a struct of structs.
+fn store_structs(b: &Builder, structs: &[Vec<Operand>], address: Operand, function: &str) {
     let layout = |fields: &Vec<Operand>| struct_type(fields.iter().map(|field| field.ty));
-    let outer = struct_type(structs.iter().map(layout));
+    // Named, since it is as long as the list of those who use it.
+    let outer = format!("%{}", quoted(format!("results.{function}").as_bytes()));
+    b.unit().define("", &format!("{outer} = type {}", struct_type(structs.iter().map(layout))));
     for (at, fields) in structs.iter().enumerate() {
         let (address, inner) = (b.field(address, &outer, at), layout(fields));
         for (at, &field) in fields.iter().enumerate() {

@@ -8,7 +8,7 @@ use super::types::Types;
 use super::{Environment, Fallbacks, Linkage, Lowering, check_types};
 use crate::ir::{Attribute, Function, Op};
 use crate::llvm::symbols::function_symbol;
-use crate::llvm::text::{Builder, Operand, Ty, Unit, struct_type};
+use crate::llvm::text::{Builder, Operand, Ty, Unit, index, struct_type};
 use crate::{Error, Result};
 
 /// The type in which a piece crosses a call. LLVM cannot pass every mask that it can compute.
@@ -20,11 +20,37 @@ fn send(b: &Builder, piece: Operand) -> Operand {
     b.cast("zext", piece, passed(piece.ty).lane)
 }
 
+/// The `results` that a function returns after its status. If there are very many it returns none,
+/// and stores them where its last parameter points: each use of a struct spells out all its fields.
+fn returned(results: &[Ty]) -> &[Ty] {
+    const MAX_FIELDS: usize = 64;
+    if results.len() > MAX_FIELDS { &[] } else { results }
+}
+
+fn are_stored(results: &[Ty]) -> bool {
+    returned(results).len() < results.len()
+}
+
+/// The 64-bit words that a stored result takes.
+fn words(ty: Ty) -> usize {
+    (ty.count() * ty.lane.bytes()).div_ceil(8) as usize
+}
+
+/// The address of each of the `results` that are stored from `start` on.
+fn places(b: &Builder, start: Operand, results: &[Ty]) -> Vec<Operand> {
+    let mut next = 0;
+    let place = |&ty: &Ty| {
+        next += words(ty);
+        b.offset(start, Ty::I64.lane, index(next - words(ty)))
+    };
+    results.iter().map(place).collect()
+}
+
 /// What a function returns: whether it succeeded, and then the pieces of its results.
-pub(super) fn return_type(results: &[Ty]) -> String {
-    match results {
+fn return_type(results: &[Ty]) -> String {
+    match returned(results) {
         [] => "zeroext i1".to_owned(),
-        _ => struct_type(iter::once(Ty::BOOL).chain(results.iter().copied().map(passed))),
+        fields => struct_type(iter::once(Ty::BOOL).chain(fields.iter().copied().map(passed))),
     }
 }
 
@@ -41,19 +67,25 @@ pub(super) fn call(
     let arguments = carry(b, [types, inside], callee.inputs, arguments)?;
     let results = inside.pieces(callee.results)?;
     let ty = return_type(&results);
-    let arguments: Vec<_> =
-        iter::once(context).chain(arguments.iter().map(|&it| send(b, it))).collect();
+    let room =
+        are_stored(&results).then(|| b.scratch(Ty::I64, results.iter().copied().map(words).sum()));
+    let sent = arguments.iter().map(|&it| send(b, it));
+    let arguments: Vec<_> = iter::once(context).chain(sent).chain(room).collect();
     let call = b.invocation(&ty, &function_symbol(callee.name), &arguments);
-    if results.is_empty() {
-        return Ok((b.value(Ty::BOOL, call), Vec::new()));
-    }
-    let returned = b.aggregate(call);
-    let field = |(at, field): (usize, Ty)| {
-        let value = b.value(passed(field), format_args!("extractvalue {ty} {returned}, {at}"));
-        b.cast("trunc", value, field.lane)
+    let (status, results): (_, Vec<_>) = if returned(&results).is_empty() {
+        let status = b.value(Ty::BOOL, call);
+        let places = room.map(|room| places(b, room, &results)).unwrap_or_default();
+        (status, iter::zip(results, places).map(|(ty, place)| b.load(ty, place)).collect())
+    } else {
+        let returned = b.aggregate(call);
+        let field = |(at, field): (usize, Ty)| {
+            let value = b.value(passed(field), format_args!("extractvalue {ty} {returned}, {at}"));
+            b.cast("trunc", value, field.lane)
+        };
+        let results = (1..).zip(results).map(field).collect();
+        (field((0, Ty::BOOL)), results)
     };
-    let results: Vec<_> = (1..).zip(results).map(field).collect();
-    Ok((field((0, Ty::BOOL)), carry(b, [inside, types], callee.results, &results)?))
+    Ok((status, carry(b, [inside, types], callee.results, &results)?))
 }
 
 /// Whether SVE's calling convention returns these pieces in registers. LLVM has no other way to
@@ -78,12 +110,19 @@ impl<'a> Environment<'a> {
                 lowering.frame = Frame::recursive();
             }
             let inputs = types.pieces(function.inputs)?;
-            let parameters: Vec<_> =
+            let mut parameters: Vec<_> =
                 inputs.iter().map(|&ty| lowering.b.register(passed(ty))).collect();
             let receive = |(&value, ty): (&Operand, Ty)| lowering.b.cast("trunc", value, ty.lane);
             let arguments: Vec<_> = parameters.iter().zip(inputs).map(receive).collect();
             let returned = lowering.graph(function.blocks(), &arguments, &results)?;
-            lowering.succeed(&lowering.without_stack(function.results, &returned));
+            let mut returned = lowering.without_stack(function.results, &returned);
+            if are_stored(&results) {
+                let (b, room) = (&lowering.b, lowering.b.register(Ty::PTR));
+                parameters.push(room);
+                let stores = iter::zip(returned.drain(..), places(b, room, &results));
+                stores.for_each(|(piece, place)| b.store(piece, place));
+            }
+            lowering.succeed(&returned);
             Ok(lowering.finish(self.linkage, &parameters))
         };
         lower().map_err(|error| error.at(function.op.position))
@@ -114,7 +153,7 @@ impl Lowering<'_> {
     /// Returns from the function. A failure has no `results`.
     pub(super) fn leave(&self, succeeded: bool, results: &[Operand]) {
         let status = Ty::BOOL.splat(succeeded.into());
-        if self.results.is_empty() {
+        if returned(&self.results).is_empty() {
             return self.b.effect(format_args!("ret {status}"));
         }
         let ty = return_type(&self.results);

@@ -128,7 +128,7 @@ struct Lowering<'a> {
     name: String,
     companions: usize,
     context: Operand,
-    /// The pieces that the function returns after its status.
+    /// The pieces of the function's results.
     results: Vec<Ty>,
     frame: Frame,
     values: FxHashMap<Value, Pieces>,

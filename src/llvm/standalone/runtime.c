@@ -205,11 +205,16 @@ void rt_adopt(Call *call, Given *room, void *allocated, void *aligned) {
   call->given = room;
 }
 
+static Given *rt_find_given(Call *call, void *address) {
+  Given *given = call->given;
+  while (given && given->aligned != address) given = given->next;
+  return given;
+}
+
 static void rt_free(Call *call, void *address) {
   rt_lock();
   Block **link = rt_find(call, address);
-  Given *given = call->given;
-  while (given && given->aligned != address) given = given->next;
+  Given *given = rt_find_given(call, address);
   if (*link) {
     rt_push(&rt_cache, rt_pop(link));
   } else if (given) {
@@ -242,9 +247,12 @@ void rt_release(void *address) {
 }
 
 // Leaves the block that holds `address` to the caller, and returns what that must `free`.
-void *rt_surrender(Call *call, void *address, void *otherwise) {
+void *rt_surrender(Call *call, void *address) {
   Block *block = *rt_find(call, address);
-  if (!block) return otherwise;
+  if (!block) {
+    Given *given = rt_find_given(call, address);
+    return given ? given->allocated : address;
+  }
   block->is_result = true;
   return block->allocated;
 }

@@ -3,8 +3,8 @@
 %struct.Opaque = type { [16 x i64] }
 %struct.Call = type { ptr, ptr, ptr, ptr, i64, ptr, ptr, i32, ptr }
 %struct.Block = type { ptr, ptr, i64, i64, i8 }
-%struct.Descriptor = type { ptr, ptr, i64, [0 x i64] }
 %struct.Given = type { ptr, ptr, ptr }
+%struct.Descriptor = type { ptr, ptr, i64, [0 x i64] }
 %struct.Seat = type { i64, i64, i64, [13 x i64] }
 @linsat.cache = internal global ptr null, align 8
 @.str = private unnamed_addr constant [2 x i8] c"\0A\00", align 1
@@ -283,19 +283,46 @@ define internal void @linsat.unlock() nounwind {
   store atomic i8 0, ptr @linsat.locked release, align 1
   ret void
 }
-define internal ptr @linsat.surrender(ptr %0, ptr %1, ptr %2) nounwind {
-  %4 = call ptr @linsat.find(ptr %0, ptr %1)
-  %5 = load ptr, ptr %4, align 8
-  %6 = icmp ne ptr %5, null
-  br i1 %6, label %7, label %11
+define internal ptr @linsat.surrender(ptr %0, ptr %1) nounwind {
+  %3 = call ptr @linsat.find(ptr %0, ptr %1)
+  %4 = load ptr, ptr %3, align 8
+  %5 = icmp ne ptr %4, null
+  br i1 %5, label %12, label %6
+6:
+  %7 = call ptr @linsat.find_given(ptr %0, ptr %1)
+  %8 = icmp ne ptr %7, null
+  br i1 %8, label %9, label %16
+9:
+  %10 = getelementptr inbounds nuw %struct.Given, ptr %7, i32 0, i32 1
+  %11 = load ptr, ptr %10, align 8
+  br label %16
+12:
+  %13 = getelementptr inbounds nuw %struct.Block, ptr %4, i32 0, i32 4
+  store i8 1, ptr %13, align 8
+  %14 = getelementptr inbounds nuw %struct.Block, ptr %4, i32 0, i32 1
+  %15 = load ptr, ptr %14, align 8
+  br label %16
+16:
+  %.0 = phi ptr [ %15, %12 ], [ %11, %9 ], [ %1, %6 ]
+  ret ptr %.0
+}
+define internal ptr @linsat.find_given(ptr %0, ptr %1) nounwind {
+  %3 = getelementptr inbounds nuw %struct.Call, ptr %0, i32 0, i32 8
+  %4 = load ptr, ptr %3, align 8
+  br label %5
+5:
+  %.0 = phi ptr [ %4, %2 ], [ %12, %11 ]
+  %6 = icmp ne ptr %.0, null
+  br i1 %6, label %7, label %.critedge
 7:
-  %8 = getelementptr inbounds nuw %struct.Block, ptr %5, i32 0, i32 4
-  store i8 1, ptr %8, align 8
-  %9 = getelementptr inbounds nuw %struct.Block, ptr %5, i32 0, i32 1
-  %10 = load ptr, ptr %9, align 8
-  br label %11
+  %8 = getelementptr inbounds nuw %struct.Given, ptr %.0, i32 0, i32 2
+  %9 = load ptr, ptr %8, align 8
+  %10 = icmp ne ptr %9, %1
+  br i1 %10, label %11, label %.critedge
 11:
-  %.0 = phi ptr [ %10, %7 ], [ %2, %3 ]
+  %12 = load ptr, ptr %.0, align 8
+  br label %5
+.critedge:
   ret ptr %.0
 }
 define internal ptr @linsat.gather(ptr %0, ptr %1, i64 %2, i64 %3) nounwind {
@@ -519,38 +546,24 @@ define internal void @linsat.enter(ptr %0) nounwind {
 define internal void @linsat.free(ptr %0, ptr %1) nounwind {
   call void @linsat.lock()
   %3 = call ptr @linsat.find(ptr %0, ptr %1)
-  %4 = getelementptr inbounds nuw %struct.Call, ptr %0, i32 0, i32 8
-  %5 = load ptr, ptr %4, align 8
-  br label %6
-6:
-  %.0 = phi ptr [ %5, %2 ], [ %13, %12 ]
-  %7 = icmp ne ptr %.0, null
-  br i1 %7, label %8, label %.critedge
-8:
-  %9 = getelementptr inbounds nuw %struct.Given, ptr %.0, i32 0, i32 2
-  %10 = load ptr, ptr %9, align 8
-  %11 = icmp ne ptr %10, %1
-  br i1 %11, label %12, label %.critedge
-12:
-  %13 = load ptr, ptr %.0, align 8
-  br label %6
-.critedge:
-  %14 = load ptr, ptr %3, align 8
-  %15 = icmp ne ptr %14, null
-  br i1 %15, label %16, label %18
-16:
-  %17 = call ptr @linsat.pop(ptr %3)
-  call void @linsat.push(ptr @linsat.cache, ptr %17)
-  br label %22
-18:
-  br i1 %7, label %19, label %22
-19:
-  %20 = getelementptr inbounds nuw %struct.Given, ptr %.0, i32 0, i32 1
-  %21 = load ptr, ptr %20, align 8
-  call void @free(ptr %21)
-  store ptr null, ptr %20, align 8
-  br label %22
-22:
+  %4 = call ptr @linsat.find_given(ptr %0, ptr %1)
+  %5 = load ptr, ptr %3, align 8
+  %6 = icmp ne ptr %5, null
+  br i1 %6, label %7, label %9
+7:
+  %8 = call ptr @linsat.pop(ptr %3)
+  call void @linsat.push(ptr @linsat.cache, ptr %8)
+  br label %14
+9:
+  %10 = icmp ne ptr %4, null
+  br i1 %10, label %11, label %14
+11:
+  %12 = getelementptr inbounds nuw %struct.Given, ptr %4, i32 0, i32 1
+  %13 = load ptr, ptr %12, align 8
+  call void @free(ptr %13)
+  store ptr null, ptr %12, align 8
+  br label %14
+14:
   call void @linsat.unlock()
   ret void
 }
