@@ -48,7 +48,7 @@ pub(crate) fn equiv(args: &Equiv, console: &Console) -> Result<bool> {
     let options = args.entry.apply(args.search.options(console)?);
     let answer = first.equivalence(&second, &options)?;
     console.idle();
-    let mut outputs = Outputs::default();
+    let mut outputs = Outputs::sparing([&args.first, &args.second]);
     report::write(&mut outputs, args.report.as_deref(), &answer)?;
     if let (Some(prefix), Some(found)) = (&args.counterexample, &answer.counterexample) {
         for (at, argument) in found.arguments.iter().enumerate() {

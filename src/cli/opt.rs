@@ -43,8 +43,8 @@ pub(crate) fn opt(args: &Opt, console: &Console) -> Result<()> {
     let (optimized, report) = program.optimize(&options)?;
     console.idle();
     console.notes(&report);
-    let mut outputs = Outputs::default();
+    let mut outputs = Outputs::sparing([&args.common.file]);
     report::write(&mut outputs, args.common.report.as_deref(), &report)?;
-    outputs.write(args.output.as_deref(), |out| Ok(optimized.write(out)?))?;
+    outputs.program(args.output.as_deref(), &optimized)?;
     outputs.commit()
 }

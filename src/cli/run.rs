@@ -111,7 +111,8 @@ impl Run {
     }
 
     fn write(&self, results: &[Tensor], report: &RunReport<'_>) -> Result<()> {
-        let (mut outputs, path) = (Outputs::default(), self.common.report.as_deref());
+        let mut outputs = Outputs::sparing([&self.common.file]);
+        let path = self.common.report.as_deref();
         for (path, result) in self.outputs.iter().zip(results) {
             outputs.write(Some(path), |out| Ok(result.write_npy(out)?))?;
         }

@@ -85,6 +85,19 @@ fn links_stay_links_and_files_keep_their_mode() {
 }
 
 #[test]
+fn only_a_program_replaces_the_input() {
+    run(r#"cp small.mlir earlier; ln -s small.mlir link; "$linsat" egraph small.mlir -o g.json
+        refused() { fails "it is the input" "$linsat" "$@"; }
+        refused opt small.mlir --report small.mlir
+        refused compile small.mlir --emit llvm -o link
+        refused run link --interpret --output small.mlir
+        refused explore small.mlir -o small.mlir
+        refused egraph small.mlir -o small.mlir
+        refused extract g.json --report g.json
+        cmp small.mlir earlier"#);
+}
+
+#[test]
 fn a_descriptor_is_written_where_the_shell_left_it() {
     run(r#"{ echo before; "$linsat" opt small.mlir; echo after; } > expected
         { echo before; "$linsat" opt small.mlir -o /dev/stdout; echo after; } > found

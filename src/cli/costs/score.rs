@@ -159,7 +159,7 @@ pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
     }
     console.idle();
 
-    let (board, mut outputs) = (Scoreboard::new(cards), Outputs::default());
+    let (board, mut outputs) = (Scoreboard::new(cards), Outputs::sparing(&args.files));
     report::write(&mut outputs, args.report.as_deref(), &board)?;
     if let Some(path) = &args.csv {
         outputs.write(Some(path), |out| Ok(board.write_csv(out)?))?;

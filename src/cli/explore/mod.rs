@@ -152,7 +152,7 @@ pub(crate) fn run(
     let is_piped = args.check_outputs()?;
     let program = files::read_program(&args.common.file, console)?;
     let found = program.explore(&args.options(console)?, &args.questions(&matches))?;
-    let mut outputs = Outputs::default();
+    let mut outputs = Outputs::sparing([&args.common.file]);
     if is_piped {
         console.idle();
     }
@@ -162,7 +162,7 @@ pub(crate) fn run(
     }
     if let Some(path) = &args.mlir {
         let candidate = found.program(args.candidate.get())?;
-        outputs.write(Some(path), |out| Ok(candidate.write(out)?))?;
+        outputs.program(Some(path), &candidate)?;
     }
     if let Some(path) = &args.dot {
         outputs.write(Some(path), |out| Ok(found.write_dot(out)?))?;

@@ -81,7 +81,10 @@ pub(crate) struct Egraph {
 }
 
 pub(crate) fn run(command: &Command, console: &Console) -> Result<bool> {
-    let mut outputs = Outputs::default();
+    let mut outputs = match command {
+        Command::Extract(args) => Outputs::sparing(&args.egraphs),
+        Command::Egraph(args) => Outputs::sparing([&args.file]),
+    };
     match command {
         Command::Extract(args) => extract(args, &mut outputs, console)?,
         Command::Egraph(args) => {

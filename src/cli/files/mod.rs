@@ -8,8 +8,8 @@ mod place;
 mod signals;
 
 use std::io::{self, BufWriter, IsTerminal, Read, Write};
-use std::iter;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, iter, mem};
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
@@ -42,9 +42,26 @@ pub(crate) fn refuse_terminal() -> Result<()> {
 
 /// Files that take their places together, once all are complete.
 #[derive(Default)]
-pub(crate) struct Outputs(Vec<Draft>);
+pub(crate) struct Outputs {
+    drafts: Vec<Draft>,
+    /// The inputs, by their canonical paths.
+    spared: Vec<PathBuf>,
+}
 
 impl Outputs {
+    /// Outputs of which only a [`program`](Self::program) may replace one of the `inputs`.
+    pub(crate) fn sparing<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        Self { drafts: Vec::new(), spared: inputs.into_iter().flat_map(fs::canonicalize).collect() }
+    }
+
+    /// Writes `program`, which is as good as the input that it may replace.
+    pub(crate) fn program(&mut self, path: Option<&Path>, program: &Program) -> Result<()> {
+        let spared = mem::take(&mut self.spared);
+        let written = self.write(path, |out| Ok(program.write(out)?));
+        self.spared = spared;
+        written
+    }
+
     /// Writes to `path`, or to standard output if there is none. A closed pipe is no error, since
     /// whoever closes one, as `head` does, has all that they want.
     pub(crate) fn write(
@@ -67,12 +84,15 @@ impl Outputs {
             Place::Stream(out) => return stream(out, contents),
             Place::File(path) => path,
         };
-        if self.0.iter().any(|other| other.path == path) {
+        if self.spared.contains(&path) {
+            bail!("it is the input");
+        }
+        if self.drafts.iter().any(|other| other.path == path) {
             bail!("two outputs have this path");
         }
         let draft = Draft::new(path)?;
         buffered(&draft.file, contents)?;
-        self.0.push(draft);
+        self.drafts.push(draft);
         Ok(())
     }
 
@@ -80,8 +100,8 @@ impl Outputs {
         signals::uninterrupted(|| {
             // Naming can fill the disk, so it ends before any file is replaced.
             let name = |draft: &Draft| draft.name().with_context(|| cannot_write(&draft.path));
-            let names: Vec<_> = self.0.iter().map(name).try_collect()?;
-            iter::zip(names, &self.0).try_for_each(|(name, Draft { path, .. })| {
+            let names: Vec<_> = self.drafts.iter().map(name).try_collect()?;
+            iter::zip(names, &self.drafts).try_for_each(|(name, Draft { path, .. })| {
                 name.persist(path).map_err(|it| it.error).with_context(|| cannot_write(path))
             })
         })
