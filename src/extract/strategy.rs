@@ -18,7 +18,7 @@ const WIND_UP: Duration = Duration::from_micros(3);
 
 /// A forest of this many nodes and edges is not simplified, which would take most of the time and
 /// gain only that more ties go to the incumbent.
-const LARGE: usize = 200_000;
+pub(super) const LARGE: usize = 200_000;
 
 /// The extractors that come with linsat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -68,3 +68,17 @@ impl Tactics {
         Self { depth: self.depth - 1, room: self.room.saturating_sub(size), steps }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nesting_ends_at_the_limit_on_depth_or_on_memory() {
+        let levels = |size| {
+            let deeper = |it: &Tactics| it.can_nest().then(|| it.nested(size, &[]));
+            std::iter::successors(Some(Tactics::EXACT), deeper).skip(1).take(1000).count()
+        };
+        assert_eq!([levels(1), levels(MAX_HELD / 3)], [MAX_DEPTH, 3]);
+    }
+}

@@ -1,0 +1,50 @@
+//! The data structures that proofs rest on, against plain ones, at sizes beyond brute force.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::extract::sets::{Set, Sets};
+
+#[test]
+fn persistent_sets_hold_and_weigh_what_plain_ones_do() {
+    for count in [1, 64, 65, 300] {
+        let (rng, mut graph) = (&mut Rng::with_seed(count), Graph::new());
+        let classes: Vec<_> = (0..count).map(|_| graph.add_class()).collect();
+        let weight = |class: &ClassId| Cost::new(class.index() as u64 * 7 + 2);
+        let (mut sets, mut known) = (Sets::new(&graph), vec![(Set::EMPTY, BTreeSet::new())]);
+        for _ in 0..400 {
+            let [(a, in_a), (b, in_b)] = [(); 2].map(|()| rng.choice(&known).unwrap());
+            assert_eq!(sets.weight_of_union([*a, *b]), (in_a | in_b).iter().map(weight).sum());
+            let (mut set, mut members) = match rng.bool() {
+                true => (sets.union([*a, *b]), in_a | in_b),
+                false => (sets.intersection(*a, *b), in_a & in_b),
+            };
+            for _ in 0..rng.usize(..6) {
+                let class = *rng.choice(&classes).unwrap();
+                set = sets.insert(set, class, weight(&class));
+                members.insert(class);
+            }
+            assert!(graph.classes().all(|it| sets.contains(set, it) == members.contains(&it)));
+            assert_eq!(sets.weight(set), members.iter().map(weight).sum());
+            assert_eq!(set == Set::EMPTY, members.is_empty());
+            known.push((set, members));
+        }
+    }
+}
+
+/// A forest has one bit for each leaf, in several words.
+#[test]
+fn one_shared_leaf_among_many_makes_a_graph_no_forest() {
+    let with_shared = |shared: Option<usize>| {
+        let mut graph = Graph::new();
+        let leaves: Vec<_> = (0..150).map(|_| op(&mut graph, 1, &[])).collect();
+        let shared = shared.map(|at| leaves[at]);
+        for children in [&leaves, shared.as_slice()] {
+            let root = op(&mut graph, 1, children);
+            graph.add_root(root);
+        }
+        forest::shares_nothing(&graph, &mut Budget::unlimited())
+    };
+    assert!(with_shared(None));
+    assert!(!(0..150).map(Some).any(with_shared));
+}
