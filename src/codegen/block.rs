@@ -13,12 +13,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::buffers::Buffers;
 use super::copies::as_memref;
 use super::emitter::Emitter;
+use super::generalize::generalized;
 use super::loops;
 use super::memory::{signless, storage};
 use super::program::Program;
 use super::written::holds_tensors;
 use crate::fuse::{self, BufferId, Entry, Item, Source};
-use crate::ir::{Builder, Op, Region, Structured, Type, Value, rename};
+use crate::ir::{Block, Builder, Op, Region, Structured, Type, Value, rename};
 use crate::term::{self, Body, Port, Step};
 use crate::{Error, Result};
 
@@ -136,8 +137,8 @@ impl<'a> Lowering<'a> {
                         self.emitter.symbols = outer_symbols;
                         return Ok((op, passed));
                     }
-                    let emitted = match Structured::of(op)? {
-                        Some(structured) => self.as_loops(&structured, ports),
+                    let emitted = match self.restated(op, ports)? {
+                        Some(block) => self.inline(&block, &op.results),
                         None => self.op(op, passed, bodies, &site.give_to_branches(&mut buffers)),
                     };
                     emitted.map_err(|error| error.at(op.position))?;
@@ -291,16 +292,21 @@ impl<'a> Lowering<'a> {
         Ok(Op { operands, results, regions, ..op.clone() })
     }
 
-    /// Runs a structured op that has no terms as plain loops over its elements.
-    fn as_loops(&mut self, structured: &Structured<'_>, ports: &[Port]) -> Result<()> {
-        let op = structured.op;
+    /// A block of simpler ops that does what `op` does, if that is a tensor op without terms.
+    fn restated(&mut self, op: &Op, ports: &[Port]) -> Result<Option<Block>> {
+        let arguments = ports.iter().map(|port| port.value.clone()).collect();
+        let Some(structured) = Structured::of(op)? else { return generalized(op, arguments) };
         self.program
             .fallbacks
             .insert(format!("a `{}` that does not split runs as scalar loops", op.name));
-        let arguments = ports.iter().map(|port| port.value.clone()).collect();
-        let body = term::encode(&loops::of_structured(structured, arguments)?)?.body;
-        let (_, results) = self.contents(&body, Entry::default())?;
-        self.values.extend(op.results.iter().cloned().zip(results));
+        loops::of_structured(&structured, arguments).map(Some)
+    }
+
+    /// Emits `block` in place, and defines `results` as what it returns.
+    fn inline(&mut self, block: &Block, results: &[Value]) -> Result<()> {
+        let body = term::encode(block)?.body;
+        let (_, returned) = self.contents(&body, Entry::default())?;
+        self.values.extend(results.iter().cloned().zip(returned));
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod copies;
 mod destination;
 mod emitter;
 mod evaluate;
+mod generalize;
 mod kernel;
 mod lanes;
 mod loops;

@@ -5,7 +5,6 @@
 //! sizes, `// FP: strict` sets the mode, `// FAILS: text` expects that error at run time, and
 //! `// KERNEL: text` expects that text in the vector dialect, for one core of `// CPU: name` if given.
 
-mod random;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -70,26 +69,4 @@ fn check_case(case: &Case) -> Result<(), String> {
 #[test]
 fn each_case_runs_as_the_interpreter_does() {
     check_each(&cases("kernels"), check_case);
-}
-
-/// `SEEDS=1000..5000 cargo test --release --test kernels random` tries others than the `usual` seeds.
-fn check_random(generate: fn(u64) -> String, usual: &str, sizes: &[usize]) {
-    let seeds = std::env::var("SEEDS").unwrap_or(usual.to_owned());
-    let (first, end) = seeds.split_once("..").unwrap();
-    let case = |seed: u64| Case { name: format!("seed {seed}"), text: generate(seed) };
-    let cases: Vec<_> = (first.parse().unwrap()..end.parse().unwrap()).map(case).collect();
-    check_each(&cases, |case| {
-        check(&case.program(), case.fp(), sizes, None)
-            .map_err(|problem| format!("{problem}\n{}", case.text))
-    });
-}
-
-#[test]
-fn random_programs_run_as_the_interpreter_does() {
-    check_random(random::program, "0..40", &[0, 1, 19]);
-}
-
-#[test]
-fn random_networks_run_as_the_interpreter_does() {
-    check_random(random::network, "0..10", &[0, 2]);
 }

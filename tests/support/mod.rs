@@ -2,12 +2,14 @@
 
 #![allow(dead_code, reason = "each test crate uses a part")]
 
-use std::fs;
-use std::io::Write;
-use std::path::Path;
-use std::process::{Command, Stdio};
+pub(crate) mod upstream;
 
-use linsat::{ElementType, FpMode, Options, Program, Tensor};
+use std::fs;
+use std::path::Path;
+
+use linsat::{FpMode, Options, Program, Tensor};
+#[allow(unused_imports, reason = "each test crate uses a part")]
+pub(crate) use upstream::accepts as upstream_accepts;
 
 /// One part of a file, between `// -----` lines.
 pub(crate) struct Case {
@@ -69,30 +71,12 @@ pub(crate) fn agree(expected: &[Tensor], actual: &[Tensor], fp: FpMode) -> Resul
     if expected.len() != actual.len() {
         return Err(format!("{} results, not {}", actual.len(), expected.len()));
     }
-    for (want, got) in expected.iter().zip(actual).filter(|(want, got)| want != got) {
-        let tolerance = match want.element_type() {
-            _ if fp == FpMode::Strict => 0.0,
-            ElementType::F64 => 1e-12,
-            ElementType::F32 => 1e-4,
-            ElementType::F16 => 2e-2,
-            ElementType::BF16 => 1e-1,
-            _ => return Err(format!("got {got:?}, not {want:?}")),
-        };
-        if (want.element_type(), want.shape()) != (got.element_type(), got.shape()) {
-            return Err(format!("got {got:?}, not {want:?}"));
+    match expected.iter().zip(actual).find(|(want, got)| !got.agrees_with(want, fp)) {
+        Some((want, got)) => {
+            Err(format!("got {got:?}, not {want:?}: an error of {:.1e}", got.relative_error(want)))
         }
-        let (want, got) = (want.to_f64(), got.to_f64());
-        let scale =
-            want.iter().filter(|x| x.is_finite()).fold(0.0, |most: f64, x| most.max(x.abs()));
-        let close = |(a, b): (&f64, &f64)| match fp {
-            FpMode::Strict => a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()),
-            _ => (a - b).abs() <= tolerance * scale || !(a.is_finite() || b.is_finite()),
-        };
-        if let Some(at) = want.iter().zip(&got).position(|pair| !close(pair)) {
-            return Err(format!("element {at} is {}, not {}", got[at], want[at]));
-        }
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// Checks that `program`, compiled with `options`, computes `expected`.
@@ -105,21 +89,4 @@ pub(crate) fn compiles_to(
 ) -> Result<(), String> {
     let compiled = program.compile(&options.clone().fp(fp)).map_err(|error| error.to_string())?;
     agree(expected, &compiled.call(arguments).map_err(|error| error.to_string())?, fp)
-}
-
-/// Checks `text` with upstream's `mlir-opt-22`, where that is installed. CI installs it.
-pub(crate) fn upstream_accepts(text: &str) -> Result<(), String> {
-    let mut command = Command::new("mlir-opt-22");
-    let Ok(mut child) =
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()
-    else {
-        return Ok(());
-    };
-    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(String::from_utf8_lossy(&output.stderr).into_owned())
-    }
 }

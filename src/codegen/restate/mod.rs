@@ -67,6 +67,15 @@ impl Restater {
             "affine.parallel" => op = affine_parallel(op, b)?,
             "scf.parallel" => op = self.parallel(op, outermost, b)?,
             "vector.mask" if holds_tensors(&op) => op = masked_transfer(&op)?,
+            "ub.poison"
+                if op
+                    .only_result()?
+                    .ty()
+                    .as_tensor()
+                    .is_some_and(|it| !it.shape.contains(&None)) =>
+            {
+                op = defining(&op, Op::new("tensor.empty", [], []))
+            }
             "bufferization.dealloc_tensor" => return Ok(()),
             "bufferization.alloc_tensor" => {
                 let [sizes, copy, _] = op.segments()?;

@@ -6,8 +6,8 @@ use super::scalar::is_scalar_body;
 use super::{Encoder, Shaped};
 use crate::Result;
 use crate::ir::{
-    Attribute, Block, Elements, ElementsData, Op, Pad, Reassociation, ScalarOp, Slice, Tensor,
-    Value,
+    Attribute, Block, Cast, Elements, ElementsData, Op, Pad, Reassociation, ScalarOp, Slice,
+    Tensor, Value,
 };
 use crate::term::{Affine, Dim, Operator, Padding, Shape, TermId, View, volume};
 
@@ -17,6 +17,7 @@ impl Encoder<'_> {
         let operands = self.get_all(&op.operands)?;
         Ok(Some(match (&*op.name, &operands[..]) {
             ("tensor.cast", [source]) => source.clone(),
+            ("tensor.bitcast", [source]) => return self.bitcast(op, source),
             ("tensor.empty", _) => {
                 let shape = self.result_shape(op, &op.operands)?;
                 self.empty(op.tensor_type(op.only_result()?)?.element, &shape)?
@@ -70,6 +71,16 @@ impl Encoder<'_> {
             self.agree(size, own)?;
         }
         self.resize(x, shape)
+    }
+
+    /// `None` unless both element types are signless, as those of `arith.bitcast` are.
+    fn bitcast(&mut self, op: &Op, source: &Shaped) -> Result<Option<Shaped>> {
+        let cast = ScalarOp::Cast(Cast::Bitcast, op.tensor_type(op.only_result()?)?.element);
+        if cast.result(&[self.element(source)]).is_none() {
+            return Ok(None);
+        }
+        let result = self.apply(cast, std::slice::from_ref(source), &source.shape)?;
+        self.broadcast(&result, &source.shape).map(Some)
     }
 
     /// The shape of the op's result, whose dynamic sizes are `dynamic`.

@@ -1,8 +1,6 @@
 //! Tests of encoding and decoding, with the interpreter as the judge.
 
 mod fixtures;
-mod generator;
-mod reference;
 
 use fastrand::Rng;
 

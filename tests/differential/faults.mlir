@@ -1,0 +1,62 @@
+// tensor-bitcast: it was not understood, and so could not be compiled.
+func.func @main(%x: tensor<?x3xi32>) -> tensor<?x3xf32> {
+  %y = tensor.bitcast %x : tensor<?x3xi32> to tensor<?x3xf32>
+  return %y : tensor<?x3xf32>
+}
+// INPUT: 2x3 1065353216 -1073741824 7
+// -----
+// two-results-on-tensors: such ops could be compiled only on scalars and vectors.
+func.func @main(%x: tensor<?xi8>, %y: tensor<?xi8>, %angle: tensor<2xf32>)
+    -> (tensor<?xi8>, tensor<?xi8>, tensor<?xi1>, tensor<2xf32>, tensor<2xf32>) {
+  %low, %high = arith.mulsi_extended %x, %y : tensor<?xi8>
+  %sum, %carry = arith.addui_extended %low, %y : tensor<?xi8>, tensor<?xi1>
+  %sin, %cos = math.sincos %angle : tensor<2xf32>
+  return %high, %sum, %carry, %sin, %cos
+    : tensor<?xi8>, tensor<?xi8>, tensor<?xi1>, tensor<2xf32>, tensor<2xf32>
+}
+// INPUT: 3 100 -100 3
+// INPUT: 3 -128 77 -1
+// INPUT: 2 0.0 -0.0
+// -----
+// pad-that-can-fail: it could not be compiled. Its body must not run where the source lies.
+func.func @main(%x: tensor<?x2xindex>, %low: index) -> tensor<?x3xindex> {
+  %c100 = arith.constant 100 : index
+  %y = tensor.pad %x low[%low, 0] high[1, 1] {
+  ^bb0(%i: index, %j: index):
+    %row = arith.subi %i, %low : index
+    %distance = arith.ori %row, %j : index
+    %q = arith.divsi %c100, %distance : index
+    tensor.yield %q : index
+  } : tensor<?x2xindex> to tensor<?x3xindex>
+  return %y : tensor<?x3xindex>
+}
+// INPUT: 2x2 5 6 7 8
+// INPUT: - 2
+// -----
+// generate-with-a-branch: it could not be compiled.
+func.func @main(%x: tensor<?xf32>, %n: index) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %size = tensor.dim %x, %c0 : tensor<?xf32>
+  %y = tensor.generate %n {
+  ^bb0(%i: index):
+    %inside = arith.cmpi ult, %i, %size : index
+    %item = scf.if %inside -> f32 {
+      %read = tensor.extract %x[%i] : tensor<?xf32>
+      scf.yield %read : f32
+    } else {
+      %one = arith.constant 1.0 : f32
+      scf.yield %one : f32
+    }
+    tensor.yield %item : f32
+  } : tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+// INPUT: 2 5.0 6.0
+// INPUT: - 4
+// -----
+// poison-tensor: it could not be compiled, though nothing reads it.
+func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %poison = ub.poison : tensor<2xf32>
+  %y = tensor.insert_slice %x into %poison[0] [2] [1] : tensor<2xf32> into tensor<2xf32>
+  return %y : tensor<2xf32>
+}
