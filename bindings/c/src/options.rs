@@ -118,8 +118,8 @@ pub unsafe extern "C" fn linsat_options_set_cost_model(
     options: Option<&mut Options>,
     name: *const c_char,
 ) -> Option<Box<Error>> {
-    // SAFETY: promised by the caller.
     set(options, |options| {
+        // SAFETY: promised by the caller.
         Ok(options.cost_model(AnyCostModel::named(unsafe { text(name, "name") }?)?))
     })
 }
@@ -130,8 +130,8 @@ pub unsafe extern "C" fn linsat_options_set_cost_file(
     options: Option<&mut Options>,
     file: *const c_char,
 ) -> Option<Box<Error>> {
-    // SAFETY: promised by the caller.
     set(options, |options| {
+        // SAFETY: promised by the caller.
         Ok(options.cost_model(AnyCostModel::open(unsafe { path(file, "file") }?)?))
     })
 }

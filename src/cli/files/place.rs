@@ -25,8 +25,7 @@ impl Place {
         let append = || Ok(Self::Stream(Box::new(File::options().append(true).open(path)?)));
         let mut path = path::absolute(path)?;
         // Link by link, so that a link stays one, even if it leads to no file yet.
-        loop {
-            let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { break };
+        while let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
             let missing = || format!("there is no folder {}", folder.display());
             let folder = fs::canonicalize(folder).ok().with_context(missing)?;
             if fs::canonicalize("/dev/fd").is_ok_and(|descriptors| descriptors == folder) {

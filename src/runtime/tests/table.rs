@@ -7,10 +7,11 @@ use crate::ir::{Cast, Plain};
 const MANUAL: &str = include_str!("../../../docs/lowering.md");
 
 /// The files that tell ops apart by name.
-const SOURCES: [&str; 4] = [
+const SOURCES: [&str; 5] = [
     include_str!("../../llvm/lower/dispatch.rs"),
     include_str!("../../llvm/symbols.rs"),
-    include_str!("../../codegen/restate.rs"),
+    include_str!("../../codegen/restate/mod.rs"),
+    include_str!("../../codegen/restate/affine.rs"),
     include_str!("../../codegen/written.rs"),
 ];
 

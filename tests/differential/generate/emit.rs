@@ -107,7 +107,7 @@ impl Generator {
         let way = self.seeds.borrow_mut().u8(..6);
         let (tensor, axis) = match witness {
             Some(witness) if way > 0 => witness,
-            _ if way % 2 == 0 => return self.argument(&Type::INDEX, Domain::Size(size)),
+            _ if way.is_multiple_of(2) => return self.argument(&Type::INDEX, Domain::Size(size)),
             _ if size.fixed > 0 && size.per != [0, 0] => {
                 let (rest, fixed) = (self.measure(size.with_fixed(0)), size.fixed);
                 return match way {
