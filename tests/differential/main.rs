@@ -65,10 +65,12 @@ fn a_wrong_rule_is_caught_and_reduced() {
             requests.filter(|request| request.trial().source.to_string().contains(&op));
         let caught = suspects.find_map(|request| Some((worker.ask(&request).err()?, request)));
         let (failure, request) = caught.unwrap_or_else(|| panic!("{sides} is not caught"));
+        let whole = request.trial().source.to_string();
         let (request, failure) = worker.reduce(request, failure);
         let reduced = request.trial().source.to_string();
-        println!("{} {failure:?}\n{reduced}", request.seed);
-        assert!(failure.kind.ends_with(fp) && reduced.contains(&op), "{failure:?}\n{reduced}");
+        assert!(failure.kind.ends_with(fp), "{failure:?}\n{reduced}");
+        assert!(reduced.len() < whole.len() && reduced.lines().count() < 30, "{reduced}");
+        assert!(worker.ask(&Request { rules: None, ..request }).is_ok(), "{reduced}");
     }
 }
 
@@ -96,9 +98,9 @@ fn every_op_and_type_is_generated() {
     let mut ops = generate::NAMED.iter().map(|op| format!("linalg.{}", op.name)).collect();
     quoted_ops(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/ir"), &mut ops);
     assert!(ops.contains("linalg.matmul") && ops.contains("math.erf") && ops.len() > 200);
-    // Two attributes, and the branches between blocks, which cannot carry tensors.
-    let others = ["arith.overflow", "linalg.iterator_type", "cf.br", "cf.cond_br", "cf.switch"];
-    ops.retain(|op| !others.contains(&&**op));
+    // Two attributes, a prefix, and the branches between blocks, which cannot carry tensors.
+    let others = "arith.overflow linalg.iterator_type arith.cmp cf.br cf.cond_br cf.switch";
+    ops.retain(|op| !others.split(' ').contains(&&**op));
     ops.extend(types::ELEMENTS.iter().map(|element| format!("tensor<{element}>")));
     for seed in 0..40_000 {
         let text = generate::generate(seed).to_string();

@@ -115,6 +115,10 @@ fn pack(g: &Generator, ty: &Type, operands: &[Pattern]) -> Option<Value> {
     let mut plain = ty.with_shape(ty.shape[..rank].to_vec());
     packing.order.iter().zip(&ty.shape).for_each(|(&axis, &size)| plain.shape[axis] = size);
     let pads = g.chance(0.6);
+    if pads {
+        // Upstream folds the pack of a splat to a splat, whatever the padding holds at run time.
+        g.needs_linsat();
+    }
     for (&axis, &tile) in packing.axes.iter().zip(&packing.tiles) {
         let full = plain.shape[axis] * tile;
         let missing = if pads { g.number(0..tile).min(full.fixed) } else { 0 };
