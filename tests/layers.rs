@@ -35,7 +35,8 @@ fn table() -> Uses {
 fn tokens(text: &str) -> Vec<&str> {
     let (mut tokens, mut lines) = (Vec::new(), text.lines().map(str::trim_end).peekable());
     while let Some(line) = lines.next() {
-        if line == "#[cfg(test)]" && lines.peek().is_some_and(|next| next.contains("mod tests")) {
+        let is_for_tests = line == "#[cfg(test)]" || line.starts_with("#[cfg(all(test,");
+        if is_for_tests && lines.peek().is_some_and(|next| next.contains("mod tests")) {
             lines.find(|line| line.ends_with("mod tests;") || *line == "}");
         } else if !line.trim_start().starts_with("//") {
             let is_word = |it: char| it.is_alphanumeric() || it == '_';

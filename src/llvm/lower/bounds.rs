@@ -4,6 +4,7 @@
 //! may then say anything, since it is the access that is checked. Offsets wrap as addresses do, and
 //! distances saturate, so no overflow lets an access pass.
 
+use std::cell::LazyCell;
 use std::iter;
 
 use super::Lowering;
@@ -149,15 +150,25 @@ impl Lowering<'_> {
     /// The `pieces` of results of these `types`, in which a memref on this function's stack has
     /// lost its memory: the caller's next call would put its return address there.
     pub(super) fn without_stack(&self, types: &[Type], pieces: &[Operand]) -> Vec<Operand> {
-        let (b, mut kept) = (&self.b, Vec::new());
+        let (b, slots, mut kept) = (&self.b, &self.frame.stack, Vec::new());
+        // A table, since to compare each result with each slot in line would take their product.
+        let table = LazyCell::new(|| {
+            let table = b.scratch(Ty::PTR, slots.len());
+            (0..)
+                .zip(slots)
+                .for_each(|(at, &it)| b.store(it, b.offset(table, Lane::Ptr, index(at))));
+            table
+        });
         for (ty, own) in self.types.deal(types, pieces) {
             let (plain, bounds) = own.split_at(piece_count(ty));
             kept.extend(plain);
             let Some(mut bounds) = Bounds::from_pieces(bounds) else { continue };
-            let start = b.offset(plain[0], Lane::Int(8), b.sub(index(0), bounds.skipped));
-            for &slot in &self.frame.stack {
-                bounds.bytes = b.select(b.icmp("eq", start, slot), index(0), bounds.bytes);
-            }
+            let (start, table) =
+                (b.offset(plain[0], Lane::Int(8), b.sub(index(0), bounds.skipped)), *table);
+            bounds.bytes = b.fold(index(slots.len()), bounds.bytes, |at, bytes| {
+                let slot = b.load(Ty::PTR, b.offset(table, Lane::Ptr, at));
+                b.select(b.icmp("eq", start, slot), index(0), bytes)
+            });
             kept.extend(bounds.pieces());
         }
         kept
