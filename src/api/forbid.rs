@@ -12,10 +12,10 @@ use crate::{Error, ErrorKind, Result};
 /// MLIR after version 22, as in IREE, no longer reads `linalg.add` and its kin. So `arith` and `math`
 /// ops on tensors stand for them, unless the input has one or generics are forbidden.
 pub(super) fn unspelled(module: &Module, forbidden: &Forbidden) -> Forbidden {
-    let (mut unspelled, mut is_known) = (forbidden.clone(), forbidden.contains("linalg.generic"));
-    for op in &module.ops {
-        op.walk(&mut |op| is_known |= Elementwise::op_names().any(|name| op.name == name));
-    }
+    let is_named = |op: &Op| Elementwise::op_names().any(|name| op.name == name);
+    let is_known =
+        forbidden.contains("linalg.generic") || module.ops.iter().any(|op| op.any(&is_named));
+    let mut unspelled = forbidden.clone();
     Elementwise::op_names().filter(|_| !is_known).for_each(|name| unspelled.insert(name.into()));
     unspelled
 }
@@ -26,8 +26,7 @@ pub(super) fn release_pads(ops: &mut [Op]) {
         if op.name == "tensor.pad" {
             op.properties.remove("nofold");
         }
-        let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-        blocks.for_each(|block| release_pads(&mut block.ops));
+        op.blocks_mut().for_each(|block| release_pads(&mut block.ops));
     }
 }
 
@@ -42,8 +41,7 @@ pub(super) fn generalize(block: &mut Block, forbidden: &Forbidden) {
             let (results, location) = (op.results.clone(), op.location.clone());
             *op = Op { results, location, position: op.position, ..generic };
         }
-        let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-        blocks.for_each(|block| generalize(block, forbidden));
+        op.blocks_mut().for_each(|block| generalize(block, forbidden));
     }
 }
 

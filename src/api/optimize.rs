@@ -102,8 +102,7 @@ impl<'a> Pass<'a> {
                 }
             }
         } else if op.name == "builtin.module" {
-            let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-            blocks.flat_map(|block| &mut block.ops).try_for_each(|op| self.rewrite(op))?;
+            op.blocks_mut().flat_map(|block| &mut block.ops).try_for_each(|op| self.rewrite(op))?;
         }
         Ok(())
     }

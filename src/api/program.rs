@@ -140,11 +140,8 @@ impl Program {
 
 /// Why `module` has no public function at its top level.
 fn why_no_entry(module: &Module) -> Error {
-    let holds_function = |op: &&Op| {
-        let mut found = false;
-        op.walk(&mut |op| found |= op.name == "func.func" || unread_function(op).is_some());
-        found && op.name == "builtin.module"
-    };
+    let is_function = |op: &Op| op.name == "func.func" || unread_function(op).is_some();
+    let holds_function = |op: &&Op| op.name == "builtin.module" && op.any(&is_function);
     let error = Error::invalid("the file has no public function");
     if let Some(nested) = module.ops.iter().find(holds_function) {
         let advice = "its functions are in nested modules, or in parts split by `// -----`, so save \

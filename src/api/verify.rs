@@ -95,12 +95,7 @@ impl Program {
     }
 
     fn has_op(&self, prefix: &str) -> bool {
-        let mut found = false;
-        self.module
-            .ops
-            .iter()
-            .for_each(|op| op.walk(&mut |op| found |= op.name.starts_with(prefix)));
-        found
+        self.module.ops.iter().any(|op| op.any(&|op| op.name.starts_with(prefix)))
     }
 
     /// About how many scalar ops one call of each function takes, with one trip of each loop.

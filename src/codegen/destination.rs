@@ -24,9 +24,8 @@ impl Restater {
             }
             _ => {
                 let name = format!("{}.{}", op.name, self.outlined_count);
-                let blocks = op.regions.iter().flat_map(|region| &region.blocks);
                 let read: IndexSet<_> =
-                    op.operands.iter().cloned().chain(Block::captures(blocks)).collect();
+                    op.operands.iter().cloned().chain(Block::captures(op.blocks())).collect();
                 let mut function = Function::build(&name, false, by_copying(op, twin, &read));
                 function.position = op.position;
                 crate::ir::verify(&crate::ir::Module {

@@ -17,7 +17,7 @@ use crate::ir::{
 pub(super) fn legalize(block: &mut Block) -> Result<()> {
     let mut builder = Builder::default();
     for mut op in mem::take(&mut block.ops) {
-        op.regions.iter_mut().flat_map(|region| &mut region.blocks).try_for_each(legalize)?;
+        op.blocks_mut().try_for_each(legalize)?;
         builder.position = op.position;
         match &*op.name {
             "scf.forall" => op = of_forall(&op, &mut builder)?,
@@ -166,8 +166,9 @@ pub(super) fn read_counters(op: &mut Op, counters: &[Value]) -> Result<()> {
             .with("map", Attribute::Map(AffineMap::identity(1)));
         *op = Op { results: op.results.clone(), ..copy };
     } else if !op.name.starts_with("linalg.") {
-        let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-        blocks.flat_map(|block| &mut block.ops).try_for_each(|op| read_counters(op, counters))?;
+        op.blocks_mut()
+            .flat_map(|block| &mut block.ops)
+            .try_for_each(|op| read_counters(op, counters))?;
     }
     Ok(())
 }

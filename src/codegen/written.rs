@@ -19,14 +19,10 @@ const MAX_CALL_DEPTH: i64 = 4096;
 
 /// Whether `op`, or an op inside it, takes or gives a value whose type passes `test`.
 fn holds(op: &Op, test: impl Fn(&Type) -> bool) -> bool {
-    let mut found = false;
-    op.walk(&mut |op| {
-        let blocks = op.regions.iter().flat_map(|region| &region.blocks);
-        let values =
-            blocks.flat_map(|block| &block.arguments).chain(&op.operands).chain(&op.results);
-        found |= values.map(Value::ty).any(&test);
-    });
-    found
+    op.any(&|op| {
+        let arguments = op.blocks().flat_map(|block| &block.arguments);
+        arguments.chain(&op.operands).chain(&op.results).map(Value::ty).any(&test)
+    })
 }
 
 pub(super) fn holds_tensors(op: &Op) -> bool {
@@ -35,11 +31,9 @@ pub(super) fn holds_tensors(op: &Op) -> bool {
 
 /// Whether `function` does what terms cannot say: holds memory or vectors, prints or branches.
 pub(crate) fn is_low_level(function: Function<'_>) -> bool {
-    let mut prints_or_branches = false;
-    function.op.walk(&mut |op| {
-        prints_or_branches |= op.name.starts_with("vector.") || !op.successors.is_empty()
-    });
-    prints_or_branches || holds(function.op, |ty| matches!(ty, Type::MemRef(_) | Type::Vector(_)))
+    let prints_or_branches = |op: &Op| op.name.starts_with("vector.") || !op.successors.is_empty();
+    function.op.any(&prints_or_branches)
+        || holds(function.op, |ty| matches!(ty, Type::MemRef(_) | Type::Vector(_)))
 }
 
 /// Whether `function` has nothing for the e-graph.
@@ -103,7 +97,7 @@ impl Program {
     }
 
     fn count_calls_inside(&self, op: &mut Op, depth: &Value) -> Result<()> {
-        for block in op.regions.iter_mut().flat_map(|region| &mut region.blocks) {
+        for block in op.blocks_mut() {
             let mut b = Builder::default();
             mem::take(&mut block.ops)
                 .into_iter()

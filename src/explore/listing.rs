@@ -80,7 +80,7 @@ impl Listing {
         }
         let line = |op: &Op| starts.partition_point(|&at| Some(Position(at)) <= op.position).max(1);
         let mut listing = Self::default();
-        for block in function.regions.iter().flat_map(|region| &region.blocks) {
+        for block in function.blocks() {
             listing.add_block(text, block, line(function), &line);
         }
         let above = || starts.iter().take(line(function) - 1).map(|&at| &text[at..]);
@@ -116,7 +116,7 @@ impl Listing {
         for op in &block.ops {
             let (mut operands, mut body, mut last_line) = (Vec::new(), Vec::new(), line(op));
             if holds_blocks(op) {
-                for block in op.regions.iter().flat_map(|region| &region.blocks) {
+                for block in op.blocks() {
                     operands.extend(self.add_block(text, block, line(op), line));
                 }
                 operands.extend(op.operands.iter().filter_map(|it| self.definition(it)));

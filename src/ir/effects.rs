@@ -9,16 +9,12 @@ impl Op {
     /// Whether the op, or an op inside it, may do more than compute its results.
     pub(crate) fn has_effects(&self) -> bool {
         let is_number = |value: &Value| matches!(value.ty(), Type::Scalar(_) | Type::Tensor(_));
-        let mut found = false;
-        self.walk(&mut |op| {
-            found |= !match op.name.split_once('.') {
-                Some(("arith" | "math" | "tensor" | "scf", _)) => true,
-                Some(("affine", "apply" | "min" | "max")) => true,
-                Some(("linalg", _)) => op.operands.iter().all(is_number),
-                _ => false,
-            }
-        });
-        found
+        self.any(&|op| !match op.name.split_once('.') {
+            Some(("arith" | "math" | "tensor" | "scf", _)) => true,
+            Some(("affine", "apply" | "min" | "max")) => true,
+            Some(("linalg", _)) => op.operands.iter().all(is_number),
+            _ => false,
+        })
     }
 }
 
@@ -30,8 +26,8 @@ impl Block {
             defined.extend(&block.arguments);
             for op in &block.ops {
                 op.walk(&mut |op| {
-                    let blocks = op.regions.iter().flat_map(|region| &region.blocks);
-                    defined.extend(blocks.flat_map(|block| &block.arguments).chain(&op.results));
+                    let arguments = op.blocks().flat_map(|block| &block.arguments);
+                    defined.extend(arguments.chain(&op.results));
                     used.extend(&op.operands);
                 });
             }

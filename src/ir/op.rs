@@ -250,10 +250,23 @@ impl Op {
         }
     }
 
+    /// The blocks of all its regions.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.regions.iter().flat_map(|region| &region.blocks)
+    }
+
+    pub(crate) fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        self.regions.iter_mut().flat_map(|region| &mut region.blocks)
+    }
+
+    /// Whether the op, or an op inside it, passes `test`.
+    pub(crate) fn any(&self, test: &impl Fn(&Op) -> bool) -> bool {
+        test(self) || self.blocks().flat_map(|block| &block.ops).any(|op| op.any(test))
+    }
+
     /// Calls `visit` on the op, and then on every op inside it.
     pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Op)) {
         visit(self);
-        let blocks = self.regions.iter().flat_map(|region| &region.blocks);
-        blocks.flat_map(|block| &block.ops).for_each(|op| op.walk(visit));
+        self.blocks().flat_map(|block| &block.ops).for_each(|op| op.walk(visit));
     }
 }

@@ -43,6 +43,5 @@ pub(crate) fn rename(op: &mut Op, renames: &FxHashMap<Value, Value>) {
             *operand = renamed.clone();
         }
     }
-    let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-    blocks.flat_map(|block| &mut block.ops).for_each(|op| rename(op, renames));
+    op.blocks_mut().flat_map(|block| &mut block.ops).for_each(|op| rename(op, renames));
 }

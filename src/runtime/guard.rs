@@ -85,7 +85,7 @@ pub(super) fn with_separate_buffers(module: &Module) -> Module {
     let generated = module.ops.iter_mut().filter(|op| !op.discardable.contains_key(BY_USER));
     let mut pending: Vec<_> = generated.collect();
     while let Some(op) = pending.pop() {
-        for block in op.regions.iter_mut().flat_map(|region| &mut region.blocks) {
+        for block in op.blocks_mut() {
             let mut b = Builder::default();
             mem::take(&mut block.ops).into_iter().for_each(|op| push_separate(&mut b, op));
             block.ops = b.finish(Vec::new()).ops;

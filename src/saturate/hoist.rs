@@ -71,7 +71,7 @@ fn is_pad(op: &Op) -> bool {
 
 /// The values that `op` and its regions take from outside.
 fn reads(op: &Op) -> impl Iterator<Item = Value> {
-    chain(op.operands.clone(), Block::captures(op.regions.iter().flat_map(|region| &region.blocks)))
+    chain(op.operands.clone(), Block::captures(op.blocks()))
 }
 
 /// A pad that is to leave a loop.
@@ -99,8 +99,7 @@ impl Hoister<'_> {
                 block.ops.extend(hoist.apply(&mut op));
                 self.hoisted += 1;
             }
-            let inner = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-            inner.for_each(|inner| self.visit(inner));
+            op.blocks_mut().for_each(|inner| self.visit(inner));
             block.ops.push(op);
         }
     }
@@ -248,7 +247,7 @@ fn rename(op: &mut Op, renamed: &mut FxHashMap<Value, Value>) {
     for operand in &mut op.operands {
         *operand = renamed.get(operand).unwrap_or(operand).clone();
     }
-    for block in op.regions.iter_mut().flat_map(|region| &mut region.blocks) {
+    for block in op.blocks_mut() {
         define(&mut block.arguments, renamed);
         block.ops.iter_mut().for_each(|inner| rename(inner, renamed));
     }

@@ -78,7 +78,6 @@ fn elide(ops: &mut [Op], nothing: &Arc<Resource>) {
                 }
             }
         }
-        let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-        blocks.for_each(|block| elide(&mut block.ops, nothing));
+        op.blocks_mut().for_each(|block| elide(&mut block.ops, nothing));
     }
 }

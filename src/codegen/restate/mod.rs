@@ -30,13 +30,13 @@ pub(crate) struct Restater {
 impl Restater {
     pub(crate) fn function(&mut self, function: &mut Op) -> Result<()> {
         self.regions(function, true)?;
-        function.regions.iter_mut().flat_map(|region| &mut region.blocks).try_for_each(legalize)
+        function.blocks_mut().try_for_each(legalize)
     }
 
     /// `outermost` tells that no parallel loop is around `op`.
     fn regions(&mut self, op: &mut Op, outermost: bool) -> Result<()> {
         let outermost = outermost && op.name != "scf.parallel";
-        for block in op.regions.iter_mut().flat_map(|region| &mut region.blocks) {
+        for block in op.blocks_mut() {
             let mut builder = Builder::default();
             for mut op in mem::take(&mut block.ops) {
                 self.regions(&mut op, outermost)?;
@@ -118,10 +118,10 @@ impl Restater {
         body.ops.push(Op::new("scf.yield", yielded, []));
         body.arguments.extend(carried);
 
-        let mut is_ordered = !inits.is_empty() || bounds.is_empty() || holds_tensors(&op);
-        op.walk(&mut |op| {
-            is_ordered |= ["func.call", "vector.print", "memref.atomic_rmw"].contains(&&*op.name)
-        });
+        let is_serial =
+            |op: &Op| ["func.call", "vector.print", "memref.atomic_rmw"].contains(&&*op.name);
+        let is_ordered =
+            !inits.is_empty() || bounds.is_empty() || holds_tensors(&op) || op.any(&is_serial);
         if is_ordered && outermost {
             let reason =
                 "an `scf.parallel` that reduces, calls, prints or holds tensors runs on one thread";

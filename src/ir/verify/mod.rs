@@ -75,8 +75,7 @@ impl Verifier {
             let name = early.name().unwrap_or_default();
             return Err(op.invalid(format!("uses `%{name}` before it is defined")));
         }
-        let blocks = op.regions.iter().flat_map(|region| &region.blocks);
-        let defined = op.results.iter().chain(blocks.flat_map(|block| &block.arguments));
+        let defined = op.results.iter().chain(op.blocks().flat_map(|block| &block.arguments));
         defined.map(Value::ty).try_for_each(|ty| check_size(op, ty))?;
         let arity = Arity::of(op);
         if let Some(arity) = &arity {

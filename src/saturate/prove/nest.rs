@@ -68,8 +68,7 @@ fn renumber(block: &mut Block, loops: &[usize]) {
                 }
             }
         } else if !op.name.starts_with("linalg.") {
-            let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-            blocks.for_each(|block| renumber(block, loops));
+            op.blocks_mut().for_each(|block| renumber(block, loops));
         }
     }
 }

@@ -31,8 +31,7 @@ impl Live {
             } else {
                 op.operands.iter().for_each(|operand| live.mark(operand, Need::Elements));
             }
-            let blocks = op.regions.iter().flat_map(|region| &region.blocks);
-            Block::captures(blocks).iter().for_each(|value| live.mark(value, Need::Elements));
+            Block::captures(op.blocks()).iter().for_each(|value| live.mark(value, Need::Elements));
         }
         Ok(live)
     }

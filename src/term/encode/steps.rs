@@ -108,11 +108,10 @@ impl<'a> Encoder<'a> {
     /// Keeps the current op as a step. `shapes` holds those of its results, if they are known.
     pub(super) fn keep(&mut self, shapes: &[Shape]) -> Result<TermId> {
         let op = self.op;
-        let blocks = || op.regions.iter().flat_map(|region| &region.blocks);
         let mut kept = Box::new(without_regions(op));
         let mut read = op.operands.clone();
         if CONTROL_FLOW.contains(&&*op.name) && op.regions.iter().all(|r| r.blocks.len() <= 1) {
-            for block in blocks() {
+            for block in op.blocks() {
                 let values = Block::captures([block]).into_iter().filter(has_term);
                 let captures: Vec<_> = values.map(|value| self.capture(value)).try_collect()?;
                 let passed = captures.iter().filter(|capture| capture.recipe.is_none());
@@ -121,7 +120,7 @@ impl<'a> Encoder<'a> {
             }
         } else {
             kept.regions = op.regions.clone();
-            read.extend(Block::captures(blocks()));
+            read.extend(Block::captures(op.blocks()));
             op.walk(&mut |op| {
                 if !is_understood(op) {
                     self.opaque_ops.push(op.name.to_string());

@@ -28,7 +28,7 @@ fn describe(body: &Body) -> String {
 fn round_trip(module: &Module) -> (Module, String) {
     let (mut result, mut terms) = (module.clone(), String::new());
     for op in result.ops.iter_mut().filter(|op| Function::of(op).is_some()) {
-        for block in op.regions.iter_mut().flat_map(|region| &mut region.blocks) {
+        for block in op.blocks_mut() {
             let encoded = encode(block).unwrap();
             terms += &describe(&encoded.body);
             terms.extend(encoded.opaque_ops.iter().map(|name| format!("opaque {name}\n")));
