@@ -266,7 +266,7 @@ impl<'a> Lowering<'a> {
             let results = self.program.written_op(&mut b, op, operands, &self.depth)?;
             self.values.extend(op.results.iter().cloned().zip(results));
         }
-        b.finish(Vec::new()).ops.into_iter().for_each(|op| _ = self.emitter.push(op));
+        b.into_ops().into_iter().for_each(|op| _ = self.emitter.push(op));
         Ok(())
     }
 

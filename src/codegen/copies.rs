@@ -155,8 +155,7 @@ pub(crate) fn adapt_entry(module: &mut Module, source: Function<'_>) -> Result<(
         _ => Ok(retyped(&mut b, value.clone(), generated)),
     };
     let passed: Vec<_> = izip!(&arguments, source.inputs, &inputs).map(pass).try_collect()?;
-    let call = Op::new("func.call", passed, results).with("callee", Attribute::Symbol(name.into()));
-    let returned = b.push(call).to_vec();
+    let returned = b.push(Op::call(&name, passed, results)).to_vec();
     let receive = |(value, ty): (Value, &Type)| -> Result<Value> {
         let memref = as_memref(&carrier(ty));
         let value = match ty {

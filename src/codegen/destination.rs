@@ -34,7 +34,7 @@ impl Restater {
                 })?;
                 self.outlined.push(function);
                 self.outlined_count += 1;
-                Ok(Op::new("func.call", read, []).with("callee", Attribute::Symbol(name.into())))
+                Ok(Op::call(&name, read, []))
             }
         }
     }

@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Position;
 use crate::ir::{
-    Attribute, Block, Builder, ElementType, Function, Op, Plain, Scalar, ScalarOp, Type, Value,
-    tidy,
+    Block, Builder, ElementType, Function, Op, Plain, Scalar, ScalarOp, Type, Value, tidy,
 };
 use crate::term::{Affine, Dim, Symbol};
 
@@ -104,9 +103,7 @@ impl Emitter {
     }
 
     pub(super) fn assert(&mut self, condition: Value, message: &str, position: Option<Position>) {
-        let op =
-            Op::new("cf.assert", [condition], []).with("msg", Attribute::String(message.into()));
-        self.push(Op { position, ..op });
+        self.push(Op { position, ..Op::assert(condition, message) });
     }
 
     /// `value` in every lane, or as it is if it is a vector already or `width` is `None`.
@@ -125,7 +122,7 @@ impl Emitter {
     }
 
     pub(super) fn leave(&mut self, outer: Builder, arguments: Vec<Value>) -> Block {
-        let ops = mem::replace(&mut self.builder, outer).finish(Vec::new()).ops;
+        let ops = mem::replace(&mut self.builder, outer).into_ops();
         Block { arguments, ops: tidy(ops) }
     }
 
@@ -181,7 +178,7 @@ impl Emitter {
 
     /// The function whose ops, which end in a return, are those emitted.
     pub(super) fn finish(self, name: &str, public: bool, arguments: Vec<Value>) -> Op {
-        let ops = [self.prologue, self.builder].map(|part| part.finish(Vec::new()).ops);
+        let ops = [self.prologue, self.builder].map(Builder::into_ops);
         Function::build(name, public, Block { arguments, ops: tidy(ops.into_iter().concat()) })
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn legalize(block: &mut Block) -> Result<()> {
         }
         builder.push(op);
     }
-    block.ops = builder.finish(Vec::new()).ops;
+    block.ops = builder.into_ops();
     Ok(())
 }
 
@@ -103,8 +103,7 @@ pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) 
         {
             let sizes = [size(&mut outer, operand, axis), extents[at].clone()];
             let same = outer.apply(ScalarOp::CmpI(IntPredicate::Eq), &sizes);
-            let message = Attribute::String("the sizes of the operands differ".into());
-            outer.push(Op::new("cf.assert", [same], []).with("msg", message));
+            outer.push(Op::assert(same, "the sizes of the operands differ"));
         }
     }
 

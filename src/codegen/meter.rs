@@ -7,7 +7,7 @@ use super::emitter::{Emitter, dim};
 use super::kernel;
 use super::memory::{Global, global};
 use crate::fuse::{Kernel, Stage};
-use crate::ir::{Attribute, Cast, ElementType, Function, Op, Plain, Region, ScalarOp, Type, Value};
+use crate::ir::{Attribute, Cast, ElementType, Function, Op, Plain, Region, ScalarOp, Type};
 use crate::term::Dim;
 
 /// The public function that returns, for each kernel in order, its totals so far of calls,
@@ -58,12 +58,9 @@ fn inner(name: &str) -> String {
 
 fn metered(name: &str, kernel: &Kernel, meters: &Global, first: usize) -> Op {
     let (mut emitter, arguments) = kernel::enter(kernel);
-    let call = |name: &str, arguments: Vec<Value>, result: Option<Type>| {
-        Op::new("func.call", arguments, result).with("callee", Attribute::Symbol(name.into()))
-    };
-    let now = || call(CLOCK, Vec::new(), Some(ElementType::I64.into()));
+    let now = || Op::call(CLOCK, [], [ElementType::I64.into()]);
     let start = emitter.value(now());
-    emitter.push(call(&inner(name), arguments.clone(), None));
+    emitter.push(Op::call(&inner(name), arguments.clone(), []));
     let times = [emitter.value(now()), start];
     let time = emitter.apply(Plain::SubI, &times);
     let time = emitter.apply(ScalarOp::Cast(Cast::IndexCast, ElementType::Index), &[time]);

@@ -162,8 +162,8 @@ impl Program {
         }
         let name = kernel_name(self.prefix, self.kernels.insert_full(kernel.clone()).0, kernel);
         let sizes = kernel.symbols().into_iter().map(|symbol| emitter.symbols[&symbol].clone());
-        let op = Op::new("func.call", buffers.into_iter().chain(sizes), []);
-        emitter.push(op.with("callee", Attribute::Symbol(name.into())));
+        let op = Op::call(&name, buffers.into_iter().chain(sizes), []);
+        emitter.push(op);
     }
 
     /// Adds the plan's compile-time work to the initializer. Returns the buffers that are globals.

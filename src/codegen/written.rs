@@ -83,7 +83,7 @@ impl Program {
                 first.arguments.push(depth.clone());
                 inputs.push(Type::INDEX);
             }
-            first.ops.splice(..0, prologue.finish(Vec::new()).ops);
+            first.ops.splice(..0, prologue.into_ops());
             self.count_calls_inside(&mut op, &depth)?;
         }
         let op = op
@@ -102,7 +102,7 @@ impl Program {
             mem::take(&mut block.ops)
                 .into_iter()
                 .try_for_each(|op| self.push_counted(&mut b, op, depth))?;
-            block.ops = b.finish(Vec::new()).ops;
+            block.ops = b.into_ops();
         }
         Ok(())
     }
@@ -115,9 +115,7 @@ impl Program {
             let [one, limit] = [1, MAX_CALL_DEPTH].map(|number| b.constant(Scalar::index(number)));
             let within = b.apply(ScalarOp::CmpI(IntPredicate::Ult), &[depth.clone(), limit]);
             let message = format!("calls nest more than {MAX_CALL_DEPTH} deep");
-            let check =
-                Op::new("cf.assert", [within], []).with("msg", Attribute::String(message.into()));
-            b.push(Op { position: op.position, ..check });
+            b.push(Op { position: op.position, ..Op::assert(within, &message) });
             op.operands.push(b.apply(Plain::AddI, &[depth.clone(), one]));
             op.properties.insert("callee".to_owned(), Attribute::Symbol(callee.into()));
         }

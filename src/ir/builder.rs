@@ -73,4 +73,8 @@ impl Builder {
     pub(crate) fn finish(self, arguments: Vec<Value>) -> Block {
         Block { arguments, ops: self.ops }
     }
+
+    pub(crate) fn into_ops(self) -> Vec<Op> {
+        self.ops
+    }
 }

@@ -1,4 +1,4 @@
-//! Constructors for the `tensor`, `linalg` and `scf` ops that take more than a list of operands.
+//! Constructors for the ops that take more than a list of operands.
 
 use super::{
     AffineMap, Attribute, Block, Builder, ElementType, IteratorType, Mixed, Op, Scalar, Type, Value,
@@ -62,6 +62,21 @@ impl Attribute {
 }
 
 impl Op {
+    /// A `func.call` of the function `callee`.
+    #[cfg(feature = "backend")]
+    pub(crate) fn call(
+        callee: &str,
+        operands: impl IntoIterator<Item = Value>,
+        results: impl IntoIterator<Item = Type>,
+    ) -> Self {
+        Self::new("func.call", operands, results).with("callee", Attribute::Symbol(callee.into()))
+    }
+
+    /// A `cf.assert`, which fails with `message` unless `condition` holds.
+    pub(crate) fn assert(condition: Value, message: &str) -> Self {
+        Self::new("cf.assert", [condition], []).with("msg", Attribute::String(message.into()))
+    }
+
     /// A structured op that keeps its inputs and its inits in two segments.
     pub(crate) fn structured(name: &'static str, inputs: &[Value], inits: &[Value]) -> Self {
         Self::segmented(name, &[inputs, inits], inits.iter().map(|init| init.ty().clone()))

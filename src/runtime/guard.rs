@@ -88,7 +88,7 @@ pub(super) fn with_separate_buffers(module: &Module) -> Module {
         for block in op.blocks_mut() {
             let mut b = Builder::default();
             mem::take(&mut block.ops).into_iter().for_each(|op| push_separate(&mut b, op));
-            block.ops = b.finish(Vec::new()).ops;
+            block.ops = b.into_ops();
             pending.extend(&mut block.ops);
         }
     }

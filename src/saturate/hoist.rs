@@ -198,9 +198,9 @@ impl Hoist {
         inside.push(Op { results: vec![self.tile.clone()], ..slice });
         if let Some((&at, loops)) = self.path.split_last() {
             let nest = loops.iter().fold(outermost, |op, &at| &mut op.regions[0].blocks[0].ops[at]);
-            nest.regions[0].blocks[0].ops.splice(at..=at, inside.finish(Vec::new()).ops);
+            nest.regions[0].blocks[0].ops.splice(at..=at, inside.into_ops());
         }
-        before.finish(Vec::new()).ops
+        before.into_ops()
     }
 
     /// Where the tile for one trip of each packed loop is.

@@ -43,7 +43,7 @@ impl Restater {
                 builder.position = op.position;
                 self.op(op, outermost, &mut builder)?;
             }
-            block.ops = builder.finish(Vec::new()).ops;
+            block.ops = builder.into_ops();
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ pub(crate) use self::forbidden::Forbidden;
 use self::plan::{Method, Task};
 use self::values::{Held, spread};
 use super::{Body, Dag, Operator, Port, Step, Symbol, TermId};
-use crate::ir::{Attribute, Block, Builder, Mixed, Op, Region, Value};
+use crate::ir::{Block, Builder, Mixed, Op, Region, Value};
 use crate::ir::{rename, tidy};
 use crate::{Error, Result};
 
@@ -74,7 +74,7 @@ impl Decoder<'_> {
             Operator::Step(at) => self.step(at, task.term).map(|()| None)?,
             _ => Some(self.emit(task)?),
         };
-        let mut ops = std::mem::take(&mut self.builder).finish(Vec::new()).ops;
+        let mut ops = std::mem::take(&mut self.builder).into_ops();
         for op in ops.iter_mut().filter(|op| op.location.is_none()) {
             op.location = origin.location.clone();
         }
@@ -142,8 +142,7 @@ impl Decoder<'_> {
         match &self.body.steps[at] {
             step if step.is_unprinted(self.dag, terms) => {}
             Step::Assert { message, position, .. } => {
-                let op = Op::new("cf.assert", [self.scalar(terms[0])?], []);
-                let op = op.with("msg", Attribute::String(message.clone()));
+                let op = Op::assert(self.scalar(terms[0])?, message);
                 self.builder.push(Op { position: *position, ..op });
             }
             Step::Bind(symbol) => {
