@@ -8,7 +8,7 @@ use super::padding::{self, Margins};
 use super::{Access, Buffer, BufferId, Buffers, Expr, ExprId, Fold, Item, Lookup};
 use super::{Setting, Source, Stage, band, layout, product};
 use crate::ir::{FpMode, Plain, Scalar, ScalarOp, Tensor, Value};
-use crate::term::{Affine, Body, Dag, Dim, Operator, Padding, Reduction, Term, TermId, View};
+use crate::term::{Affine, Body, Dag, Dim, Operator, Padding, Reduction, Step, Term, TermId, View};
 use crate::{Error, Result};
 
 /// A block as stages and steps, in order.
@@ -98,7 +98,7 @@ impl Builder<'_> {
         let term = &dag[id];
         let source = match term.operator {
             Operator::Step(step) => {
-                let operands = term.operands[usize::from(step > 0)..].iter();
+                let operands = Step::own_operands(step, &term.operands).iter();
                 let buffers = operands.map(|&operand| Ok(self.place(operand)?.buffer));
                 let step = Item::Step(step, buffers.collect::<Result<_>>()?);
                 self.out.items.push(step);

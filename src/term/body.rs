@@ -46,6 +46,11 @@ pub(crate) enum Step {
 }
 
 impl Step {
+    /// The `operands` of the term of step `at`, without the step before it, which only keeps order.
+    pub(crate) fn own_operands<T>(at: usize, operands: &[T]) -> &[T] {
+        &operands[usize::from(at > 0)..]
+    }
+
     /// Whether the step may do more than compute its results, undefined cases aside.
     pub(crate) fn has_effects(&self) -> bool {
         match self {
@@ -88,7 +93,7 @@ impl Body {
     pub(crate) fn schedule(&self) -> impl Iterator<Item = (&Step, TermId, &[TermId])> {
         self.dag.iter().filter_map(|(id, term)| match term.operator {
             Operator::Step(at) => {
-                Some((&self.steps[at], id, &term.operands[usize::from(at > 0)..]))
+                Some((&self.steps[at], id, Step::own_operands(at, &term.operands)))
             }
             _ => None,
         })

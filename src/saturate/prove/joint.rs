@@ -132,7 +132,7 @@ impl<'p, 'a> Joint<'p, 'a> {
             let operands = term.operands.iter().map(|id| side.terms[id.index()]).collect_vec();
             let id = match term.operator.map_dims(&|dim| side.size(dim)) {
                 Operator::Step(at) => {
-                    let operands = &operands[usize::from(at > 0)..];
+                    let operands = Step::own_operands(at, &operands);
                     let is_last = at + 1 == body.steps.len();
                     match self.step(&body.steps[at], operands, is_last, &mut side, expected)? {
                         Some(id) => id,

@@ -138,7 +138,7 @@ impl Decoder<'_> {
     }
 
     fn step(&mut self, at: usize, term: TermId) -> Result<()> {
-        let terms = &self.dag[term].operands[usize::from(at > 0)..];
+        let terms = Step::own_operands(at, &self.dag[term].operands);
         match &self.body.steps[at] {
             step if step.is_unprinted(self.dag, terms) => {}
             Step::Assert { message, position, .. } => {

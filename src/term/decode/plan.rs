@@ -141,7 +141,7 @@ impl Planner<'_> {
             return Method::Softmax { input, axis };
         }
         match (&term.operator, &term.operands[..]) {
-            (&Operator::Step(at), operands) => self.step(at, &operands[usize::from(at > 0)..]),
+            (&Operator::Step(at), operands) => self.step(at, Step::own_operands(at, operands)),
             (Operator::Result(..), _) => {}
             (Operator::Map(_), operands) if !is_scalar && self.avoids_generics() => {
                 operands.iter().for_each(|&operand| self.need(operand, Some(shape.to_vec())));
