@@ -5,12 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Elements, ElementsData, Function, Module, Op, Type, Value};
-use crate::term::{self, Body, Dag, Operator, Port, Step, Term, TermId};
+use crate::ir::{Elements, ElementsData, Function, Module};
+use crate::term::{self, Body, Dag, Operator, Step, Term, TermId};
 use crate::{Cancel, Error, Result, interp};
 
 /// Scalar ops for one weight: a few seconds of the interpreter.
@@ -116,15 +115,8 @@ fn evaluate(body: &Body, root: TermId) -> Result<Elements> {
     dag.add(Operator::Step(0), last.as_slice())?;
     let ty = &body.dag[root].ty;
     let name = resource_name(&constants).filter(|_| ty.rank() > 0 && ty.element.is_float());
-    let sizes = ty.shape.iter().map(|size| size.as_static().map(|size| size as u64)).collect_vec();
-    let value = Value::new(Type::tensor(sizes, ty.element));
-    let end = Step::Op {
-        op: Box::new(Op::new("func.return", [value.clone()], [])),
-        operands: vec![Port { value, shape: ty.shape.clone() }],
-        results: Vec::new(),
-        bodies: Vec::new(),
-    };
-    let body = Body { arguments: Vec::new(), inputs: Vec::new(), constants, steps: vec![end], dag };
+    let steps = vec![Step::returning(ty)];
+    let body = Body { arguments: Vec::new(), inputs: Vec::new(), constants, steps, dag };
     let module = Module {
         ops: vec![Function::build("weight", true, term::decode(&body)?)],
         ..Module::default()

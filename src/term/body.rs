@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Dag, Operator, Shape, Symbol, TermId};
+use super::{Dag, Operator, Shape, Symbol, TermId, TermType, tensor_type};
 use crate::error::Position;
 use crate::ir::{Elements, Op, Value};
 
@@ -15,6 +15,13 @@ pub(crate) struct Port {
     /// One size for each axis of the value's type. Where a value enters, each dynamic size is a
     /// [`Symbol`] of its own, which the port thereby defines.
     pub(crate) shape: Shape,
+}
+
+impl Port {
+    /// A new tensor with just the axes of a term of type `ty`.
+    pub(crate) fn fresh(ty: &TermType) -> Self {
+        Self { value: Value::new(tensor_type(&ty.shape, ty.element)), shape: ty.shape.clone() }
+    }
 }
 
 /// Something that a block does, which rules neither move nor change.
@@ -46,6 +53,13 @@ pub(crate) enum Step {
 }
 
 impl Step {
+    /// The end of a function that returns one term of type `ty`, as a tensor.
+    pub(crate) fn returning(ty: &TermType) -> Self {
+        let port = Port::fresh(ty);
+        let op = Box::new(Op::new("func.return", [port.value.clone()], []));
+        Self::Op { op, operands: vec![port], results: Vec::new(), bodies: Vec::new() }
+    }
+
     /// The `operands` of the term of step `at`, without the step before it, which only keeps order.
     pub(crate) fn own_operands<T>(at: usize, operands: &[T]) -> &[T] {
         &operands[usize::from(at > 0)..]

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::ir::{Builder, Plain, Scalar, Value};
+use crate::ir::{Builder, ElementType, Plain, Scalar, Type, Value};
 
 /// An integer that is known only at run time. Numbered within one [`Body`](super::Body).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,6 +52,12 @@ pub(crate) type Shape = Vec<Dim>;
 /// The number of elements in a tensor of this shape.
 pub(crate) fn volume(shape: &[Dim]) -> Dim {
     shape.iter().cloned().product()
+}
+
+/// The type in `ir` of a tensor of this shape, which is dynamic wherever a size is not a number.
+pub(crate) fn tensor_type(shape: &[Dim], element: ElementType) -> Type {
+    let sizes = shape.iter().map(|size| size.as_static().map(|size| size as u64));
+    Type::tensor(sizes.collect_vec(), element)
 }
 
 /// What cost models take a symbol to be: a typical sequence length or batch of rows.

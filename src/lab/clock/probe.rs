@@ -2,12 +2,11 @@
 
 use fastrand::Rng;
 use indexmap::IndexMap;
-use itertools::Itertools;
 
 use super::Native;
 use super::native::plausible;
 use crate::fuse::Setting;
-use crate::ir::{Elements, Op, Type, Value};
+use crate::ir::Elements;
 use crate::lab::Planned;
 use crate::llvm::Target;
 use crate::term::{Body, Dag, Operator, Port, Step, TermId, TermType};
@@ -29,11 +28,6 @@ pub(super) struct Loaded {
     pub(super) arguments: Vec<Tensor>,
 }
 
-fn port(ty: &TermType) -> Port {
-    let sizes = ty.shape.iter().map(|size| size.as_static().map(|size| size as u64)).collect_vec();
-    Port { value: Value::new(Type::tensor(sizes, ty.element)), shape: ty.shape.clone() }
-}
-
 impl Probe {
     /// A new argument, or a new weight.
     pub(super) fn operand(&mut self, ty: &TermType, is_constant: bool) -> Result<TermId> {
@@ -45,7 +39,7 @@ impl Probe {
             self.constants.push(Elements::dense(value));
             return self.dag.add(Operator::Constant(self.constants.len() - 1, ty.clone()), &[]);
         }
-        let input = port(ty);
+        let input = Port::fresh(ty);
         let stored = codegen::lowered(input.value.ty()).element().unwrap_or(ty.element);
         self.arguments.push(value.reinterpret(stored, &shape)?);
         self.inputs.push(input);
@@ -55,10 +49,8 @@ impl Probe {
     /// Compiles the function that returns `result`.
     pub(super) fn load(self, result: TermId, setting: Setting) -> Result<Loaded> {
         let Self { mut dag, inputs, arguments, constants } = self;
-        let output = port(&dag[result].ty);
+        let end = Step::returning(&dag[result].ty);
         dag.add(Operator::Step(0), &[result])?;
-        let op = Box::new(Op::new("func.return", [output.value.clone()], []));
-        let end = Step::Op { op, operands: vec![output], results: Vec::new(), bodies: Vec::new() };
         let values = inputs.iter().map(|input| input.value.clone()).collect();
         let body = Body { arguments: values, inputs, constants, steps: vec![end], dag };
         let planned = Planned::new(&body, setting)?;

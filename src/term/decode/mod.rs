@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::forbidden::Forbidden;
 use self::plan::{Method, Task};
 use self::values::{Held, spread};
-use super::{Body, Dag, Operator, Port, Step, Symbol, TermId};
+use super::{Body, Dag, Operator, Port, Step, Symbol, TermId, tensor_type};
 use crate::ir::{Block, Builder, Mixed, Op, Region, Value};
 use crate::ir::{rename, tidy};
 use crate::{Error, Result};
@@ -191,7 +191,7 @@ impl Decoder<'_> {
         }
         let ty = &self.dag[term].ty;
         let shape = spread(&port.shape, &ty.shape, &ty.shape, 1.into());
-        Held::new(self.cast(port.value.clone(), &values::tensor_type(&shape, ty.element)), shape)
+        Held::new(self.cast(port.value.clone(), &tensor_type(&shape, ty.element)), shape)
     }
 
     /// `term` with the type of the value that it leaves as.

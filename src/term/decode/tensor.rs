@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::Decoder;
 use super::plan::Task;
-use super::values::{Held, layout, spread, tensor_type};
+use super::values::{Held, layout, spread};
 use super::view::{Run, surplus_units, without};
 use crate::Result;
 use crate::ir::{Attribute, Builder, Mixed, Op, Plain, Type, Value};
-use crate::term::{Affine, Dim, Padding, TermId, View};
+use crate::term::{Affine, Dim, Padding, TermId, View, tensor_type};
 
 impl Decoder<'_> {
     /// An operand of the task's term, which has the same axes, with the task's unit axes.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Decoder;
 use crate::ir::{Attribute, ElementType, Elements, ElementsData, Mixed, Op, Scalar, Type, Value};
-use crate::term::{Dim, Operator, Shape, TermId, volume};
+use crate::term::{Dim, Operator, Shape, TermId, tensor_type, volume};
 use crate::{Error, Result};
 
 /// A value with the elements of a term. Its type is static wherever `shape` is.
@@ -31,11 +31,6 @@ impl Held {
     pub(super) fn element(&self) -> ElementType {
         self.value.ty().element().expect("terms are held as scalars and tensors")
     }
-}
-
-pub(super) fn tensor_type(shape: &[Dim], element: ElementType) -> Type {
-    let sizes = shape.iter().map(|size| size.as_static().map(|size| size as u64));
-    Type::tensor(sizes.collect_vec(), element)
 }
 
 /// For each axis of `full`, the axis of `own` that it is, or `None` if it is an added unit axis.
