@@ -10,6 +10,7 @@ mod buffers;
 mod copies;
 mod destination;
 mod emitter;
+mod entry;
 mod evaluate;
 mod generalize;
 mod kernel;
@@ -26,7 +27,7 @@ mod transpose;
 mod written;
 
 pub(crate) use block::lowered;
-pub(crate) use copies::{adapt_entry, carrier};
+pub(crate) use entry::{adapt_entry, carrier};
 pub(crate) use meter::{METERS, READ_METERS};
 pub(crate) use program::{Code, Definition, Generated, generate};
 pub(crate) use restate::Restater;
