@@ -110,13 +110,6 @@ pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) 
     let counters = extents.iter().map(|_| Value::new(Type::INDEX)).collect_vec();
     let carried = structured.inits.iter().map(|init| Value::new(init.ty().clone())).collect_vec();
     let mut inner = Builder::at(structured.op.position);
-    let indices = |builder: &mut Builder, map: &AffineMap| {
-        let apply = |result| {
-            let map = Attribute::Map(AffineMap { results: vec![result], ..map.clone() });
-            builder.value(Op::new("affine.apply", counters.clone(), [Type::INDEX]).with("map", map))
-        };
-        map.results.iter().cloned().map(apply).collect_vec()
-    };
     let tensors = structured.inputs.iter().chain(&carried);
     for (tensor, map, argument) in izip!(tensors, &structured.maps, &structured.body.arguments) {
         let tensor = match tensor.ty() {
@@ -125,7 +118,7 @@ pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) 
             }
             _ => tensor.clone(),
         };
-        let operands = [vec![tensor], indices(&mut inner, map)].concat();
+        let operands = [vec![tensor], subscripts(&mut inner, map, &counters)].concat();
         inner.push(Op {
             results: vec![argument.clone()],
             ..Op::new("tensor.extract", operands, [])
@@ -141,7 +134,9 @@ pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) 
     }
     let updated = izip!(&end.operands, &carried, &structured.maps[structured.inputs.len()..]).map(
         |(value, tensor, map)| {
-            let operands = [vec![value.clone(), tensor.clone()], indices(&mut inner, map)].concat();
+            let operands =
+                [vec![value.clone(), tensor.clone()], subscripts(&mut inner, map, &counters)]
+                    .concat();
             inner.value(Op::new("tensor.insert", operands, [tensor.ty().clone()]))
         },
     );
@@ -154,6 +149,15 @@ pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) 
     let results = outer.push(loops).to_vec();
     outer.push(Op::new("func.return", results, []));
     Ok(outer.finish(arguments))
+}
+
+/// The value of each result of `map`.
+pub(super) fn subscripts(b: &mut Builder, map: &AffineMap, inputs: &[Value]) -> Vec<Value> {
+    let apply = |result| {
+        let map = Attribute::Map(AffineMap { results: vec![result], ..*map });
+        b.value(Op::new("affine.apply", inputs.to_vec(), [Type::INDEX]).with("map", map))
+    };
+    map.results.iter().cloned().map(apply).collect()
 }
 
 /// Turns each `linalg.index` in `op` into a copy of its loop's counter.

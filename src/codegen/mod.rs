@@ -8,7 +8,6 @@
 mod block;
 mod buffers;
 mod copies;
-mod destination;
 mod emitter;
 mod entry;
 mod evaluate;

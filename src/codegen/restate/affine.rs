@@ -4,7 +4,7 @@ use itertools::izip;
 
 use super::defining;
 use crate::Result;
-use crate::codegen::loops::nest;
+use crate::codegen::loops::{nest, subscripts};
 use crate::ir::{
     AffineExpr, AffineMap, AtomicKind, Attribute, Builder, IntPredicate, Op, Plain, Scalar,
     ScalarOp, Type, Value,
@@ -22,15 +22,6 @@ fn evaluate(
     let map = AffineMap { results: results.to_vec(), ..map.clone() };
     let name = if results.len() == 1 { "affine.apply" } else { name };
     b.value(Op::new(name, inputs.to_vec(), [Type::INDEX]).with("map", Attribute::Map(map)))
-}
-
-/// The value of each result of `map`.
-pub(in crate::codegen) fn subscripts(
-    b: &mut Builder,
-    map: &AffineMap,
-    inputs: &[Value],
-) -> Vec<Value> {
-    map.results.chunks(1).map(|result| evaluate(b, "affine.apply", map, result, inputs)).collect()
 }
 
 /// An affine access, whose subscripts follow `fixed` operands, as the op `name`.

@@ -1,16 +1,17 @@
 //! Restating a user's function in the fewer ops that the rest of the back end takes.
 //!
-//! Every loop becomes an `scf.for`, but for the outer axis of an `scf.parallel` that threads can
-//! share. An `affine.if` becomes an `scf.if`.
+//! A verified function goes in and is changed in place, and [`Restater`] keeps those that were split
+//! off from it. Every loop becomes an `scf.for`, but for the outer axis of an `scf.parallel` that
+//! threads can share. An `affine.if` becomes an `scf.if`, and no `linalg` op on memrefs is left.
 
 mod affine;
+mod linalg;
 
 use std::mem;
 
 use indexmap::IndexSet;
 use itertools::{Itertools, izip};
 
-pub(super) use self::affine::subscripts;
 use self::affine::{affine_for, affine_if, affine_parallel, subscripted};
 use super::copies::{allocate, copy_as};
 use super::loops::{legalize, nest};
@@ -23,7 +24,7 @@ use crate::ir::{Block, Builder, Mixed, Op, Value, rename};
 pub(crate) struct Restater {
     /// The functions that were split off, and are still to be restated and compiled.
     pub(crate) outlined: Vec<Op>,
-    pub(super) outlined_count: usize,
+    outlined_count: usize,
     pub(crate) fallbacks: IndexSet<String>,
 }
 

@@ -1,12 +1,13 @@
-//! `linalg` ops on memrefs.
+//! `linalg` ops on memrefs, as loops or as calls of functions that compute on tensors.
 
 use indexmap::IndexSet;
 use itertools::{Itertools, izip};
 
-use super::loops::{nest, read_counters};
-use super::restate::{Restater, subscripts};
+use super::Restater;
+use crate::codegen::loops::{nest, read_counters, subscripts};
 use crate::ir::{
-    Attribute, Block, Builder, Function, IteratorType, Op, Scalar, Structured, Type, Value, rename,
+    Attribute, Block, Builder, Function, IteratorType, Module, Op, Scalar, Structured, Type, Value,
+    rename, verify,
 };
 use crate::{Error, Result};
 
@@ -28,10 +29,7 @@ impl Restater {
                     op.operands.iter().cloned().chain(Block::captures(op.blocks())).collect();
                 let mut function = Function::build(&name, false, by_copying(op, twin, &read));
                 function.position = op.position;
-                crate::ir::verify(&crate::ir::Module {
-                    ops: vec![function.clone()],
-                    ..Default::default()
-                })?;
+                verify(&Module { ops: vec![function.clone()], ..Default::default() })?;
                 self.outlined.push(function);
                 self.outlined_count += 1;
                 Ok(Op::call(&name, read, []))
