@@ -67,6 +67,11 @@ impl Budget {
     pub(super) fn node_limit(self, input_nodes: usize) -> usize {
         self.nodes.unwrap_or(BASE_NODES + NODES_PER_INPUT_NODE * input_nodes)
     }
+
+    /// The time, which only a trace needs.
+    fn clock(self) -> Option<Instant> {
+        self.is_traced.then(Instant::now)
+    }
 }
 
 /// How an e-graph grew.
@@ -121,7 +126,6 @@ impl Optimizer<'_> {
         let mut matches_left = node_limit.saturating_mul(MATCHES_PER_NODE);
         let depth = self.rules.iter().map(|rule| rule.depth).max().unwrap_or(0);
         let mut growth = Growth::default();
-        let clock = || budget.is_traced.then(Instant::now);
         growth.stop_reason = 'run: loop {
             self.cancel.check()?;
             egraph.rebuild();
@@ -137,51 +141,17 @@ impl Optimizer<'_> {
                 break StopReason::IterationLimit;
             }
             growth.iterations += 1;
-            let size = egraph.total_number_of_nodes();
+            let mut size = egraph.total_number_of_nodes();
             (self.progress)(growth.iterations, size);
             growth.trace.sizes.extend(budget.is_traced.then(|| tensor_counts(egraph)));
 
-            let mut matches = Vec::new();
-            for batch in classes.chunks(BATCH) {
-                self.cancel.check()?;
-                let limit = matches_left.div_ceil(batch.len());
-                let search = |&(class, height): &(Id, usize)| {
-                    let egraph = &*egraph;
-                    let rules = self.rules.iter().enumerate();
-                    let near = rules.filter(move |(_, rule)| rule.depth >= height);
-                    near.filter(move |(_, rule)| rule.may_match(egraph, class)).map(
-                        move |(at, rule)| {
-                            let start = clock();
-                            let findings = rule.search(egraph, class, self.fp, limit);
-                            (at, findings, start.map(|start| start.elapsed()))
-                        },
-                    )
-                };
-                let found: Vec<_> = batch.par_iter().flat_map_iter(search).collect();
-                let mut cut_short = false;
-                for (at, findings, time) in found {
-                    let rule = &self.rules[at];
-                    growth.trace.spend(at, findings.candidates, time);
-                    matches_left = matches_left.saturating_sub(findings.candidates);
-                    cut_short |= findings.candidates == limit;
-                    growth.ill_typed.extend(findings.ill_typed.then(|| rule.name.clone()));
-                    matches.extend(findings.matches.into_iter().map(|found| (at, found)));
-                }
-                if cut_short || matches_left == 0 {
-                    matches_left = 0;
-                    // What was not searched is still to do, so this is not saturation.
-                    egraph.analysis.changed.extend(batch.iter().map(|(class, _)| class));
-                    break;
-                }
-            }
-
-            let mut size = size;
+            let matches = self.search(egraph, &classes, budget, &mut matches_left, &mut growth)?;
             for (at, found) in matches {
                 self.cancel.check()?;
                 if size >= node_limit {
                     break 'run StopReason::NodeLimit;
                 }
-                let (rule, start) = (&self.rules[at], clock());
+                let (rule, start) = (&self.rules[at], budget.clock());
                 let (added, merged) = rule.apply(egraph, &found);
                 growth.trace.spend(at, 0, start.map(|start| start.elapsed()));
                 size += added;
@@ -196,10 +166,56 @@ impl Optimizer<'_> {
         growth.trace.sizes.extend(budget.is_traced.then_some((growth.enodes, growth.eclasses)));
         Ok(growth)
     }
+
+    /// The matches at `classes`, in order, each with the place of its rule. The work is taken from
+    /// `matches_left`, which is zero afterwards if that ended the search.
+    fn search(
+        &self,
+        egraph: &mut EGraph,
+        classes: &[(Id, usize)],
+        budget: Budget,
+        matches_left: &mut usize,
+        growth: &mut Growth,
+    ) -> Result<Vec<(usize, Match)>> {
+        let mut matches = Vec::new();
+        for batch in classes.chunks(BATCH) {
+            self.cancel.check()?;
+            let limit = matches_left.div_ceil(batch.len());
+            let search = |&(class, height): &(Id, usize)| {
+                let egraph = &*egraph;
+                let rules = self.rules.iter().enumerate();
+                let near = rules.filter(move |(_, rule)| rule.depth >= height);
+                near.filter(move |(_, rule)| rule.may_match(egraph, class)).map(
+                    move |(at, rule)| {
+                        let start = budget.clock();
+                        let findings = rule.search(egraph, class, self.fp, limit);
+                        (at, findings, start.map(|start| start.elapsed()))
+                    },
+                )
+            };
+            let found: Vec<_> = batch.par_iter().flat_map_iter(search).collect();
+            let mut cut_short = false;
+            for (at, findings, time) in found {
+                let rule = &self.rules[at];
+                growth.trace.spend(at, findings.candidates, time);
+                *matches_left = matches_left.saturating_sub(findings.candidates);
+                cut_short |= findings.candidates == limit;
+                growth.ill_typed.extend(findings.ill_typed.then(|| rule.name.clone()));
+                matches.extend(findings.matches.into_iter().map(|found| (at, found)));
+            }
+            if cut_short || *matches_left == 0 {
+                *matches_left = 0;
+                // What was not searched is still to do, so this is not saturation.
+                egraph.analysis.changed.extend(batch.iter().map(|(class, _)| class));
+                break;
+            }
+        }
+        Ok(matches)
+    }
 }
 
 /// The e-nodes and the e-classes that stand for tensors, rather than for operators.
-fn tensor_counts(egraph: &EGraph) -> (usize, usize) {
+pub(super) fn tensor_counts(egraph: &EGraph) -> (usize, usize) {
     let tensors = egraph.classes().filter(|class| class.data.facts().is_some());
     tensors.fold((0, 0), |(enodes, eclasses), class| (enodes + class.len(), eclasses + 1))
 }

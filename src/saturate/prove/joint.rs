@@ -14,6 +14,7 @@ use super::Prover;
 use super::site::{Head, Operand, Site};
 use crate::Result;
 use crate::ir::{ElementType, Elements, ElementsData, Scalar, Value};
+use crate::saturate::grow::tensor_counts;
 use crate::saturate::{Budget, explain};
 use crate::term::{Atom, Body, Dim, EGraph, Operator, Port, Step, Symbol, TermType, add_term};
 
@@ -111,8 +112,7 @@ impl<'p, 'a> Joint<'p, 'a> {
     }
 
     pub(super) fn enodes(&self) -> usize {
-        let tensors = self.egraph.classes().filter(|class| class.data.facts().is_some());
-        tensors.map(|class| class.len()).sum()
+        tensor_counts(&self.egraph).0
     }
 
     /// Whether the two blocks are equal.
