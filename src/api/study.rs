@@ -2,7 +2,7 @@
 
 use super::optimize::{Pass, only_block};
 use super::{Options, Program, Report};
-use crate::cost::Cpu;
+use crate::cost::{Cpu, Pricing};
 use crate::fuse::Setting;
 use crate::ir::{Block, Function};
 use crate::lab::Planned;
@@ -77,6 +77,11 @@ impl<'a> Study<'a> {
     /// What its kernels are made for.
     pub(super) fn setting(&self) -> Setting {
         Setting { cpu: self.cpu, fp: self.options.fp, threads: self.options.threads }
+    }
+
+    /// How `model` prices its terms.
+    pub(super) fn pricing(&self, model: &AnyCostModel) -> Pricing {
+        Pricing::new(model, self.cpu, &self.options.forbidden)
     }
 
     /// What optimizing under `model` picks from each space.

@@ -9,7 +9,6 @@ use super::bench::Bench;
 use super::{Score, Scorecard};
 use crate::api::study::Study;
 use crate::cache::digest;
-use crate::cost::Pricing;
 use crate::lab::Planned;
 use crate::lab::clock::statistics::spearman;
 use crate::lab::clock::{Candidate, Drawn, Ledger, Native, Rounds, Timings};
@@ -225,7 +224,7 @@ impl Lab {
         count: usize,
     ) -> Result<Opinion> {
         (self.listener)(LabProgress::Pricing { model: model.name() });
-        let pricing = Pricing::new(model, study.cpu, &self.options.forbidden);
+        let pricing = study.pricing(model);
         let price = |program: &Candidate| -> Result<_> {
             let sum = pricing
                 .value(program.dags.iter().map(|dag| pricing.program(dag)).sum::<Result<_>>()?);

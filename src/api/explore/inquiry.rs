@@ -59,7 +59,7 @@ impl Program {
         let mut study = Study::new(self, &options)?;
         let compares = questions.what_if || !questions.brief;
         let rivals = if compares { what_if::rivals(&mut study)? } else { Vec::new() };
-        let pricing = Pricing::new(&options.model, study.cpu, &options.forbidden);
+        let pricing = study.pricing(&options.model);
         self.source.check()?;
         let input = Listing::new(self.source.text(), self.entry(&options)?.op);
         let (body, rules) = (study.body(&study.picks), &*options.rules.list);
@@ -186,7 +186,7 @@ impl Inquiry<'_> {
     /// Those of the candidate in view.
     fn kernels(&self) -> Result<Vec<Kernel>> {
         let (study, variant) = (self.study, &self.variants[self.questions.in_view - 1]);
-        let time = Pricing::new(&AnyCostModel::default(), study.cpu, &study.options.forbidden);
+        let time = study.pricing(&AnyCostModel::default());
         let body = study.body(&self.explorer.dags(variant)?);
         self.explorer.kernels(variant, &body, &time, Setting { threads: 1, ..study.setting() })
     }

@@ -31,7 +31,7 @@ pub(super) fn rivals(study: &mut Study<'_>) -> Result<Vec<Rival>> {
     let others = AnyCostModel::built_in().into_iter().filter(|it| it.name() != own.name());
     let rival = |model: AnyCostModel| {
         let dags = study.picks_under(&model)?;
-        let own_cost = total(&Pricing::new(&model, study.cpu, &study.options.forbidden), &dags)?;
+        let own_cost = total(&study.pricing(&model), &dags)?;
         Ok(Rival { model, dags, own_cost })
     };
     others.map(rival).collect()
@@ -99,14 +99,12 @@ impl Inquiry<'_> {
         self.variants.iter().position(|it| it.structure == structure).map(|at| at + 1)
     }
 
-    fn priced_by(&self, model: &AnyCostModel) -> Pricing {
-        Pricing::new(model, self.study.cpu, &self.study.options.forbidden)
-    }
-
     /// `None` if the back end cannot plan the program.
     fn point(&self, dags: &[Dag], summary: String, flags: Vec<String>) -> Result<Option<Point>> {
-        let (cycles, candidate) =
-            (total(&self.priced_by(&AnyCostModel::default()), dags)?, self.number(structure(dags)));
+        let (cycles, candidate) = (
+            total(&self.study.pricing(&AnyCostModel::default()), dags)?,
+            self.number(structure(dags)),
+        );
         let point =
             |peak_bytes| Point { cycles, peak_bytes, on_front: false, candidate, summary, flags };
         Ok(self.study.peak_bytes(dags).ok().map(point))
@@ -115,7 +113,7 @@ impl Inquiry<'_> {
     /// The candidates, the quickest and the leanest of the rest, and the rivals, by ascending time.
     pub(super) fn pareto(&self) -> Result<Vec<Point>> {
         let (found, memory) =
-            (self.search.distinct(), self.priced_by(&AnyCostModel::named("memory")?));
+            (self.search.distinct(), self.study.pricing(&AnyCostModel::named("memory")?));
         let stored = |it: &&Variant| total(&memory, &self.explorer.dags(it)?);
         let stored = found.par_iter().map(stored).collect::<Result<Vec<_>>>()?;
         let leanest =
