@@ -10,9 +10,6 @@ use crate::saturate::Space;
 use crate::term::{Body, Dag};
 use crate::{AnyCostModel, Error, Result};
 
-/// Every dynamic size of the arguments that programs are timed on: what cost models take it to be.
-pub(super) const DYNAMIC_SIZE: usize = 128;
-
 /// The entry function, saturated.
 pub(super) struct Study<'a> {
     pub(super) program: &'a Program,

@@ -4,10 +4,9 @@ use itertools::Itertools;
 
 use super::emitter::{Emitter, dim};
 use crate::ir::{Attribute, Cast, ElementType, Mixed, Op, ScalarOp, Type, Value};
+use crate::llvm::abi::ALIGNMENT;
 use crate::term::{Dim, volume};
 
-/// A cache line, and the widest vector.
-const ALIGNMENT: usize = 64;
 /// Scratch up to this size goes on the stack, of which a worker thread has plenty more.
 const MAX_STACK_BYTES: i64 = 32 << 10;
 

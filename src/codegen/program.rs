@@ -14,7 +14,7 @@ use crate::fuse::{BufferId, Call, Entry, Item, Kernel, Plan, Setting, Source, St
 use crate::ir::{
     Attribute, ElementType, Elements, ElementsData, Function, Module, Op, Scalar, Type, Value,
 };
-use crate::llvm::BY_USER;
+use crate::llvm::{BY_USER, INITIALIZER};
 use crate::term::{Body, Dim, Operator, volume};
 use crate::{Error, Result};
 
@@ -92,7 +92,7 @@ pub(crate) fn generate(
     let Program { prefix, kernels, globals, mut initializer, fallbacks, .. } = program;
     initializer.push(Op::new("func.return", [], []));
     let mut initializer = initializer.finish(&format!("{prefix}initialize"), false, Vec::new());
-    initializer.discardable.insert("linsat.initializer".to_owned(), Attribute::Unit);
+    initializer.discardable.insert(INITIALIZER.to_owned(), Attribute::Unit);
     ops.push(initializer);
     let named = |(number, each)| (kernel_name(prefix, number, &each), each);
     let kernels = kernels.into_iter().enumerate().map(named).collect_vec();

@@ -28,7 +28,7 @@ pub(crate) use jit::Jit;
 pub(crate) use lower::identity;
 pub(crate) use objects::Objects;
 pub(crate) use standalone::{Emit, Exports, emit, header};
-pub(crate) use symbols::{BY_USER, Global, Symbols};
+pub(crate) use symbols::{BY_USER, Global, INITIALIZER, Symbols};
 
 pub(crate) use crate::target::Target;
 

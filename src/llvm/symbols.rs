@@ -8,7 +8,7 @@ use crate::ir::{Attribute, ElementType, Elements, Function, Module, Op, Tensor, 
 use crate::{Error, Result};
 
 /// Marks a function that fills in globals, and must run once before any other.
-const INITIALIZER: &str = "linsat.initializer";
+pub(crate) const INITIALIZER: &str = "linsat.initializer";
 
 /// Marks a function that a user wrote, whose divisors, steps and indices nothing has checked yet.
 pub(crate) const BY_USER: &str = "linsat.by_user";

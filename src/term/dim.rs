@@ -61,7 +61,7 @@ pub(crate) fn tensor_type(shape: &[Dim], element: ElementType) -> Type {
 }
 
 /// What cost models take a symbol to be: a typical sequence length or batch of rows.
-const TYPICAL_SIZE: f64 = 128.0;
+pub(crate) const TYPICAL_SIZE: usize = 128;
 
 impl Dim {
     pub(crate) const ZERO: Self = Self(Form::Static(0));
@@ -211,7 +211,7 @@ impl Dim {
     /// A plausible value, for heuristics alone. Exact for a static size.
     pub(crate) fn estimate(&self) -> f64 {
         let atom = |atom: &Atom| match atom {
-            Atom::Symbol(_) => TYPICAL_SIZE,
+            Atom::Symbol(_) => TYPICAL_SIZE as f64,
             Atom::FloorDiv(a, divisor) => a.estimate() / *divisor as f64,
             Atom::Min(a, b) => a.estimate().min(b.estimate()),
             Atom::Max(a, b) => a.estimate().max(b.estimate()),

@@ -27,7 +27,7 @@ pub(crate) use body::{Body, Port, Step};
 pub(crate) use contraction::Contraction;
 pub(crate) use dag::{Dag, Term, TermId};
 pub(crate) use decode::{Forbidden, decode, decode_without};
-pub(crate) use dim::{Atom, Dim, Shape, Symbol, tensor_type, volume};
+pub(crate) use dim::{Atom, Dim, Shape, Symbol, TYPICAL_SIZE, tensor_type, volume};
 pub(crate) use egraph::{EGraph, Facts, Kind, Known, Meaning, Node, add_dag, add_term, parts};
 pub(crate) use encode::{Encoded, encode, encode_pair};
 pub(crate) use literal::Literal;

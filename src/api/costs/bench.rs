@@ -6,13 +6,13 @@ use fastrand::Rng;
 use indexmap::IndexMap;
 
 use crate::api::optimize::{Pass, only_block};
-use crate::api::study::{DYNAMIC_SIZE, Study};
+use crate::api::study::Study;
 use crate::api::verify::mismatch;
 use crate::codegen::{Code, Definition};
 use crate::ir::{Attribute, Block, Function, Type};
 use crate::lab::clock::{Native, load_weights};
 use crate::llvm::Target;
-use crate::term::Dag;
+use crate::term::{Dag, TYPICAL_SIZE};
 use crate::{Error, ErrorKind, Options, Program, Result, Tensor, codegen};
 
 /// All that the programs of a study share when they run.
@@ -77,7 +77,7 @@ impl<'a> Bench<'a> {
         }
         let signature = program.signature(options)?;
         let arguments =
-            iter::zip(signature.sample(seed, DYNAMIC_SIZE)?, program.entry(options)?.inputs);
+            iter::zip(signature.sample(seed, TYPICAL_SIZE)?, program.entry(options)?.inputs);
         let arguments = arguments.map(|(value, ty)| retyped(&value, &codegen::lowered(ty)));
         let arguments = arguments.collect::<Result<_>>()?;
         let target = Target::new(options.target.as_deref(), options.cpu.as_deref())?;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::api::study::DYNAMIC_SIZE;
+use crate::term::TYPICAL_SIZE;
 use crate::{Options, Program, Result};
 
 /// Calls go on for about this long for each program, and each gets at least this many turns.
@@ -17,7 +17,7 @@ pub(super) fn medians(programs: &[Program], options: &Options) -> Result<Vec<f64
     let options = options.clone().saturate(false).verify(false);
     let functions = programs.iter().map(|it| it.callable(&options)).collect::<Result<Vec<_>>>()?;
     let Some(first) = programs.first() else { return Ok(Vec::new()) };
-    let arguments = first.signature(&options)?.sample(0, DYNAMIC_SIZE)?;
+    let arguments = first.signature(&options)?.sample(0, TYPICAL_SIZE)?;
     let (start, mut times, mut turns) = (Instant::now(), vec![Vec::new(); functions.len()], 0);
     while turns < MIN_TURNS || start.elapsed() < TIME_EACH * functions.len() as u32 {
         for (function, times) in functions.iter().zip(&mut times) {

@@ -44,7 +44,7 @@ impl Printer {
             return Ok(self.folded(body)?.to_string());
         }
         let mut program = self.unfolded(body)?;
-        elide(&mut program.module.ops, &Arc::new(Resource::elided("__elided__".into())));
+        elide(&mut program.module.ops, &Arc::new(Resource::elided(Resource::ANONYMOUS.into())));
         Ok(program.to_string())
     }
 
@@ -52,7 +52,7 @@ impl Printer {
     pub(super) fn sketch(&self, body: &Body) -> Result<(Op, String, Op)> {
         let mut ops = self.unfolded(body)?.module.ops;
         ops.retain(|op| Function::of(op).is_some_and(|it| it.name == self.entry));
-        elide(&mut ops, &Arc::new(Resource::elided("__elided__".into())));
+        elide(&mut ops, &Arc::new(Resource::elided(Resource::ANONYMOUS.into())));
         let mut module = Module { ops, ..Module::default() };
         let text = mlir::print_to_string(&module);
         let mut read = mlir::parse(&Source::new("candidate", text.clone().into_bytes())?)?;

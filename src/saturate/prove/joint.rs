@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Prover;
 use super::site::{Head, Operand, Site};
 use crate::Result;
-use crate::ir::{ElementType, Elements, ElementsData, Scalar, Value};
+use crate::ir::{ElementType, Elements, ElementsData, Resource, Scalar, Value};
 use crate::saturate::grow::tensor_counts;
 use crate::saturate::{Budget, explain};
 use crate::term::{Atom, Body, Dim, EGraph, Operator, Port, Step, Symbol, TermType, add_term};
@@ -70,7 +70,7 @@ impl Content {
         Ok(match &elements.data {
             // MLIR gives this name to every constant that it leaves out.
             ElementsData::Resource(resource) if elements.is_elided() => match &*resource.name {
-                "__elided__" => Self::Numbers(elements.clone()),
+                Resource::ANONYMOUS => Self::Numbers(elements.clone()),
                 _ => Self::External(resource.name.clone()),
             },
             _ => {
