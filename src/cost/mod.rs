@@ -1,9 +1,9 @@
 //! What a term costs to run, and the description of the CPU that runs it.
 //!
-//! In: a [`AnyCostModel`], and the terms of a program or an e-graph. Out: an integer cost for each. A cost
-//! belongs to one term alone, given what holds of its operands whichever way they are computed, so
-//! that the cost of a program is the sum over its distinct terms. Scores that are no such sum need
-//! the program's kernels, and are in `lab`.
+//! In: an [`AnyCostModel`], and the terms of a program or an e-graph. Out: an integer cost for each.
+//! A cost belongs to one term alone, given what holds of its operands whichever way they are
+//! computed, so that the cost of a program is the sum over its distinct terms. Scores that are no
+//! such sum need the program's kernels, and are in `lab`.
 
 mod counts;
 mod cpu;

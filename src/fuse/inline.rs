@@ -33,7 +33,8 @@ struct Request {
     view: View,
 }
 
-struct StageLoad {
+/// What a stage has taken in so far.
+struct Tally {
     prepared: bool,
     terms: usize,
     reduces: bool,
@@ -143,7 +144,7 @@ struct Decider<'a> {
     dag: &'a Dag,
     fates: Vec<Fate>,
     requests: Vec<Vec<Request>>,
-    stages: Vec<StageLoad>,
+    stages: Vec<Tally>,
     traits: Vec<Traits>,
     users: Vec<usize>,
     /// Whether each term has a user that may be computed at compile time.
@@ -158,7 +159,7 @@ impl Decider<'_> {
     }
 
     fn new_stage(&mut self, prepared: bool, id: TermId) -> Request {
-        self.stages.push(StageLoad { prepared, terms: 0, reduces: false });
+        self.stages.push(Tally { prepared, terms: 0, reduces: false });
         Request { stage: self.stages.len() - 1, view: View::identity(&self.dag[id].ty.shape) }
     }
 

@@ -1,4 +1,6 @@
-//! Cost models, and how they fare against the clock.
+//! `linsat costs` and `linsat calibrate`, and the flag that chooses a model for the other commands.
+//!
+//! In: programs, and models by name or file. Out: a scoreboard, or a calibration.
 
 mod score;
 

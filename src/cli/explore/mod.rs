@@ -1,4 +1,7 @@
-//! The programs that equal the input, and why one of them won.
+//! `linsat explore`.
+//!
+//! In: a program, and flags that become [`Questions`]. Out: the answers as text, and the files that
+//! were asked for. A file that goes to standard output has it to itself.
 
 mod rerun;
 

@@ -1,4 +1,7 @@
-//! Extractors, and e-graphs in the format that other tools read and write.
+//! `linsat extract` and `linsat egraph`, and the flags that choose an extractor for other commands.
+//!
+//! In: e-graphs, as JSON or as programs to saturate. Out: a row for each e-graph and extractor, as
+//! text, JSON, CSV or a plot; or the e-graph itself.
 
 mod input;
 mod plot;
