@@ -343,7 +343,7 @@ fn only_mlir_may_take_the_place_of_the_input() {
     fs::copy(path("matmul_chain"), &file).unwrap();
     for flag in ["-o", "--dot", "--report"] {
         let (code, text) = explore(&file, &format!("{flag} {file}"));
-        assert!(code == Some(2) && text.contains("is the input"), "{text}");
+        assert!(code == Some(2) && text.contains("is an input"), "{text}");
     }
     assert_eq!(fs::read(&file).unwrap(), fs::read(path("matmul_chain")).unwrap());
     assert_eq!(explore(&file, &format!("--mlir {file}")).0, Some(0));

@@ -90,7 +90,7 @@ impl Report {
         self.enodes += growth.enodes;
         self.eclasses += growth.eclasses;
         self.iterations = self.iterations.max(growth.iterations);
-        self.stop_reason = self.stop_reason.max(growth.stop_reason);
+        self.stop_reason = self.stop_reason.joined(growth.stop_reason);
         for (total, counts) in
             [(&mut self.rules_applied, &growth.applied), (&mut self.rules_used, &pick.derivation)]
         {

@@ -78,6 +78,10 @@ impl Common {
         let options = self.search.options(console)?.explain(self.explain);
         Ok(self.extractor.apply(self.cost.apply(options)?))
     }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.file].into_iter().chain(self.search.inputs()).chain(&self.cost.cost)
+    }
 }
 
 /// What decides the programs that saturation finds.
@@ -88,7 +92,7 @@ pub(crate) struct Search {
     /// strict: nothing. relaxed: rounding and the sign of zero, but never a NaN or an infinity.
     /// fast: also what assumes finite data.
     #[arg(long, value_name = "MODE", default_value = "relaxed", value_parser = fp_mode())]
-    fp: FpMode,
+    pub(crate) fp: FpMode,
 
     /// The CPU to optimize for, such as x86-64-v3 or znver4 [default: this one]
     #[arg(long, value_name = "NAME")]
@@ -123,6 +127,10 @@ impl Search {
             options = options.iteration_limit(iterations);
         }
         Ok(options.rules(self.rules.load()?))
+    }
+
+    pub(crate) fn inputs(&self) -> &[PathBuf] {
+        &self.rules.files
     }
 }
 

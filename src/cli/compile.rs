@@ -89,7 +89,7 @@ pub(crate) fn compile(args: &Compile, console: &Console) -> Result<()> {
     let (bytes, report) = emit(args.emit.into())?;
     console.idle();
     console.notes(&report);
-    let mut outputs = Outputs::sparing([&args.common.file]);
+    let mut outputs = Outputs::sparing(args.common.inputs());
     report::write(&mut outputs, args.common.report.as_deref(), &report)?;
     if let Some((text, _)) = header {
         outputs.write(args.header.as_deref(), |out| Ok(out.write_all(&text)?))?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use linsat::{Progress, Report, StopReason};
+use linsat::{Progress, Report};
 
 pub(crate) struct Console(ProgressBar);
 
@@ -42,7 +42,7 @@ impl Console {
     pub(crate) fn notes(&self, report: &Report) {
         report.warnings.iter().for_each(|warning| self.say(format_args!("warning: {warning}")));
         report.fallbacks.iter().for_each(|fallback| self.say(format_args!("note: {fallback}")));
-        if !matches!(report.stop_reason, StopReason::NotRun | StopReason::Saturated) {
+        if report.stop_reason.is_limit() {
             self.say(
                 "note: saturation reached a limit; the result is right, but a better one may exist",
             );

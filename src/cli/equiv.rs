@@ -6,15 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use itertools::Itertools;
-use linsat::{Equivalence, StopReason, Tensor, Verdict};
+use linsat::{Equivalence, Verdict};
 
 use crate::cli::args::{Entry, Search};
 use crate::cli::console::Console;
 use crate::cli::files::{self, Outputs};
 use crate::cli::report;
-
-/// How many elements of each argument of a counterexample are printed.
-const SHOWN: usize = 16;
 
 #[derive(Args)]
 pub(crate) struct Equiv {
@@ -48,7 +45,8 @@ pub(crate) fn equiv(args: &Equiv, console: &Console) -> Result<bool> {
     let options = args.entry.apply(args.search.options(console)?);
     let answer = first.equivalence(&second, &options)?;
     console.idle();
-    let mut outputs = Outputs::sparing([&args.first, &args.second]);
+    let mut outputs =
+        Outputs::sparing(args.search.inputs().iter().chain([&args.first, &args.second]));
     report::write(&mut outputs, args.report.as_deref(), &answer)?;
     if let (Some(prefix), Some(found)) = (&args.counterexample, &answer.counterexample) {
         for (at, argument) in found.arguments.iter().enumerate() {
@@ -65,10 +63,10 @@ fn describe(answer: &Equivalence, out: &mut dyn Write) -> Result<()> {
     if let Some(found) = &answer.counterexample {
         writeln!(out, "different: found a counterexample\n  {}", found.difference)?;
         for (at, argument) in found.arguments.iter().enumerate() {
-            writeln!(out, "  argument {at} = {}", excerpt(argument))?;
+            writeln!(out, "  argument {at} = {argument:?}")?;
         }
     } else if answer.verdict != Verdict::Equal {
-        let why = match answer.stop_reason > StopReason::Saturated {
+        let why = match answer.stop_reason.is_limit() {
             true => "saturation reached a limit before any proof",
             false => "the rules reach no proof",
         };
@@ -88,12 +86,4 @@ fn describe(answer: &Equivalence, out: &mut dyn Write) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn excerpt(tensor: &Tensor) -> String {
-    let values = tensor.to_f64();
-    let shown = values.iter().take(SHOWN).map(|&value| value as f32).join(", ");
-    let more = if values.len() > SHOWN { ", ..." } else { "" };
-    let sizes = tensor.shape().iter().map(|size| format!("{size}x")).join("");
-    format!("[{shown}{more}] : {sizes}{}", tensor.element_type())
 }

@@ -43,8 +43,8 @@ pub(crate) fn opt(args: &Opt, console: &Console) -> Result<()> {
     let (optimized, report) = program.optimize(&options)?;
     console.idle();
     console.notes(&report);
-    let mut outputs = Outputs::sparing([&args.common.file]);
+    let mut outputs = Outputs::sparing(args.common.inputs());
     report::write(&mut outputs, args.common.report.as_deref(), &report)?;
-    outputs.program(args.output.as_deref(), &optimized)?;
+    outputs.update([&args.common.file], args.output.as_deref(), |out| Ok(optimized.write(out)?))?;
     outputs.commit()
 }

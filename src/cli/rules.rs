@@ -24,7 +24,7 @@ pub(crate) enum Command {
 pub(crate) struct Selection {
     /// Add the rules of this file; may be repeated
     #[arg(long = "rules", value_name = "FILE", help_heading = "Rules")]
-    files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
 
     /// Leave out a rule, or a group: the rules of one file, by its stem; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Rules")]

@@ -97,7 +97,8 @@ impl Run {
     ) -> Result<(Timing, Option<Comparison>)> {
         if let Some(compiled) = compiled.filter(|_| self.compare) {
             let baseline = program.compile(&quiet(options).saturate(false))?;
-            let (timing, comparison) = timing::race(&baseline, compiled, arguments, self.repeat)?;
+            let (fp, repeat) = (self.common.search.fp, self.repeat);
+            let (timing, comparison) = timing::race(&baseline, compiled, arguments, fp, repeat)?;
             return Ok((timing, Some(comparison)));
         }
         let mut timing = Timing::default();
@@ -111,10 +112,10 @@ impl Run {
     }
 
     fn write(&self, results: &[Tensor], report: &RunReport<'_>) -> Result<()> {
-        let mut outputs = Outputs::sparing([&self.common.file]);
+        let mut outputs = Outputs::sparing(self.common.inputs().chain(&self.inputs));
         let path = self.common.report.as_deref();
         for (path, result) in self.outputs.iter().zip(results) {
-            outputs.write(Some(path), |out| Ok(result.write_npy(out)?))?;
+            outputs.update(&self.inputs, Some(path), |out| Ok(result.write_npy(out)?))?;
         }
         match report.optimization {
             Some(_) => report::write(&mut outputs, path, report)?,
@@ -168,7 +169,7 @@ pub(crate) fn run(args: &Run, console: &Console) -> Result<bool> {
         console.say(comparison);
     } else if args.outputs.is_empty() {
         Outputs::default().write(None, |out| {
-            Ok(timing.results.iter().try_for_each(|result| writeln!(out, "{result:.4?}"))?)
+            Ok(timing.results.iter().try_for_each(|result| writeln!(out, "{result:?}"))?)
         })?;
         let (calls, median) = (timing.seconds.len(), timing.median());
         console.say(format_args!(

@@ -57,6 +57,7 @@ pub(crate) fn race(
     baseline: &Compiled,
     optimized: &Compiled,
     arguments: &[Tensor],
+    fp: FpMode,
     repeat: Option<NonZero<u32>>,
 ) -> Result<(Timing, Comparison)> {
     let [mut before, mut after] = [Timing::default(), Timing::default()];
@@ -73,7 +74,7 @@ pub(crate) fn race(
     }
     let mut pairs = after.results.iter().zip(&before.results);
     let relative_error = pairs.clone().map(|(a, b)| a.relative_error(b)).fold(0.0, f64::max);
-    let results_agree = pairs.all(|(a, b)| a.agrees_with(b, FpMode::Relaxed));
+    let results_agree = pairs.all(|(a, b)| a.agrees_with(b, fp));
     let medians = [before.median(), after.median()];
     Ok((
         after,

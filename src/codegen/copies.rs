@@ -30,31 +30,42 @@ pub(super) fn as_memref(ty: &Type) -> Type {
 pub(super) fn copy_as(b: &mut Builder, source: &Value, ty: &Type) -> Result<Value> {
     let refused = || Error::unsupported(format!("cannot copy a `{}` to a `{ty}`", source.ty()));
     let Some(memref) = ty.as_memref() else {
-        let ranked =
+        let dense =
             MemRefType { layout: None, ..source.ty().as_memref().ok_or_else(refused)?.clone() };
-        let copy = copy_as(b, source, &Type::MemRef(Arc::new(ranked)))?;
+        let copy = copy_as(b, source, &Type::MemRef(Arc::new(dense)))?;
         return Ok(b.value(Op::new("memref.cast", [copy], [ty.clone()])));
     };
     let source = match source.ty() {
         Type::MemRef(_) => source.clone(),
-        _ => b.value(Op::new("memref.cast", [source.clone()], [any_layout(memref)])),
+        _ => ranked(b, source, memref),
     };
-    let size = |(axis, size): (i64, &Option<u64>)| match *size {
+    let size = |(axis, size): (usize, &Option<u64>)| match *size {
         Some(size) => Mixed::Static(size as i64),
-        None => {
-            let axis = b.constant(Scalar::index(axis));
-            Mixed::Dynamic(b.value(Op::new("memref.dim", [source.clone(), axis], [Type::INDEX])))
-        }
+        None => Mixed::Dynamic(b.size(&source, axis)),
     };
-    let sizes = (0..).zip(&memref.shape).map(size).collect_vec();
+    let sizes = memref.shape.iter().enumerate().map(size).collect_vec();
     let copy = allocate(b, memref, &sizes).ok_or_else(refused)?;
     b.push(Op::new("memref.copy", [source, copy.clone()], []));
     Ok(copy)
 }
 
-fn any_layout(memref: &MemRefType) -> Type {
+/// An unranked `source`, checked to have the shape of `memref`, in whatever layout it has.
+fn ranked(b: &mut Builder, source: &Value, memref: &MemRefType) -> Value {
+    let expect = |b: &mut Builder, found: Value, wanted: u64| {
+        let wanted = b.constant(Scalar::index(wanted as i64));
+        b.assert_equal([found, wanted], "a cast changes the shape of its operand");
+    };
+    let rank = b.value(Op::new("memref.rank", [source.clone()], [Type::INDEX]));
+    expect(b, rank, memref.shape.len() as u64);
+    for (axis, declared) in memref.shape.iter().enumerate() {
+        if let Some(declared) = *declared {
+            let size = b.size(source, axis);
+            expect(b, size, declared);
+        }
+    }
     let layout = Some(Strided { strides: vec![None; memref.shape.len()], offset: None });
-    Type::MemRef(Arc::new(MemRefType { layout, ..memref.clone() }))
+    let ty = Type::MemRef(Arc::new(MemRefType { layout, ..memref.clone() }));
+    b.value(Op::new("memref.cast", [source.clone()], [ty]))
 }
 
 /// Fresh memory of type `memref`. `None` if its layout reaches backwards.

@@ -6,8 +6,7 @@ use itertools::{Itertools, izip};
 
 use crate::Result;
 use crate::ir::{
-    AffineMap, Attribute, Block, Builder, Forall, IntPredicate, Op, Scalar, ScalarOp, Structured,
-    Type, Value,
+    AffineMap, Attribute, Block, Builder, Forall, Op, Scalar, Structured, Type, Value,
 };
 
 /// Rewrites `block` into what the back end takes. Done before encoding, so that rules see through it.
@@ -88,26 +87,9 @@ fn of_forall(op: &Op, builder: &mut Builder) -> Result<Op> {
 /// `arguments` are the values that the op reads.
 pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) -> Result<Block> {
     let mut outer = Builder::at(structured.op.position);
-    let operands = structured.inputs.iter().chain(structured.inits).collect_vec();
-    let size = |builder: &mut Builder, operand: usize, axis: usize| {
-        let axis = builder.constant(Scalar::index(axis as i64));
-        builder.value(Op::new("tensor.dim", [operands[operand].clone(), axis], [Type::INDEX]))
-    };
-    let [zero, one] = [0, 1].map(|number| outer.constant(Scalar::index(number)));
-    let sources = structured.extent_sources()?;
-    let extents =
-        sources.iter().map(|&(operand, axis)| size(&mut outer, operand, axis)).collect_vec();
-    for (operand, map) in structured.maps.iter().enumerate() {
-        for (axis, at) in
-            map.results.iter().enumerate().filter_map(|(axis, at)| Some((axis, at.as_dim()?)))
-        {
-            let sizes = [size(&mut outer, operand, axis), extents[at].clone()];
-            let same = outer.apply(ScalarOp::CmpI(IntPredicate::Eq), &sizes);
-            outer.push(Op::assert(same, "the sizes of the operands differ"));
-        }
-    }
-
-    let counters = extents.iter().map(|_| Value::new(Type::INDEX)).collect_vec();
+    let operands = structured.inputs.iter().chain(structured.inits).cloned().collect_vec();
+    let bounds = loop_bounds(&mut outer, structured, &operands)?;
+    let counters = bounds.iter().map(|_| Value::new(Type::INDEX)).collect_vec();
     let carried = structured.inits.iter().map(|init| Value::new(init.ty().clone())).collect_vec();
     let mut inner = Builder::at(structured.op.position);
     let tensors = structured.inputs.iter().chain(&carried);
@@ -143,12 +125,31 @@ pub(super) fn of_structured(structured: &Structured<'_>, arguments: Vec<Value>) 
     let end = Op::new("scf.yield", updated.collect_vec(), []);
     inner.push(end);
 
-    let bounds = extents.into_iter().map(|extent| [zero.clone(), extent, one.clone()]).collect();
     let loops =
         nest(&mut outer, bounds, structured.inits, inner.finish([counters, carried].concat()));
     let results = outer.push(loops).to_vec();
     outer.push(Op::new("func.return", results, []));
     Ok(outer.finish(arguments))
+}
+
+/// The loops of `structured` on these `operands`, whose sizes are checked to agree.
+pub(super) fn loop_bounds(
+    b: &mut Builder,
+    structured: &Structured<'_>,
+    operands: &[Value],
+) -> Result<Vec<Bounds>> {
+    let sources = structured.extent_sources()?.into_iter();
+    let extents = sources.map(|(operand, axis)| b.size(&operands[operand], axis)).collect_vec();
+    for (operand, map) in izip!(operands, &structured.maps) {
+        for (axis, expr) in map.results.iter().enumerate() {
+            if let Some(at) = expr.as_dim() {
+                let size = b.size(operand, axis);
+                b.assert_equal([size, extents[at].clone()], "the sizes of the operands differ");
+            }
+        }
+    }
+    let [zero, one] = [0, 1].map(|number| b.constant(Scalar::index(number)));
+    Ok(extents.into_iter().map(|extent| [zero.clone(), extent, one.clone()]).collect())
 }
 
 /// The value of each result of `map`.

@@ -14,8 +14,8 @@ const FMAS_PER_CYCLE: f64 = 2.0;
 const BYTES_PER_CYCLE: f64 = 16.0;
 /// What it streams from main memory.
 const MEMORY_BYTES_PER_CYCLE: f64 = 4.0;
-/// One core's part of the shared cache, in second-level caches.
-const SHARED_CACHE_IN_L2S: f64 = 4.0;
+/// How much of the shared cache the tiles that a loop keeps may fill, in second-level caches.
+const KEPT_TILES_IN_L2S: f64 = 4.0;
 /// Starting a kernel: a call, cold loops, and waking the other threads.
 const KERNEL_CYCLES: f64 = 200.0;
 /// Every term costs something, so that of two equally fast programs the shorter wins.
@@ -49,7 +49,7 @@ impl Machine {
     /// Whether to pad `tiles` tiles once and keep them, rather than pad one at each of `uses`.
     pub(crate) fn packing_pays(&self, tile: &TermType, tiles: f64, uses: f64) -> bool {
         let copy = KERNEL_CYCLES + bytes(tile) / BYTES_PER_CYCLE;
-        let spills = tiles * bytes(tile) > SHARED_CACHE_IN_L2S * self.0.l2_bytes as f64;
+        let spills = tiles * bytes(tile) > KEPT_TILES_IN_L2S * self.0.l2_bytes as f64;
         let read = if spills { bytes(tile) / MEMORY_BYTES_PER_CYCLE } else { 0.0 };
         // Each tile is padded, and then copied to its place.
         tiles * 2.0 * copy + uses * read < uses * copy

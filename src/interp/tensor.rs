@@ -195,6 +195,9 @@ pub(super) fn insert_slice(
     let part = machine.tensor(slice.part)?;
     let window = Window::new(machine, slice, whole.shape())?;
     expect_shape(part.shape(), &window.shape)?;
+    if izip!(&window.strides, &window.sizes).any(|(&stride, &size)| stride == 0 && size > 1) {
+        return Err(Error::runtime("the slice has a stride of zero, and so overlaps itself"));
+    }
     let mut result = Array::copy_of(whole)?;
     for_each_index(&window.sizes, |index| {
         let value = part.get(position(&window.sizes, index.iter().copied()));

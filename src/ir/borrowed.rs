@@ -79,15 +79,11 @@ impl<'a> TensorView<'a> {
     /// Sees `bytes`, at any alignment, as elements in row-major order.
     ///
     /// # Errors
-    /// If there are not exactly as many bytes as the shape needs, a size is above `isize::MAX`, or
-    /// an integer has a width other than 1 to 64 bits.
+    /// If there are not exactly as many bytes as the shape needs, the sizes other than zero multiply
+    /// to over 2⁴⁸, or an integer has a width other than 1 to 64 bits.
     pub fn new(element: ElementType, shape: &'a [usize], bytes: &'a [u8]) -> Result<Self> {
         if !(1..=64).contains(&element.bits()) {
             return Err(Error::invalid(format!("an integer has 1 to 64 bits, unlike {element}")));
-        }
-        // Beside a size of zero it takes no bytes, but generated code would see it as negative.
-        if let Some(size) = shape.iter().find(|&&size| isize::try_from(size).is_err()) {
-            return Err(Error::invalid(format!("the size {size} is too large")));
         }
         match (Tensor::byte_count(element, shape)?, bytes.len()) {
             (needed, found) if needed == found => Ok(Self { element, shape, bytes }),
@@ -143,11 +139,11 @@ impl<'a> TensorView<'a> {
         }
     }
 
-    /// The element at a row-major position, as the nearest `f64`.
-    pub(super) fn number(self, position: usize) -> f64 {
+    /// The element at a row-major position.
+    pub(super) fn get(self, position: usize) -> Scalar {
         match self.element {
-            ElementType::BOOL => (self.bytes[position] != 0).into(),
-            element => Scalar::load(element, self.bytes, position).to_f64(),
+            ElementType::BOOL => Scalar::bool(self.bytes[position] != 0),
+            element => Scalar::load(element, self.bytes, position),
         }
     }
 
@@ -178,7 +174,9 @@ impl fmt::Debug for TensorView<'_> {
         const SHOWN: usize = 32;
         write!(f, "{} ", self.ty())?;
         let (mut list, count) = (f.debug_list(), self.bytes.len() / self.element.bytes());
-        list.entries((0..count.min(SHOWN)).map(|position| self.number(position)));
+        for position in 0..count.min(SHOWN) {
+            list.entry(&format_args!("{}", self.get(position)));
+        }
         if count > SHOWN { list.finish_non_exhaustive() } else { list.finish() }
     }
 }

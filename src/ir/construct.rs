@@ -1,7 +1,8 @@
 //! Constructors for the ops that take more than a list of operands.
 
 use super::{
-    AffineMap, Attribute, Block, Builder, ElementType, IteratorType, Mixed, Op, Scalar, Type, Value,
+    AffineMap, Attribute, Block, Builder, ElementType, IntPredicate, IteratorType, Mixed, Op,
+    Scalar, ScalarOp, Type, Value,
 };
 
 impl Type {
@@ -126,16 +127,26 @@ impl Builder {
         }
     }
 
+    /// The size of one axis of a tensor or a memref.
+    pub(crate) fn size(&mut self, array: &Value, axis: usize) -> Value {
+        let name = if array.ty().as_tensor().is_some() { "tensor.dim" } else { "memref.dim" };
+        let operands = [array.clone(), self.constant(Scalar::index(axis as i64))];
+        self.value(Op::new(name, operands, [Type::INDEX]))
+    }
+
     /// The size of each axis of `tensor`.
     pub(crate) fn sizes(&mut self, tensor: &Value) -> Vec<Mixed> {
         let shape = tensor.ty().as_tensor().into_iter().flat_map(|ty| &ty.shape);
-        let size = |(axis, size): (i64, &Option<u64>)| match *size {
+        let size = |(axis, size): (usize, &Option<u64>)| match *size {
             Some(size) => Mixed::Static(size as i64),
-            None => {
-                let operands = [tensor.clone(), self.constant(Scalar::index(axis))];
-                Mixed::Dynamic(self.value(Op::new("tensor.dim", operands, [Type::INDEX])))
-            }
+            None => Mixed::Dynamic(self.size(tensor, axis)),
         };
-        (0..).zip(shape).map(size).collect()
+        shape.enumerate().map(size).collect()
+    }
+
+    /// Fails with `message` at run time unless the two integers are equal.
+    pub(crate) fn assert_equal(&mut self, integers: [Value; 2], message: &str) {
+        let equal = self.apply(ScalarOp::CmpI(IntPredicate::Eq), &integers);
+        self.push(Op::assert(equal, message));
     }
 }

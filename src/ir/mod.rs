@@ -48,6 +48,7 @@ pub(crate) use op::{Block, Op, Region, Value};
 pub(crate) use scalar::Scalar;
 pub(crate) use scalar_op::{Cast, FloatPredicate, IntPredicate, Overflow, Plain, ScalarOp};
 pub(crate) use storage::{Bytes, Storage};
+pub(crate) use tensor::MAX_VOLUME;
 pub use tensor::Tensor;
 pub(crate) use tidy::{rename, tidy};
 pub use types::ElementType;

@@ -8,6 +8,10 @@ use super::storage::{ALIGNMENT, Aligned, Foreign};
 use super::{Bytes, Element, ElementType, Scalar, Storage, TensorType, TensorView, Type};
 use crate::{Error, Result};
 
+/// The most that the sizes of a tensor multiply to at run time, less any that are zero. No address
+/// space holds more, and below it arithmetic on sizes has room not to wrap.
+pub(crate) const MAX_VOLUME: i64 = 1 << 48;
+
 /// An array of numbers in row-major order. Clones are cheap, and share their bytes.
 ///
 /// A scalar is a tensor with no axes. Each element takes [`ElementType::bytes`] little-endian
@@ -99,14 +103,13 @@ impl Tensor {
 
     /// The bytes that a tensor of this type takes.
     pub(crate) fn byte_count(element: ElementType, shape: &[usize]) -> Result<usize> {
-        if shape.contains(&0) {
-            return Ok(0);
+        match shape.iter().fold(1, |volume: usize, &size| volume.saturating_mul(size.max(1))) {
+            volume if volume as u64 > MAX_VOLUME as u64 => {
+                Err(Error::runtime(format!("a tensor of shape {shape:?} is too large")))
+            }
+            _ if shape.contains(&0) => Ok(0),
+            volume => Ok(volume * element.bytes()),
         }
-        shape
-            .iter()
-            .try_fold(element.bytes(), |bytes, &size| bytes.checked_mul(size))
-            .filter(|&bytes| isize::try_from(bytes).is_ok())
-            .ok_or_else(|| Error::runtime(format!("a tensor of shape {shape:?} is too large")))
     }
 
     /// The type of each element.
@@ -162,7 +165,7 @@ impl Tensor {
     /// The elements in row-major order, each converted to the nearest `f64`.
     pub fn to_f64(&self) -> Vec<f64> {
         let view = self.view();
-        (0..self.len()).map(|position| view.number(position)).collect()
+        (0..self.len()).map(|position| view.get(position).to_f64()).collect()
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -32,6 +32,8 @@ pub(super) fn skip_trivia(text: &[u8], mut at: usize) -> usize {
     loop {
         match &text[at..] {
             [b' ' | b'\t' | b'\n' | b'\r' | 0, ..] => at += 1,
+            // A byte-order mark, which joining two files leaves in the middle.
+            [0xef, 0xbb, 0xbf, ..] => at += 3,
             [b'/', b'/', line @ ..] => at += 2 + memchr2(b'\n', b'\r', line).unwrap_or(line.len()),
             _ => return at,
         }

@@ -18,7 +18,7 @@ use crate::rules::Match;
 use crate::term::EGraph;
 
 /// Why saturation ended. Whatever the reason, the result is correct.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum StopReason {
@@ -35,6 +35,18 @@ pub enum StopReason {
     MatchLimit,
     /// The limit on e-nodes was reached.
     NodeLimit,
+}
+
+impl StopReason {
+    /// Whether a limit was reached, so that a higher one may give a better result.
+    pub fn is_limit(self) -> bool {
+        matches!(self, Self::IterationLimit | Self::MatchLimit | Self::NodeLimit)
+    }
+
+    /// The reason to give for two runs together: whichever is listed later.
+    pub(crate) fn joined(self, other: Self) -> Self {
+        if other as u8 > self as u8 { other } else { self }
+    }
 }
 
 /// Limits on the work for one block, and whether to account for it.

@@ -1,8 +1,8 @@
 //! Sizes, offsets and strides as canonical polynomials, so that dynamic shapes take the same path
 //! as static ones.
 //!
-//! Arithmetic wraps at 64 bits, like `index`. Facts about order and division are derived for sizes
-//! of tensors alone, and assume that sums and products of those do not overflow.
+//! Arithmetic wraps at 64 bits, like `index`. Facts about order and division assume that nothing
+//! wraps. The encoder sees to that for the sizes of terms and for the positions in them.
 
 use std::collections::BTreeMap;
 use std::fmt;

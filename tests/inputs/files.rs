@@ -202,3 +202,33 @@ fn a_folded_weight_leaves_the_names_that_copied_text_uses() {
         "{text}"
     );
 }
+
+#[test]
+fn modules_side_by_side_are_read_as_one() {
+    let wrapped = |name: &str| format!("module {{ {} }}\n", DOUBLE.replace("main", name));
+    let script = "module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op) { transform.yield }
+    }";
+    let parts = format!("{}  // -----\n\u{feff}{}", wrapped("other"), wrapped("main"));
+    for text in [wrapped("main") + script, parts] {
+        for text in [program(&text).to_string(), text] {
+            assert_eq!(program(&text).signature(&Options::new()).unwrap().name(), "main");
+        }
+    }
+    assert!(optimized(&(wrapped("main") + script)).contains("transform.named_sequence"));
+    assert_eq!(optimized(&wrapped("main").repeat(2)).matches("func.func @main").count(), 2);
+}
+
+#[test]
+fn resources_of_another_dialect_are_not_lost_in_silence() {
+    let text = format!("{DOUBLE}{{-# dialect_resources: {{mine: {{w: \"0x04000000\"}}}} #-}}");
+    assert_refused(text.parse::<Program>(), "resources of the dialect `mine`");
+}
+
+#[test]
+fn a_tensor_shows_its_numbers_exactly() {
+    let integers = Tensor::from_vec(&[1], vec![i64::MAX]).unwrap();
+    assert_eq!(format!("{integers:?}"), "tensor<1xi64> [9223372036854775807]");
+    let floats = Tensor::from_f32(&[2], &[1e-6, 0.1]).unwrap();
+    assert_eq!(format!("{floats:?}"), "tensor<2xf32> [1e-6, 0.1]");
+}

@@ -1,8 +1,8 @@
 //! Each limit of `docs/limits.md` that reading checks: the largest input that passes, and the next.
 
-use linsat::{AnyCostModel, Program, Result, Rules};
+use linsat::{AnyCostModel, Compiled, Options, Program, Result, Rules};
 
-use crate::{assert_refused, optimized};
+use crate::{assert_refused, optimized, program};
 
 #[track_caller]
 fn assert_limit<T>(limit: usize, read: impl Fn(usize) -> Result<T>) {
@@ -60,5 +60,22 @@ fn a_constant_larger_than_memory_is_never_spelled_out() {
         let body = format!("%c = arith.constant {constant} : {ty} %y = math.exp %c : {ty}");
         let text = format!("func.func @f() -> {ty} {{ {body} return %y : {ty} }}");
         assert!(optimized(&text).len() < 2000);
+    }
+}
+
+#[test]
+fn static_sizes_that_wrap_fail_when_compiled_and_print_as_valid_types() {
+    let table = "%n = arith.constant 1099511627776 : index
+        %t = tensor.splat %x[%n, %n] : tensor<?x?xf32>
+        %y = tensor.collapse_shape %t [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>";
+    let list = "%n = arith.constant 4611686018427387904 : index
+        %t = tensor.splat %x[%n] : tensor<?xf32>
+        %y = tensor.concat dim(0) %t, %t, %t, %t : (!t, !t, !t, !t) -> !t";
+    for ops in [table, list] {
+        let text =
+            format!("!t = tensor<?xf32> func.func @f(%x: f32) -> !t {{ {ops} return %y : !t }}");
+        program(&optimized(&text));
+        let call = |compiled: Compiled| compiled.call(&compiled.signature().sample(0, 1)?);
+        assert_refused(program(&text).compile(&Options::new()).and_then(call), "too large");
     }
 }

@@ -61,7 +61,7 @@ func.func private @allocate(%rows: index, %columns: index) -> memref<?x?xf32> {
 
 func.func @empty() -> memref<?x?xf32> {
   %c0 = arith.constant 0 : index
-  %huge = arith.constant 4611686018427387904 : index
+  %huge = arith.constant 281474976710656 : index
   %buffer = func.call @allocate(%huge, %c0) : (index, index) -> memref<?x?xf32>
   return %buffer : memref<?x?xf32>
 }

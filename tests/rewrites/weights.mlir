@@ -25,6 +25,19 @@ func.func @main(%x: tensor<32x3xf32>, %w: tensor<3x2xf32>) -> tensor<32x2xf32> {
 
 // -----
 
+// Infinite weights of both signs would sum to a NaN, which `tanh` does not make a number again.
+// NEVER: scale-into-weights
+func.func @main(%x: tensor<32x3xf32>) -> tensor<32x2xf32> {
+  %w = arith.constant dense<[[1.0, -2.0], [0.5, 4.0], [3.0, 0.25]]> : tensor<3x2xf32>
+  %zero = arith.constant dense<0.0> : tensor<32x2xf32>
+  %xw = linalg.matmul ins(%x, %w : tensor<32x3xf32>, tensor<3x2xf32>) outs(%zero : tensor<32x2xf32>) -> tensor<32x2xf32>
+  %infinite = arith.divf %xw, %zero : tensor<32x2xf32>
+  %y = math.tanh %infinite : tensor<32x2xf32>
+  return %y : tensor<32x2xf32>
+}
+
+// -----
+
 // A batch norm becomes new weights and one bias.
 // USES: shift-as-bias
 // USES: scale-past-bias

@@ -2,7 +2,7 @@
 //!
 //! A case in `checks/` is a function. It is called with combinations of extreme values for its
 //! scalar arguments, against guard pages. Its other arguments are drawn, with dynamic sizes of 4.
-//! Of more than 81 combinations it takes every seventh, unless `$EXHAUSTIVE` is set.
+//! Of more than 81 combinations it takes every fifth, unless `$EXHAUSTIVE` is set.
 
 use std::num::NonZero;
 
@@ -30,7 +30,7 @@ fn check(case: &Case, options: &Options) -> Result<(), String> {
     let mut outcomes = [0, 0];
     let all = drawn.iter().map(choices).multi_cartesian_product().collect_vec();
     let takes_all = all.len() <= EXTREMES.len().pow(2) || std::env::var_os("EXHAUSTIVE").is_some();
-    for arguments in all.into_iter().step_by(if takes_all { 1 } else { 7 }) {
+    for arguments in all.into_iter().step_by(if takes_all { 1 } else { 5 }) {
         let scalars = arguments.iter().filter(|it| it.shape().is_empty());
         let shown = scalars.filter_map(|it| it.as_slice::<i64>().ok()).collect_vec().concat();
         note(format_args!("{} on {shown:?}", case.name));

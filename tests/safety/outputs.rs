@@ -87,14 +87,28 @@ fn links_stay_links_and_files_keep_their_mode() {
 #[test]
 fn only_a_program_replaces_the_input() {
     run(r#"cp small.mlir earlier; ln -s small.mlir link; "$linsat" egraph small.mlir -o g.json
-        refused() { fails "it is the input" "$linsat" "$@"; }
+        refused() { fails "it is an input" "$linsat" "$@"; }
         refused opt small.mlir --report small.mlir
         refused compile small.mlir --emit llvm -o link
         refused run link --interpret --output small.mlir
         refused explore small.mlir -o small.mlir
         refused egraph small.mlir -o small.mlir
         refused extract g.json --report g.json
+        refused opt - --report small.mlir < small.mlir
         cmp small.mlir earlier"#);
+}
+
+#[test]
+fn no_output_replaces_rules_and_only_an_array_replaces_an_array() {
+    run(r#"echo ';; none' | tee earlier > my.rules
+        echo 'func.func @f(%x: f32) -> f32 { return %x : f32 }' > same.mlir
+        "$linsat" run same.mlir --interpret --output x.npy; cp x.npy y.npy
+        refused() { fails "it is an input" "$linsat" "$@"; }
+        refused opt small.mlir --rules my.rules -o my.rules
+        refused equiv small.mlir small.mlir --rules my.rules --report my.rules
+        refused run same.mlir --interpret --input x.npy --report x.npy
+        "$linsat" run same.mlir --interpret --input x.npy --output x.npy
+        cmp my.rules earlier; cmp x.npy y.npy"#);
 }
 
 #[test]

@@ -28,7 +28,8 @@ pub unsafe extern "C" fn linsat_program_parse(
     })
 }
 
-/// Reads a file. It is mapped, and must not change while anything that is made from it lives.
+/// Reads a file. One of 16 MiB or more is mapped, and must not be rewritten in place while anything
+/// that is made from it lives.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn linsat_program_open(
     file: *const c_char,

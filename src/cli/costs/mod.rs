@@ -36,7 +36,7 @@ pub(crate) struct Choice {
     /// What to minimize: machine, ops, flops, bytes, memory, measured, calibrated, or a file of
     /// formulas or a calibration [default: machine]
     #[arg(long, value_name = "NAME|FILE")]
-    cost: Option<PathBuf>,
+    pub(crate) cost: Option<PathBuf>,
 }
 
 impl Choice {

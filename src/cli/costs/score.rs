@@ -72,6 +72,10 @@ pub(crate) struct Costs {
 }
 
 impl Costs {
+    fn outputs(&self) -> Outputs {
+        Outputs::sparing(self.files.iter().chain(&self.cost).chain(self.search.inputs()))
+    }
+
     fn models(&self, cache: &Cache, console: &Console) -> Result<Vec<AnyCostModel>> {
         let chosen = self.cost.iter().unique().map(|choice| super::model(choice));
         let chosen: Vec<_> = chosen.try_collect()?;
@@ -121,10 +125,9 @@ fn score(
 }
 
 /// Fails now, rather than after minutes of timing, if `paths` cannot all be written.
-fn check_writable(paths: &[&PathBuf]) -> Result<()> {
+fn check_writable(mut trial: Outputs, paths: &[&PathBuf]) -> Result<()> {
     // Opening a pipe would end its reader's wait.
     let is_stream = |path: &Path| path.exists() && !path.is_file() && !path.is_dir();
-    let mut trial = Outputs::default();
     let mut files = paths.iter().filter(|path| !is_stream(path));
     files.try_for_each(|path| trial.write(Some(path), |_| Ok(())))
 }
@@ -133,7 +136,7 @@ pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
     let programs: Vec<_> =
         args.files.iter().map(|path| files::read_program(path, console)).try_collect()?;
     let paths = [&args.report, &args.csv, &args.svg].into_iter().flatten().collect_vec();
-    check_writable(&paths)?;
+    check_writable(args.outputs(), &paths)?;
     let options = args.entry.apply(args.search.options(console)?).threads(args.threads);
     let cache = Cache::user();
     let lab = (Lab::new(args.extractor.apply(options))
@@ -159,7 +162,7 @@ pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
     }
     console.idle();
 
-    let (board, mut outputs) = (Scoreboard::new(cards), Outputs::sparing(&args.files));
+    let (board, mut outputs) = (Scoreboard::new(cards), args.outputs());
     report::write(&mut outputs, args.report.as_deref(), &board)?;
     if let Some(path) = &args.csv {
         outputs.write(Some(path), |out| Ok(board.write_csv(out)?))?;

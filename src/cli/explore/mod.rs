@@ -6,9 +6,8 @@
 mod rerun;
 
 use std::ffi::OsString;
-use std::fs;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Args, Subcommand};
@@ -102,16 +101,10 @@ fn is_op(name: &str) -> bool {
 }
 
 impl Explore {
-    /// Refuses outputs that would spoil the input or each other. Tells if one is standard output.
-    fn check_outputs(&self) -> Result<bool> {
-        let others = [&self.output, &self.dot, &self.common.report].into_iter().flatten();
-        let is_piped = |path: &&PathBuf| *path == Path::new("-");
-        let input = fs::canonicalize(&self.common.file).ok().filter(|it| it.is_file());
-        let is_input = |path: &&PathBuf| input.is_some() && fs::canonicalize(path).ok() == input;
-        if let Some(path) = others.clone().filter(|it| !is_piped(it)).find(is_input) {
-            bail!("{} is the input, and would be lost; only --mlir writes MLIR", path.display());
-        }
-        match others.chain(&self.mlir).filter(is_piped).count() {
+    /// Whether one of the files goes to standard output.
+    fn is_piped(&self) -> Result<bool> {
+        let paths = [&self.output, &self.dot, &self.common.report, &self.mlir];
+        match paths.into_iter().flatten().filter(|path| *path == "-").count() {
             2.. => bail!("only one output can go to standard output"),
             piped => Ok(piped == 1),
         }
@@ -152,10 +145,10 @@ pub(crate) fn run(
     console: &Console,
 ) -> Result<bool> {
     let (matches, command) = rerun::this_call(words);
-    let is_piped = args.check_outputs()?;
+    let is_piped = args.is_piped()?;
     let program = files::read_program(&args.common.file, console)?;
     let found = program.explore(&args.options(console)?, &args.questions(&matches))?;
-    let mut outputs = Outputs::sparing([&args.common.file]);
+    let mut outputs = Outputs::sparing(args.common.inputs());
     if is_piped {
         console.idle();
     }
@@ -165,7 +158,7 @@ pub(crate) fn run(
     }
     if let Some(path) = &args.mlir {
         let candidate = found.program(args.candidate.get())?;
-        outputs.program(Some(path), &candidate)?;
+        outputs.update([&args.common.file], Some(path), |out| Ok(candidate.write(out)?))?;
     }
     if let Some(path) = &args.dot {
         outputs.write(Some(path), |out| Ok(found.write_dot(out)?))?;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -26,6 +26,10 @@ pub(super) struct Saturation {
 }
 
 impl Saturation {
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.search.inputs().iter().chain(&self.cost.cost)
+    }
+
     pub(super) fn egraph(&self, path: &Path, console: &Console) -> Result<EGraph> {
         let program = files::read_program(path, console)?;
         let options = self.cost.apply(self.search.options(console)?)?;

@@ -85,8 +85,8 @@ pub(crate) struct Egraph {
 
 pub(crate) fn run(command: &Command, console: &Console) -> Result<bool> {
     let mut outputs = match command {
-        Command::Extract(args) => Outputs::sparing(&args.egraphs),
-        Command::Egraph(args) => Outputs::sparing([&args.file]),
+        Command::Extract(args) => Outputs::sparing(args.saturation.inputs().chain(&args.egraphs)),
+        Command::Egraph(args) => Outputs::sparing(args.saturation.inputs().chain([&args.file])),
     };
     match command {
         Command::Extract(args) => extract(args, &mut outputs, console)?,

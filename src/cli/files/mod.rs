@@ -23,6 +23,11 @@ fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// The canonical path of an input. That of standard input is the file that the shell gave it.
+fn file_of(input: &Path) -> Option<PathBuf> {
+    fs::canonicalize(if is_standard_stream(input) { Path::new("/dev/stdin") } else { input }).ok()
+}
+
 pub(crate) fn read_program(path: &Path, console: &Console) -> Result<Program> {
     console.busy("reading");
     if !is_standard_stream(path) {
@@ -49,15 +54,26 @@ pub(crate) struct Outputs {
 }
 
 impl Outputs {
-    /// Outputs of which only a [`program`](Self::program) may replace one of the `inputs`.
+    /// Outputs that may replace one of the `inputs` only as its [`update`](Self::update).
     pub(crate) fn sparing<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
-        Self { drafts: Vec::new(), spared: inputs.into_iter().flat_map(fs::canonicalize).collect() }
+        Self {
+            drafts: Vec::new(),
+            spared: inputs.into_iter().filter_map(|it| file_of(it)).collect(),
+        }
     }
 
-    /// Writes `program`, which is as good as the input that it may replace.
-    pub(crate) fn program(&mut self, path: Option<&Path>, program: &Program) -> Result<()> {
-        let spared = mem::take(&mut self.spared);
-        let written = self.write(path, |out| Ok(program.write(out)?));
+    /// As [`write`](Self::write), for what may take the place of one of `inputs`: a program that of
+    /// a program, or an array that of an array.
+    pub(crate) fn update<'a>(
+        &mut self,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+        path: Option<&Path>,
+        contents: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let own = inputs.into_iter().filter_map(|it| file_of(it)).collect_vec();
+        let others = self.spared.iter().filter(|it| !own.contains(it)).cloned().collect();
+        let spared = mem::replace(&mut self.spared, others);
+        let written = self.write(path, contents);
         self.spared = spared;
         written
     }
@@ -85,7 +101,7 @@ impl Outputs {
             Place::File(path) => path,
         };
         if self.spared.contains(&path) {
-            bail!("it is the input");
+            bail!("it is an input");
         }
         if self.drafts.iter().any(|other| other.path == path) {
             bail!("two outputs have this path");

@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 use itertools::{Itertools, izip};
 
 use super::Restater;
-use crate::codegen::loops::{nest, read_counters, subscripts};
+use crate::codegen::loops::{loop_bounds, nest, read_counters, subscripts};
 use crate::ir::{
-    Attribute, Block, Builder, Function, IteratorType, Module, Op, Scalar, Structured, Type, Value,
-    rename, verify,
+    Attribute, Block, Builder, Function, IteratorType, Module, Op, Structured, Type, Value, rename,
+    verify,
 };
 use crate::{Error, Result};
 
@@ -82,13 +82,7 @@ fn by_copying(op: &Op, twin: Op, read: &IndexSet<Value>) -> Block {
 
 /// The loops of `structured`, on these `operands` instead of its own.
 fn loops(structured: &Structured<'_>, operands: &[Value], outer: &mut Builder) -> Result<Op> {
-    let [zero, one] = [0, 1].map(|number| outer.constant(Scalar::index(number)));
-    let bounds = structured.extent_sources()?.into_iter().map(|(operand, axis)| {
-        let axis = outer.constant(Scalar::index(axis as i64));
-        let size = Op::new("memref.dim", [operands[operand].clone(), axis], [Type::INDEX]);
-        [zero.clone(), outer.value(size), one.clone()]
-    });
-    let bounds = bounds.collect_vec();
+    let bounds = loop_bounds(outer, structured, operands)?;
     let counters = bounds.iter().map(|_| Value::new(Type::INDEX)).collect_vec();
     let mut b = Builder::at(structured.op.position);
     let place = |b: &mut Builder, operand: usize| {

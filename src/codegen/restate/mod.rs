@@ -85,10 +85,12 @@ impl Restater {
                 op = defining(&op, Op::new(name, operands.to_vec(), []));
             }
             "bufferization.materialize_in_destination" if !on_memrefs => {
-                op = defining(
-                    &op,
-                    Op::new("tensor.cast", op.leading_operands::<1>()?.0.clone(), []),
-                );
+                let [source, dest] = op.fixed_operands()?;
+                for axis in 0..op.tensor_type(source)?.shape.len() {
+                    let sizes = [source, dest].map(|tensor| b.size(tensor, axis));
+                    b.assert_equal(sizes, "the sizes of the source and the destination differ");
+                }
+                op = defining(&op, Op::new("tensor.cast", [source.clone()], []));
             }
             "bufferization.clone" => {
                 let copy = copy_as(b, &op.fixed_operands::<1>()?[0], op.only_result()?.ty())?;

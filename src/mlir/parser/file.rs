@@ -1,16 +1,14 @@
 //! The top level of a file: one module, or several parts as `mlir-opt --split-input-file` has them.
 
-use std::mem;
-
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use memchr::memmem;
 
 use super::{Parser, defined_twice};
 use crate::Result;
 use crate::ir::{Attribute, Block, Builder, Bytes, Module, Op};
 
-/// What opens each part but the first, and each dump of a pass manager.
-const SPLIT: &str = "\n// -----";
+/// The line that opens each part but the first, and each dump of a pass manager, starts with this.
+const SPLIT: &str = "// -----";
 
 /// Reads the text that `bytes` owns.
 ///
@@ -19,7 +17,11 @@ const SPLIT: &str = "\n// -----";
 pub(crate) fn file(bytes: &Bytes) -> Result<Module> {
     let text = bytes.as_bytes();
     read(bytes, &[text.len()]).or_else(|error| {
-        let ends = memmem::find_iter(text, SPLIT).chain([text.len()]).collect_vec();
+        let starts_line = |&at: &usize| {
+            matches!(text[..at].iter().rfind(|byte| !b" \t".contains(byte)), Some(b'\n' | b'\r'))
+        };
+        let splits = memmem::find_iter(text, SPLIT).filter(starts_line);
+        let ends = splits.chain([text.len()]).collect_vec();
         if ends.len() == 1 {
             return Err(error);
         }
@@ -78,20 +80,45 @@ fn nested_module(ops: Vec<Op>) -> Op {
 }
 
 /// The module that `ops` spell out, or else the one that is implied around them.
-fn into_module(mut ops: Vec<Op>) -> Module {
-    if let [op] = &mut ops[..]
-        && op.name == "builtin.module"
-        && let [region] = &mut op.regions[..]
-        && let [block] = &mut region.blocks[..]
-        && block.arguments.is_empty()
-    {
-        let name = op.properties.remove("sym_name");
-        op.discardable.append(&mut op.properties);
-        return Module {
-            name: name.as_ref().and_then(Attribute::as_str).map(Into::into),
-            attributes: mem::take(&mut op.discardable),
-            ops: mem::take(&mut block.ops),
-        };
+///
+/// Where they spell several, as the parts of a file or a program and its transform script do, those
+/// with functions and no name become one, unless their symbols or their attributes clash.
+fn into_module(ops: Vec<Op>) -> Module {
+    let is_alone = ops.len() == 1;
+    let is_function = |op: &Op| op.name == "func.func" || op.name == Op::VERBATIM;
+    let opens = |op: &Op| {
+        let is_script = op.discardable.keys().any(|key| key.starts_with("transform."));
+        let merges =
+            |ops: &[Op]| op.properties.is_empty() && !is_script && ops.iter().any(is_function);
+        contents(op).is_some_and(|ops| is_alone || merges(ops))
+    };
+    let opened = ops.iter().map(opens).collect_vec();
+    let inner = izip!(&ops, &opened).flat_map(|(op, &opens)| {
+        contents(op).filter(|_| opens).unwrap_or(std::slice::from_ref(op))
+    });
+    let attributes = izip!(&ops, &opened).filter(|it| *it.1).map(|(op, _)| &op.discardable);
+    let clashes =
+        check_symbols(inner).is_err() || !attributes.filter(|it| !it.is_empty()).all_equal();
+    if clashes && !is_alone {
+        return Module { ops, ..Module::default() };
     }
-    Module { ops, ..Module::default() }
+    let mut module = Module::default();
+    for (mut op, opens) in izip!(ops, opened) {
+        if !opens {
+            module.ops.push(op);
+            continue;
+        }
+        let name = op.properties.remove("sym_name");
+        module.name = name.as_ref().and_then(Attribute::as_str).map(Into::into);
+        module.attributes.append(&mut op.discardable);
+        module.attributes.append(&mut op.properties);
+        op.blocks_mut().for_each(|block| module.ops.append(&mut block.ops));
+    }
+    module
+}
+
+/// The ops inside `op`, if it is a module.
+fn contents(op: &Op) -> Option<&[Op]> {
+    let block = op.blocks().exactly_one().ok().filter(|block| block.arguments.is_empty())?;
+    (op.name == "builtin.module" && op.regions.len() == 1).then_some(&block.ops[..])
 }

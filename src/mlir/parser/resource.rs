@@ -59,6 +59,10 @@ impl Parser<'_> {
             p.entries("{", "}", |p, owner| {
                 p.entries("{", "}", |p, name| match (group, owner) {
                     ("dialect_resources", "builtin") => p.blob(name, bytes),
+                    ("dialect_resources", _) => {
+                        let message = format!("resources of the dialect `{owner}` cannot be read");
+                        Err(Error::unsupported(message).at(p.position()))
+                    }
                     _ => p.word().map_or_else(|| p.raw_string().map(drop), |_| Ok(())),
                 })
             })

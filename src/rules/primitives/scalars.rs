@@ -11,6 +11,7 @@ table! {
     is_splat(Facts) -> bool;
     is_zero(Facts) -> bool;
     is_one(Facts) -> bool;
+    keeps_finite(ScalarOp, Facts) -> bool;
     equals(Facts, Facts) -> bool;
     has_normal_reciprocal(Facts) -> bool;
     has_close_reciprocal(Facts) -> bool;
@@ -44,6 +45,14 @@ fn is_zero(x: &Facts) -> bool {
 
 fn is_one(x: &Facts) -> bool {
     x.splat == Some(Scalar::int(x.ty.element, 1))
+}
+
+/// Whether `scale` is a splat by which `op` multiplies or divides without making an infinity of
+/// every number. A sum of such infinities could be a NaN.
+fn keeps_finite(op: &ScalarOp, scale: &Facts) -> bool {
+    let one = Scalar::int(scale.ty.element, 1);
+    let scaled = scale.splat.and_then(|scale| interp::apply(*op, &[one, scale]).ok());
+    scaled.is_some_and(|value| value.to_f64().is_finite())
 }
 
 /// Whether both are splats of one value, bit for bit.

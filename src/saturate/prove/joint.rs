@@ -247,7 +247,7 @@ impl<'p, 'a> Joint<'p, 'a> {
             candidates.iter().any(|&at| self.steps[at].site.has_operands_of(site, egraph))
         };
         let growth = self.prover.optimizer.grow_until(&mut self.egraph, self.budget, have_met)?;
-        self.prover.stop_reason = self.prover.stop_reason.max(growth.stop_reason);
+        self.prover.stop_reason = self.prover.stop_reason.joined(growth.stop_reason);
         Ok(())
     }
 

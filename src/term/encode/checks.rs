@@ -8,8 +8,11 @@ use itertools::Itertools;
 use super::{Encoder, Shaped};
 use crate::Result;
 use crate::error::Position;
-use crate::ir::{Attribute, IntPredicate, Op, Plain, Scalar, ScalarOp};
-use crate::term::{Affine, Dim, Operator, Step, TermId, View};
+use crate::ir::{
+    Attribute, Cast, ElementType, FloatPredicate, IntPredicate, MAX_VOLUME, Op, Plain, Scalar,
+    ScalarOp,
+};
+use crate::term::{Dim, Operator, Step, TermId, View};
 
 /// A [`Step::Assert`] that is not yet placed.
 #[derive(Clone)]
@@ -20,6 +23,7 @@ pub(super) struct Check {
 }
 
 const OUT_OF_BOUNDS: &str = "reaches out of bounds";
+const TOO_LARGE: &str = "makes a tensor that is too large";
 
 impl Encoder<'_> {
     /// A `cf.assert` that runs at each point of `domain`.
@@ -51,7 +55,7 @@ impl Encoder<'_> {
 
     /// `size`, checked not to be negative.
     pub(super) fn nonnegative(&mut self, size: Dim) -> Result<Dim> {
-        if size.is_nonnegative() {
+        if self.is_nonnegative(&size) {
             return Ok(size);
         }
         let valid = self.compare(IntPredicate::Sge, &size, &Dim::ZERO)?;
@@ -60,19 +64,11 @@ impl Encoder<'_> {
         Ok(if size.as_static().is_some() { Dim::ZERO } else { size })
     }
 
-    /// Whether every value of `position` over `shape` provably lies on an axis of `size`.
-    pub(super) fn is_within(&self, position: &Affine, shape: &[Dim], size: &Dim) -> bool {
-        position.range(shape).is_some_and(|(least, greatest)| {
-            self.is_at_most(&Dim::ZERO, &least) && self.is_at_most(&(greatest + Dim::ONE), size)
-        })
-    }
-
     /// Checks that `view` stays within a tensor of shape `source`, and says whether it may.
     pub(super) fn check_bounds(&mut self, view: &View, source: &[Dim]) -> Result<bool> {
         let mut possible = true;
         for (position, size) in view.source.iter().zip(source) {
-            let whole = position.as_axis().is_some_and(|axis| view.shape[axis] == *size);
-            if whole || self.is_within(position, &view.shape, size) {
+            if self.is_within(position, &view.shape, size) {
                 continue;
             }
             let (least, greatest) = position.range(&view.shape).unwrap_or_else(|| {
@@ -107,10 +103,8 @@ impl Encoder<'_> {
     /// Whether `count - 1` times `step` is far from wrapping, which would fool a check of the ends.
     fn reach_is_exact(&mut self, step: &Dim, count: &Dim) -> Result<Shaped> {
         const HALF_WORD: i64 = 1 << 31;
-        let is_modest = |dim: &Dim| {
-            dim.as_static().map_or(dim.is_nonnegative(), |n| n.unsigned_abs() < 1 << 31)
-        };
-        if matches!(step.as_static(), Some(-1 | 1)) || is_modest(step) && is_modest(count) {
+        if matches!(step.as_static(), Some(-1 | 1)) || self.magnitudes.is_exact_product(step, count)
+        {
             return self.scalar(Scalar::bool(true));
         }
         let mut modest = Vec::new();
@@ -128,13 +122,78 @@ impl Encoder<'_> {
         self.apply(Plain::OrI, &either, &[])
     }
 
+    /// Checks that the slice `place` has each element once, as the place of an insert must.
+    pub(super) fn check_strides(&mut self, place: &View) -> Result<()> {
+        for (axis, (position, count)) in place.source.iter().zip(&place.shape).enumerate() {
+            if position.coefficients[axis].as_static().is_none_or(|stride| stride == 0) {
+                let either = [
+                    self.compare(IntPredicate::Ne, &position.coefficients[axis], &Dim::ZERO)?,
+                    self.compare(IntPredicate::Sle, count, &Dim::ONE)?,
+                ];
+                let valid = self.apply(Plain::OrI, &either, &[])?;
+                self.require(valid.term, "has a stride of zero")?;
+            }
+        }
+        Ok(())
+    }
+
     /// Checks that a padded size is the true sum of its parts.
     pub(super) fn check_amount(&mut self, amount: &Dim) -> Result<()> {
-        if amount.as_static().is_none() && amount.is_nonnegative() {
+        const LIMIT: i64 = 1 << 61;
+        if self.magnitudes.range(amount).is_some_and(|(_, greatest)| greatest < LIMIT) {
             return Ok(());
         }
-        let modest = self.compare(IntPredicate::Ult, amount, &(1 << 61).into())?;
-        self.require(modest.term, "makes a tensor that is too large")
+        let modest = self.compare(IntPredicate::Ult, amount, &LIMIT.into())?;
+        self.require(modest.term, TOO_LARGE)
+    }
+
+    /// Notes a tensor that is held in memory, and so is not too large.
+    pub(super) fn note_volume(&mut self, shape: &[Dim]) {
+        if shape.iter().any(|size| size.as_static().is_none()) {
+            self.magnitudes.note(shape);
+            self.fitting.insert(shape.to_vec());
+        }
+    }
+
+    /// Checks that no sum or product of the sizes of `shape` wraps, and says whether that may hold.
+    /// A tensor that is never held in memory, such as a splat, has no allocation to check it.
+    pub(super) fn check_volume(&mut self, shape: &[Dim]) -> Result<bool> {
+        let mut known = shape.iter().filter_map(Dim::as_static).filter(|&size| size != 0);
+        let times = |product: i64, size: i64| product.checked_mul(size).filter(|_| size > 0);
+        if known.try_fold(1, times).is_none() {
+            let never = self.scalar(Scalar::bool(false))?;
+            return self.require(never.term, TOO_LARGE).map(|()| false);
+        }
+        if shape.iter().all(|size| size.as_static().is_some()) || self.fitting.contains(shape) {
+            return Ok(true);
+        }
+        if !self.magnitudes.fits(shape) {
+            let fits = self.volume_fits(shape)?;
+            self.require(fits.term, TOO_LARGE)?;
+            self.magnitudes.note(shape);
+        }
+        self.fitting.insert(shape.to_vec());
+        Ok(true)
+    }
+
+    /// Whether the sizes other than zero multiply to at most [`MAX_VOLUME`]. Floats do not wrap.
+    fn volume_fits(&mut self, shape: &[Dim]) -> Result<Shaped> {
+        let float = |number: f64| Scalar::float(ElementType::F64, number);
+        let known = shape.iter().filter_map(Dim::as_static).map(|size| size.max(1) as f64);
+        let mut product = self.scalar(float(known.product()))?;
+        let one = self.scalar(Scalar::index(1))?;
+        for size in shape.iter().filter(|size| size.as_static().is_none()) {
+            let operands = [self.size(size)?, one.clone()];
+            let mut size = self.apply(Plain::MaxUI, &operands, &[])?;
+            for (cast, to) in
+                [(Cast::IndexCast, ElementType::I64), (Cast::UIToFP, ElementType::F64)]
+            {
+                size = self.apply(ScalarOp::Cast(cast, to), &[size], &[])?;
+            }
+            product = self.apply(Plain::MulF, &[product, size], &[])?;
+        }
+        let operands = [product, self.scalar(float(MAX_VOLUME as f64))?];
+        self.apply(ScalarOp::CmpF(FloatPredicate::Ole), &operands, &[])
     }
 
     /// Checks that `index` lies on an axis of `size` at each point of `domain`.

@@ -14,6 +14,8 @@ mod checks;
 mod composite;
 mod equalities;
 mod liveness;
+mod magnitudes;
+mod order;
 mod pair;
 mod scalar;
 mod shaped;
@@ -26,14 +28,15 @@ mod winograd;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::equalities::Equalities;
 use self::liveness::Live;
+use self::magnitudes::Magnitudes;
 pub(crate) use self::pair::encode_pair;
 use self::shaped::Shaped;
 use self::steps::{Capture, Nested};
-use super::{Affine, Body, Dag, Dim, Operator, Step, TermId};
+use super::{Affine, Body, Dag, Dim, Operator, Shape, Step, TermId};
 use crate::ir::{Block, Elements, Op, Structured, Type, Value};
 use crate::{Error, Result};
 
@@ -107,6 +110,9 @@ struct Encoder<'a> {
     linear: FxHashMap<TermId, Affine>,
     /// The scalars that are data, but that something needed as a size.
     bound: FxHashMap<TermId, Dim>,
+    magnitudes: Magnitudes,
+    /// The dynamic shapes that are known not to be too large.
+    fitting: FxHashSet<Shape>,
     symbols: u32,
     /// The symbols below this number are known on entry.
     entry_symbols: u32,
@@ -133,6 +139,8 @@ impl<'a> Encoder<'a> {
             has_asserted: false,
             linear: FxHashMap::default(),
             bound: FxHashMap::default(),
+            magnitudes: Magnitudes::default(),
+            fitting: FxHashSet::default(),
             symbols: 0,
             entry_symbols: 0,
             learned: assumed.clone(),
@@ -195,7 +203,14 @@ impl<'a> Encoder<'a> {
                 *size = self.agree(&Dim::from(declared as i64), size)?;
             }
         }
-        let shaped = self.resize(shaped, &shape)?;
+        let shaped = if self.check_volume(&shape)? {
+            self.resize(shaped, &shape)?
+        } else {
+            // No type should hold these sizes.
+            let declared = tensor.iter().flat_map(|ty| &ty.shape);
+            shape = declared.map(|size| Dim::from(size.unwrap_or(0) as i64)).collect();
+            self.empty(self.element(shaped), &shape)?
+        };
         let origin = self.dag.origin_mut(shaped.term);
         origin.name = origin.name.take().or_else(|| value.name().map(Into::into));
         origin.shape = origin.shape.take().or(tensor.and(Some(shape)));

@@ -258,6 +258,9 @@ impl Encoder<'_> {
         }
         let mut shape = a.shape.clone();
         shape[axis] = &a.shape[axis] + &b.shape[axis];
+        if !self.check_volume(&shape)? {
+            return Ok(a);
+        }
         let axes = (0..shape.len()).filter(|&at| at == axis || shape[at] != 1).collect_vec();
         let operands = [self.with_axes(&a, &axes)?, self.with_axes(&b, &axes)?];
         let along = axes.partition_point(|&at| at < axis);

@@ -5,10 +5,11 @@
 
 use itertools::Itertools;
 
+use super::order::is_short;
 use super::{Encoder, Shaped};
 use crate::Result;
 use crate::ir::{Cast, ElementType, IntPredicate, Mixed, Plain, Scalar, ScalarOp, Value};
-use crate::term::{Affine, Atom, Dim, Operator, Step, Symbol, TermId, View, volume};
+use crate::term::{Affine, Dim, Operator, Step, Symbol, TermId, View, volume};
 
 const TO_INDEX: ScalarOp = ScalarOp::Cast(Cast::IndexCast, ElementType::Index);
 
@@ -61,7 +62,7 @@ impl Encoder<'_> {
             if known(self, term).is_some() {
                 continue;
             }
-            let operands = &self.dag[term].operands;
+            let operands = self.dag[term].operands.clone();
             let mut dim = None;
             if let Operator::Map(op) = self.dag[term].operator
                 && operands.iter().chain([&term]).all(|&term| self.is_wide(term))
@@ -70,8 +71,16 @@ impl Encoder<'_> {
                     pending.extend([term, next]);
                     continue;
                 }
-                dim =
-                    self.evaluate(op, &operands.iter().flat_map(|&x| known(self, x)).collect_vec());
+                let mut dims = operands.iter().flat_map(|&x| known(self, x)).collect_vec();
+                if let ScalarOp::Plain(Plain::MinSI | Plain::MaxSI) = op {
+                    // As a symbol, what may wrap can still be clamped: `min(16, n - i) <= 16`.
+                    for (dim, &operand) in dims.iter_mut().zip(&operands) {
+                        if !self.magnitudes.is_exact(dim) {
+                            *dim = self.bind(operand)?;
+                        }
+                    }
+                }
+                dim = self.evaluate(op, &dims);
             }
             let dim = dim.map_or_else(|| self.bind(term), Ok)?;
             self.bound.insert(term, dim);
@@ -218,7 +227,7 @@ impl Encoder<'_> {
     }
 
     fn combine(&self, op: ScalarOp, forms: &[Affine]) -> Option<Affine> {
-        let parts = |form: &Affine| form.coefficients.iter().chain([&form.offset]).all(is_modest);
+        let parts = |form: &Affine| form.coefficients.iter().chain([&form.offset]).all(is_short);
         let is_uniform = |form: &Affine| form.axes().next().is_none();
         let rank = forms[0].coefficients.len();
         if forms.iter().all(is_uniform) {
@@ -250,81 +259,27 @@ impl Encoder<'_> {
             (ScalarOp::Plain(op) | ScalarOp::NoWrap(op, _), [a, b]) => (op, a, b),
             _ => return None,
         };
-        let unsigned = a.is_nonnegative() && b.is_nonnegative();
+        let is_exact = |dim: &Dim| self.magnitudes.is_exact(dim);
+        let unsigned = self.is_nonnegative(a) && self.is_nonnegative(b);
         let divisor = b.as_static().filter(|&divisor| divisor > 0);
+        let rounds_up = || divisor.filter(|_| is_exact(&(a + b)));
         let result = match op {
             MinSI if self.is_at_most(a, b) => a.clone(),
-            _ if !is_modest(a) || !is_modest(b) => return None,
+            _ if !is_short(a) || !is_short(b) => return None,
             AddI => a + b,
             SubI => a - b,
             MulI => a * b,
+            _ if !is_exact(a) || !is_exact(b) => return None,
             MinSI | MinUI if op == MinSI || unsigned => a.minimum(b),
             MaxSI | MaxUI if op == MaxSI || unsigned => a.maximum(b),
             FloorDivSI => a.floor_div(divisor?),
-            CeilDivSI => a.ceil_div(divisor?),
+            CeilDivSI => a.ceil_div(rounds_up()?),
             // A divisor that is zero at run time makes the division undefined, so it may cancel.
             DivSI | DivUI if unsigned => a.exact_div(b).or_else(|| Some(a.floor_div(divisor?)))?,
-            CeilDivUI if unsigned => a.ceil_div(divisor?),
+            CeilDivUI if unsigned => a.ceil_div(rounds_up()?),
             RemSI | RemUI if unsigned => a - &(&a.floor_div(divisor?) * b),
             _ => return None,
         };
         Some(self.assumed.resolve(&result))
     }
-
-    /// Whether `a <= b`, given the assumed equalities. `false` means unknown.
-    pub(super) fn is_at_most(&self, a: &Dim, b: &Dim) -> bool {
-        if let (Some(a), Some(b)) = (a.as_static(), b.as_static()) {
-            return a <= b;
-        }
-        // Front ends write the greatest integer for "to the end".
-        *b == i64::MAX || is_modest(a) && is_modest(b) && self.assumed.resolve(&a.minimum(b)) == *a
-    }
-
-    /// The result of a comparison, if it is the same at every position.
-    fn decide(&self, predicate: IntPredicate, operands: &[Shaped]) -> Option<bool> {
-        use IntPredicate::*;
-        let range = |operand: &Shaped| {
-            let form = self.linear(operand.term)?;
-            let safe = form.coefficients.iter().chain([&form.offset]).all(is_modest);
-            let safe = safe || form.axes().next().is_none();
-            form.range(&self.dag[operand.term].ty.shape).filter(|_| safe)
-        };
-        let (a, b) = (range(&operands[0])?, range(&operands[1])?);
-        let at_most = |a: &(Dim, Dim), b: &(Dim, Dim)| self.is_at_most(&a.1, &b.0);
-        let below = |a: &(Dim, Dim), b: &(Dim, Dim)| {
-            a.1 != i64::MAX && self.is_at_most(&(&a.1 + &Dim::ONE), &b.0)
-        };
-        let (holds, fails) = match predicate {
-            Ult | Ule | Ugt | Uge if !b.0.is_nonnegative() => return None,
-            Ult if a.1.as_static().is_some_and(|greatest| greatest < 0) => (false, true),
-            Ult | Ule | Ugt | Uge if !a.0.is_nonnegative() => return None,
-            Eq => (at_most(&a, &b) && at_most(&b, &a), below(&a, &b) || below(&b, &a)),
-            Ne => (below(&a, &b) || below(&b, &a), at_most(&a, &b) && at_most(&b, &a)),
-            Slt | Ult => (below(&a, &b), at_most(&b, &a)),
-            Sle | Ule => (at_most(&a, &b), below(&b, &a)),
-            Sgt | Ugt => (below(&b, &a), at_most(&a, &b)),
-            Sge | Uge => (at_most(&b, &a), below(&a, &b)),
-        };
-        (holds || fails).then_some(holds)
-    }
-}
-
-/// More atoms than any real size has. Repeated squaring would double them at each step.
-const MAX_ATOMS: usize = 24;
-
-/// Whether `dim` is short, and far enough from overflow for facts about its order to hold.
-fn is_modest(dim: &Dim) -> bool {
-    fn weight(dim: &Dim) -> usize {
-        let atom = |atom: &Atom| match atom {
-            Atom::Symbol(_) => 1,
-            Atom::FloorDiv(a, _) => 1 + weight(a),
-            Atom::Min(a, b) | Atom::Max(a, b) => 1 + weight(a) + weight(b),
-        };
-        let term = |(atoms, coefficient): (&[Atom], i64)| match i32::try_from(coefficient) {
-            Ok(_) => atoms.iter().map(atom).sum(),
-            Err(_) => MAX_ATOMS + 1,
-        };
-        dim.terms().map(term).sum()
-    }
-    weight(dim) <= MAX_ATOMS
 }

@@ -58,6 +58,7 @@ impl<'a> Encoder<'a> {
         let values = arguments.iter().chain(passed.map(|capture| &capture.value));
         let inputs = values.filter_map(|value| self.new_port(value)).collect_vec();
         self.entry_symbols = self.symbols;
+        inputs.iter().for_each(|port| self.note_volume(&port.shape));
         self.check_assumptions()?;
         for (at, port) in inputs.iter().enumerate() {
             let shape = port.shape.iter().map(|size| self.assumed.resolve(size)).collect_vec();
@@ -102,6 +103,7 @@ impl<'a> Encoder<'a> {
         let element = port.value.ty().element().unwrap_or(ElementType::BOOL);
         let term = self.add(operator(TermType::new(element, without_units(&own))), operands)?;
         let value = self.resize(&Shaped::new(term, own), shape)?;
+        self.note_volume(shape);
         self.define(&port.value, &value)
     }
 

@@ -46,6 +46,7 @@ impl Encoder<'_> {
             ("tensor.insert_slice", [source, dest, ..]) => {
                 let (view, shape) = self.slice(&Slice::of(op)?)?;
                 let source = self.conform(source, &shape)?;
+                self.check_strides(&view)?;
                 self.insert(&source, dest, &view)?
             }
             ("tensor.insert", [value, dest, indices @ ..]) => {

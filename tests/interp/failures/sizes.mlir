@@ -20,9 +20,9 @@ func.func @main() {
 
 func.func @main() {
   %c0 = arith.constant 0 : index
-  %n = arith.constant 4611686018427387904 : index
+  %n = arith.constant 281474976710656 : index
   %e = tensor.empty(%c0, %n) : tensor<?x?xf32>
-  // error: an axis made of sizes [4611686018427387904, 4611686018427387904] is too large
+  // error: a tensor of shape [0, 562949953421312] is too large
   %r = tensor.concat dim(1) %e, %e : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>
   return
 }

@@ -50,3 +50,15 @@ func.func @gather(%x: memref<?xf32>, %a: index, %b: index) -> vector<2xf32> {
     : memref<?xf32>, vector<2xindex>, vector<2xi1>, vector<2xf32> into vector<2xf32>
   return %y : vector<2xf32>
 }
+
+// -----
+
+func.func @linalg_sizes(%x: memref<?xf32>, %y: memref<?xf32>, %size: index) -> memref<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %least = arith.maxsi %size, %c0 : index
+  %count = arith.minsi %least, %c4 : index
+  %part = memref.subview %x[0] [%count] [1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+  linalg.copy ins(%part : memref<?xf32, strided<[1]>>) outs(%y : memref<?xf32>)
+  return %y : memref<?xf32>
+}

@@ -88,3 +88,66 @@ func.func @pack(%x: tensor<?xf32>, %value: f32, %tiles: index, %tile: index) -> 
     : tensor<?xf32> -> tensor<?x?xf32>
   return %y : tensor<?x?xf32>
 }
+
+// -----
+
+// The product of these sizes can wrap around to that of `%x`.
+func.func @reshape(%x: tensor<?xf32>, %any: index, %columns: index) -> tensor<1x1xf32> {
+  %c1 = arith.constant 1 : index
+  %rows = arith.addi %any, %c1 : index
+  %shape = tensor.from_elements %rows, %columns : tensor<2xindex>
+  %table = tensor.reshape %x(%shape) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
+  %y = tensor.extract_slice %table[%any, 0] [1, 1] [1, 1] : tensor<?x?xf32> to tensor<1x1xf32>
+  return %y : tensor<1x1xf32>
+}
+
+// -----
+
+// No allocation checks the sizes of splats, whose sum can wrap.
+func.func @concat(%x: tensor<3xf32>, %value: f32, %n: index, %m: index) -> tensor<?xf32> {
+  %a = tensor.splat %value[%n] : tensor<?xf32>
+  %b = tensor.splat %value[%m] : tensor<?xf32>
+  %y = tensor.concat dim(0) %a, %b, %x : (tensor<?xf32>, tensor<?xf32>, tensor<3xf32>) -> tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
+// -----
+
+func.func @collapse(%value: f32, %n: index, %m: index) -> tensor<?xf32> {
+  %table = tensor.splat %value[%n, %m] : tensor<?x?xf32>
+  %y = tensor.collapse_shape %table [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
+// -----
+
+func.func @materialize(%x: tensor<?xf32>, %size: index) -> tensor<?xf32> {
+  %dest = tensor.extract_slice %x[0] [%size] [1] : tensor<?xf32> to tensor<?xf32>
+  %y = bufferization.materialize_in_destination %x in %dest : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
+// -----
+
+func.func @unranked_size(%x: tensor<?xf32>, %size: index) -> tensor<3xf32> {
+  %part = tensor.extract_slice %x[0] [%size] [1] : tensor<?xf32> to tensor<?xf32>
+  %any = tensor.cast %part : tensor<?xf32> to tensor<*xf32>
+  %y = tensor.cast %any : tensor<*xf32> to tensor<3xf32>
+  return %y : tensor<3xf32>
+}
+
+// -----
+
+func.func @unranked_rank(%x: tensor<?xf32>, %table: tensor<?x?xf32>, %rank: index) -> tensor<?x?xf32> {
+  %c1 = arith.constant 1 : index
+  %is_flat = arith.cmpi eq, %rank, %c1 : index
+  %any = scf.if %is_flat -> tensor<*xf32> {
+    %flat = tensor.cast %x : tensor<?xf32> to tensor<*xf32>
+    scf.yield %flat : tensor<*xf32>
+  } else {
+    %square = tensor.cast %table : tensor<?x?xf32> to tensor<*xf32>
+    scf.yield %square : tensor<*xf32>
+  }
+  %y = tensor.cast %any : tensor<*xf32> to tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
