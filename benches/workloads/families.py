@@ -56,7 +56,7 @@ def folded_weights(count: int) -> str:
 @family(500)
 def equal_sizes(count: int) -> str:
     ops = (f"%x{i + 1} = arith.maximumf %x{i}, %a{i} : !t" for i in range(count))
-    arguments = ["%x0", *(f"%a{i}" for i in range(count))]
+    arguments = [*(f"%a{i}" for i in reversed(range(count))), "%x0"]
     return function(arguments, ops, [f"%x{count}"], "tensor<?xf32>")
 
 
@@ -86,3 +86,16 @@ def many_loops(count: int) -> str:
 
     bounds = [f"%c{bound} = arith.constant {bound} : index" for bound in (0, 1, 4)]
     return function(["%x0"], [*bounds, *map(loop, range(count))], [f"%x{count}"], TILE)
+
+
+@family(100)
+def dynamic_slices(count: int) -> str:
+    def step(i: int) -> str:
+        return f"""%n{i} = tensor.dim %x{i}, %c0 : !t
+            %start{i} = arith.minsi %c1, %n{i} : index
+            %rest{i} = arith.subi %n{i}, %start{i} : index
+            %y{i} = tensor.extract_slice %x{i}[%start{i}] [%rest{i}] [1] : !t to !t
+            %x{i + 1} = math.tanh %y{i} : !t"""
+
+    bounds = [f"%c{bound} = arith.constant {bound} : index" for bound in (0, 1)]
+    return function(["%x0"], [*bounds, *map(step, range(count))], [f"%x{count}"], "tensor<?xf32>")

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Elements, ElementsData, Function, Module};
 use crate::term::{self, Body, Dag, Operator, Step, Term, TermId};
@@ -30,32 +30,50 @@ pub(super) fn fold(
     fallbacks: &mut BTreeSet<String>,
 ) -> Result<()> {
     body.nested_mut().try_for_each(|inner| fold(inner, cancel, fallbacks))?;
-    let roots = roots(body);
-    let value = |&root| cancel.check().map(|()| evaluate(body, root));
-    let values = roots.par_iter().map(value).collect::<Result<Vec<_>>>()?;
     let mut folded = FxHashMap::default();
-    for (root, value) in roots.into_iter().zip(values) {
-        let ty = body.dag[root].ty.clone();
-        match value {
-            Ok(value) if ty.rank() == 0 => {
-                folded.insert(root, Operator::Splat(value.to_tensor()?.get(0), ty.shape));
-            }
-            Ok(value) => {
-                folded.insert(root, Operator::Constant(body.constants.len(), ty));
-                body.constants.push(value);
-            }
-            Err(error) => {
-                fallbacks.insert(format!("a constant is left to run time: {}", error.message()));
+    for roots in in_waves(&body.dag, &roots(body)) {
+        let value = |&root| cancel.check().map(|()| evaluate(body, root, &folded));
+        let values = roots.par_iter().map(value).collect::<Result<Vec<_>>>()?;
+        for (root, value) in roots.into_iter().zip(values) {
+            let ty = body.dag[root].ty.clone();
+            match value {
+                Ok(value) if ty.rank() == 0 => {
+                    folded.insert(root, Operator::Splat(value.to_tensor()?.get(0), ty.shape));
+                }
+                Ok(value) => {
+                    folded.insert(root, Operator::Constant(body.constants.len(), ty));
+                    body.constants.push(value);
+                }
+                Err(error) => {
+                    let reason = error.message();
+                    fallbacks.insert(format!("a constant is left to run time: {reason}"));
+                }
             }
         }
     }
-    body.dag = body.dag.with_leaves(|id, _| folded.remove(&id))?;
+    if let Some(last) = body.dag.last() {
+        body.dag = body.dag.with_leaves(last, |id, _| folded.remove(&id))?;
+    }
     Ok(())
+}
+
+/// `roots` in groups, each of which reads only those of earlier groups.
+fn in_waves(dag: &Dag, roots: &FxHashSet<TermId>) -> Vec<Vec<TermId>> {
+    let (mut waves, mut depths) = (Vec::<Vec<_>>::new(), Vec::new());
+    for (id, term) in dag.iter() {
+        let depth = term.operands.iter().map(|id| depths[id.index()]).max().unwrap_or(0);
+        if roots.contains(&id) {
+            waves.resize(waves.len().max(depth + 1), Vec::new());
+            waves[depth].push(id);
+        }
+        depths.push(depth + usize::from(roots.contains(&id)));
+    }
+    waves
 }
 
 /// The last arithmetic on weights before they meet run-time data. Views above it stay views, since
 /// folding a broadcast would only make the file larger.
-fn roots(body: &Body) -> Vec<TermId> {
+fn roots(body: &Body) -> FxHashSet<TermId> {
     let is_static = body.dag.static_terms();
     let mut facts = Vec::<Static>::new();
     for (_, term) in body.dag.iter() {
@@ -70,7 +88,7 @@ fn roots(body: &Body) -> Vec<TermId> {
             is_elided: a.is_elided || b.is_elided,
         }));
     }
-    let (mut needed, mut roots) = (vec![false; body.dag.len()], Vec::new());
+    let (mut needed, mut roots) = (vec![false; body.dag.len()], FxHashSet::default());
     for (id, term) in body.dag.iter().rev() {
         let Static { has_data, is_elided } = facts[id.index()];
         let computes = !matches!(
@@ -100,19 +118,20 @@ fn resource_name(constants: &[Elements]) -> Option<String> {
     Some(format!("{}_folded", largest.name))
 }
 
-/// Runs the function that returns `root`.
-fn evaluate(body: &Body, root: TermId) -> Result<Elements> {
+/// Runs the function that returns `root`, given the terms that are `folded` already.
+fn evaluate(body: &Body, root: TermId, folded: &FxHashMap<TermId, Operator>) -> Result<Elements> {
     let mut constants = Vec::new();
-    let mut dag = body.dag.pruned(root).with_leaves(|_, term| {
-        let Operator::Constant(index, ty) = &term.operator else { return None };
+    let mut dag = body.dag.with_leaves(root, |id, term| {
+        let Operator::Constant(index, ty) = folded.get(&id).unwrap_or(&term.operator) else {
+            return folded.get(&id).cloned();
+        };
         constants.push(body.constants[*index].clone());
         Some(Operator::Constant(constants.len() - 1, ty.clone()))
     })?;
     if dag.iter().map(|(_, term)| work(&dag, term)).sum::<f64>() > MAX_WORK {
         return Err(Error::unsupported("it would take too long to fold"));
     }
-    let last = dag.iter().next_back().map(|(id, _)| id);
-    dag.add(Operator::Step(0), last.as_slice())?;
+    dag.add(Operator::Step(0), dag.last().as_slice())?;
     let ty = &body.dag[root].ty;
     let name = resource_name(&constants).filter(|_| ty.rank() > 0 && ty.element.is_float());
     let steps = vec![Step::returning(ty)];

@@ -1,6 +1,7 @@
 //! Well-typed terms in topological order, each stored once.
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Index;
 use std::sync::Arc;
@@ -107,23 +108,37 @@ impl Dag {
         pruned
     }
 
-    /// A copy in which each term for which `leaf` gives an operator is just that. What only such
-    /// terms needed is left out.
+    /// As [`pruned`](Self::pruned), but each term for which `leaf` gives an operator is just that.
     pub(crate) fn with_leaves(
         &self,
+        root: TermId,
         mut leaf: impl FnMut(TermId, &Term) -> Option<Operator>,
     ) -> Result<Self> {
-        let (mut dag, mut ids) = (Self::default(), Vec::<TermId>::new());
-        for (id, term) in self.iter() {
-            let operands = term.operands.iter().map(|operand| ids[operand.index()]).collect_vec();
-            let new = match leaf(id, term) {
+        let (mut live, mut pending) = (BTreeMap::new(), vec![root]);
+        while let Some(id) = pending.pop() {
+            if let Entry::Vacant(entry) = live.entry(id)
+                && entry.insert(leaf(id, &self[id])).is_none()
+            {
+                pending.extend(&self[id].operands);
+            }
+        }
+        let (mut dag, mut ids) = (Self::default(), FxHashMap::default());
+        for (id, leaf) in live {
+            let term = &self[id];
+            let operands = || term.operands.iter().map(|operand| ids[operand]).collect_vec();
+            let new = match leaf {
                 Some(operator) => dag.add(operator, &[])?,
-                None => dag.add(term.operator.clone(), &operands)?,
+                None => dag.add(term.operator.clone(), &operands())?,
             };
             *dag.origin_mut(new) = term.origin.clone();
-            ids.push(new);
+            ids.insert(id, new);
         }
-        Ok(ids.last().map(|&root| dag.pruned(root)).unwrap_or_default())
+        Ok(dag.pruned(ids[&root]))
+    }
+
+    /// The term that is added last, which all others lead to in a pruned graph.
+    pub(crate) fn last(&self) -> Option<TermId> {
+        self.iter().next_back().map(|(id, _)| id)
     }
 
     /// How many scalar results `term` computes: its elements, or for a contraction its products.

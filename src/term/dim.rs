@@ -63,6 +63,9 @@ pub(crate) fn tensor_type(shape: &[Dim], element: ElementType) -> Type {
 /// What cost models take a symbol to be: a typical sequence length or batch of rows.
 pub(crate) const TYPICAL_SIZE: usize = 128;
 
+/// More atoms than any real size has. Repeated squaring would double them at each step.
+const MAX_ATOMS: usize = 24;
+
 impl Dim {
     pub(crate) const ZERO: Self = Self(Form::Static(0));
     pub(crate) const ONE: Self = Self(Form::Static(1));
@@ -117,6 +120,24 @@ impl Dim {
     /// Whether `self >= 0` whatever the symbols are. `false` means unknown.
     pub(crate) fn is_nonnegative(&self) -> bool {
         self.terms().all(|(atoms, c)| c >= 0 && atoms.iter().all(Atom::is_nonnegative))
+    }
+
+    /// Whether it has few atoms, and coefficients that can be multiplied without wrapping.
+    pub(crate) fn is_short(&self) -> bool {
+        self.length() <= MAX_ATOMS
+    }
+
+    fn length(&self) -> usize {
+        let atom = |atom: &Atom| match atom {
+            Atom::Symbol(_) => 1,
+            Atom::FloorDiv(a, _) => 1 + a.length(),
+            Atom::Min(a, b) | Atom::Max(a, b) => 1 + a.length() + b.length(),
+        };
+        let term = |(atoms, coefficient): (&[Atom], i64)| match i32::try_from(coefficient) {
+            Ok(_) => atoms.iter().map(atom).sum(),
+            Err(_) => MAX_ATOMS + 1,
+        };
+        self.terms().map(term).sum()
     }
 
     /// The polynomial that gives `self` when multiplied by `divisor`, a single product.

@@ -79,8 +79,10 @@ fn fill_like(fill: &View, x: &Facts) -> Option<View> {
     fill.source.is_empty().then(|| View::projection(x.ty.shape.clone(), []))
 }
 
+/// Declines where dynamic offsets would add up without end, along a chain of slices.
 fn compose(outer: &View, inner: &View) -> Option<View> {
-    Some(outer.compose(inner))
+    let is_plain = |it: &Affine| it.offset.as_static().is_some() || it.offset.is_short();
+    Some(outer.compose(inner)).filter(|view| view.source.iter().all(is_plain))
 }
 
 /// The view that reshapes `x`, if the reshape merges no axes.

@@ -13,8 +13,8 @@ pub(super) struct Equalities {
     checks: Vec<(Dim, Dim, Check)>,
     /// No replacement holds an atom that is itself replaced.
     replacements: BTreeMap<Atom, Dim>,
-    /// The atoms that occur in a replacement, or inside what it replaces.
-    mentioned: BTreeSet<Atom>,
+    /// For each atom, what is replaced by a size that holds it, or holds it itself.
+    users: BTreeMap<Atom, BTreeSet<Atom>>,
 }
 
 impl Equalities {
@@ -44,22 +44,23 @@ impl Equalities {
     /// Records that `check` makes `a` equal to `b`, if one of them can then replace the other.
     pub(super) fn learn(&mut self, a: &Dim, b: &Dim, check: &Check) {
         let (a, b) = (self.resolve(a), self.resolve(b));
-        // A size must stay visibly non-negative. Atoms order symbols first, and those by age.
+        // A size must stay visibly non-negative. Of two symbols, the one with fewer users goes, as
+        // in a union-find, and else the newer.
+        let users = |atom: &Atom| self.users.get(atom).map_or(0, BTreeSet::len);
         let Some((atom, replacement)) = [(&a, &b), (&b, &a)]
             .into_iter()
             .filter_map(|(from, to)| Some((from.as_atom()?, to)))
             .filter(|(atom, to)| to.is_nonnegative() && !atoms(to).contains(atom))
-            .min_by_key(|(atom, _)| Reverse(*atom))
+            .min_by_key(|(atom, _)| (matches!(atom, Atom::Symbol(_)), users(atom), Reverse(*atom)))
         else {
             return;
         };
-        if self.mentioned.contains(atom) {
-            let replace =
-                |dim: &Dim| dim.substitute(&mut |x| (x == atom).then(|| replacement.clone()));
-            for (from, to) in std::mem::take(&mut self.replacements) {
-                if let Some(from) = replace(&from.into()).as_atom() {
-                    self.insert(from, replace(&to));
-                }
+        let replace = |dim: &Dim| dim.substitute(&mut |x| (x == atom).then(|| replacement.clone()));
+        for from in self.users.remove(atom).unwrap_or_default() {
+            if let Some(to) = self.replacements.remove(&from)
+                && let Some(from) = replace(&from.into()).as_atom()
+            {
+                self.insert(from, replace(&to));
             }
         }
         self.insert(atom, replacement.clone());
@@ -68,7 +69,9 @@ impl Equalities {
 
     fn insert(&mut self, from: &Atom, to: Dim) {
         let inner = atoms(&from.clone().into()).into_iter().filter(|atom| atom != from);
-        self.mentioned.extend(inner.chain(atoms(&to)));
+        for atom in inner.chain(atoms(&to)) {
+            self.users.entry(atom).or_default().insert(from.clone());
+        }
         self.replacements.entry(from.clone()).or_insert(to);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Encoder, Shaped};
 use crate::ir::IntPredicate;
-use crate::term::{Affine, Atom, Dim};
+use crate::term::{Affine, Dim};
 
 impl Encoder<'_> {
     /// Whether `dim >= 0`. `false` means unknown.
@@ -15,7 +15,7 @@ impl Encoder<'_> {
         if let (Some(a), Some(b)) = (a.as_static(), b.as_static()) {
             return a <= b;
         }
-        let is_plain = |dim: &Dim| is_short(dim) && self.magnitudes.is_exact(dim);
+        let is_plain = |dim: &Dim| dim.is_short() && self.magnitudes.is_exact(dim);
         // Front ends write the greatest integer for "to the end".
         *b == i64::MAX
             || a == b
@@ -58,24 +58,4 @@ impl Encoder<'_> {
         };
         (holds || fails).then_some(holds)
     }
-}
-
-/// More atoms than any real size has. Repeated squaring would double them at each step.
-const MAX_ATOMS: usize = 24;
-
-/// Whether `dim` has few atoms, and coefficients that can be added and multiplied without wrapping.
-pub(super) fn is_short(dim: &Dim) -> bool {
-    fn length(dim: &Dim) -> usize {
-        let atom = |atom: &Atom| match atom {
-            Atom::Symbol(_) => 1,
-            Atom::FloorDiv(a, _) => 1 + length(a),
-            Atom::Min(a, b) | Atom::Max(a, b) => 1 + length(a) + length(b),
-        };
-        let term = |(atoms, coefficient): (&[Atom], i64)| match i32::try_from(coefficient) {
-            Ok(_) => atoms.iter().map(atom).sum(),
-            Err(_) => MAX_ATOMS + 1,
-        };
-        dim.terms().map(term).sum()
-    }
-    length(dim) <= MAX_ATOMS
 }

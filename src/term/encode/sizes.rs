@@ -5,7 +5,6 @@
 
 use itertools::Itertools;
 
-use super::order::is_short;
 use super::{Encoder, Shaped};
 use crate::Result;
 use crate::ir::{Cast, ElementType, IntPredicate, Mixed, Plain, Scalar, ScalarOp, Value};
@@ -227,7 +226,8 @@ impl Encoder<'_> {
     }
 
     fn combine(&self, op: ScalarOp, forms: &[Affine]) -> Option<Affine> {
-        let parts = |form: &Affine| form.coefficients.iter().chain([&form.offset]).all(is_short);
+        let parts =
+            |form: &Affine| form.coefficients.iter().chain([&form.offset]).all(Dim::is_short);
         let is_uniform = |form: &Affine| form.axes().next().is_none();
         let rank = forms[0].coefficients.len();
         if forms.iter().all(is_uniform) {
@@ -265,7 +265,7 @@ impl Encoder<'_> {
         let rounds_up = || divisor.filter(|_| is_exact(&(a + b)));
         let result = match op {
             MinSI if self.is_at_most(a, b) => a.clone(),
-            _ if !is_short(a) || !is_short(b) => return None,
+            _ if !a.is_short() || !b.is_short() => return None,
             AddI => a + b,
             SubI => a - b,
             MulI => a * b,
