@@ -56,7 +56,7 @@ def folded_weights(count: int) -> str:
 @family(500)
 def equal_sizes(count: int) -> str:
     ops = (f"%x{i + 1} = arith.maximumf %x{i}, %a{i} : !t" for i in range(count))
-    arguments = [*(f"%a{i}" for i in reversed(range(count))), "%x0"]
+    arguments = ["%x0", *(f"%a{i}" for i in range(count))]
     return function(arguments, ops, [f"%x{count}"], "tensor<?xf32>")
 
 

@@ -115,7 +115,7 @@ fn resource_name(constants: &[Elements]) -> Option<String> {
         _ => None,
     });
     let largest = resources.max_by_key(|resource| resource.digits().map(<[u8]>::len))?;
-    Some(format!("{}_folded", largest.name))
+    Some(format!("{}_folded", largest.name.trim_end_matches("_folded")))
 }
 
 /// Runs the function that returns `root`, given the terms that are `folded` already.

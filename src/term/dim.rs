@@ -264,7 +264,7 @@ impl Dim {
 }
 
 impl Atom {
-    fn is_nonnegative(&self) -> bool {
+    pub(crate) fn is_nonnegative(&self) -> bool {
         match self {
             Self::Symbol(symbol) => symbol.is_size,
             Self::FloorDiv(a, _) => a.is_nonnegative(),

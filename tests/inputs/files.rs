@@ -217,6 +217,8 @@ fn modules_side_by_side_are_read_as_one() {
     }
     assert!(optimized(&(wrapped("main") + script)).contains("transform.named_sequence"));
     assert_eq!(optimized(&wrapped("main").repeat(2)).matches("func.func @main").count(), 2);
+    let seeded = |name| wrapped(name).replacen('{', "{ my.global @seed : i64\n", 1);
+    assert_eq!(optimized(&(seeded("a") + &seeded("b"))).matches("module {").count(), 3);
 }
 
 #[test]

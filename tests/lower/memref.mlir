@@ -67,6 +67,14 @@ func.func @empty() -> memref<?x?xf32> {
 }
 // gives: []
 
+func.func @empty_with_a_huge_size() {
+  %c0 = arith.constant 0 : index
+  %huge = arith.constant 281474976710657 : index
+  %buffer = func.call @allocate(%huge, %c0) : (index, index) -> memref<?x?xf32>
+  return
+}
+// fails: out of memory: a size is negative or too large
+
 func.func @negative_size() {
   %c0 = arith.constant 0 : index
   %size = arith.constant -1 : index

@@ -565,3 +565,17 @@ func.func @main() -> tensor<1x3x3xf32> {
   %y = linalg.conv_1d_ncw_fcw ins(%scaled, %w : tensor<1x2x4xf32>, tensor<3x2x2xf32>) outs(%y_zero : tensor<1x3x3xf32>) -> tensor<1x3x3xf32>
   return %y : tensor<1x3x3xf32>
 }
+
+// -----
+
+// The second weight is folded from the first, once that is.
+// LACKS: math.absf
+// LACKS: math.sqrt
+func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %w = arith.constant dense<[-4.0, 9.0]> : tensor<2xf32>
+  %first = math.absf %w : tensor<2xf32>
+  %second = math.sqrt %first : tensor<2xf32>
+  %scaled = arith.mulf %x, %first : tensor<2xf32>
+  %y = math.powf %second, %scaled : tensor<2xf32>
+  return %y : tensor<2xf32>
+}

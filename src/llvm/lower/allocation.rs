@@ -8,10 +8,10 @@ use super::failure::site;
 use super::types::unsupported_type;
 use super::{Lowering, malformed, unsupported};
 use crate::Result;
-use crate::ir::{Attribute, MemRefType, Op, Value};
+use crate::ir::{Attribute, MAX_VOLUME, MemRefType, Op, Value};
 use crate::llvm::abi::{ALIGNMENT, Service};
 use crate::llvm::symbols::global_symbol;
-use crate::llvm::text::{Operand, Ty, index, symbol};
+use crate::llvm::text::{Builder, Operand, Ty, index, symbol};
 
 /// The memory of a function's `memref.alloca`s. Those that do not fit the stack are on the heap.
 pub(super) struct Frame {
@@ -56,6 +56,17 @@ fn fixed_bytes(ty: &MemRefType) -> u64 {
     sizes.fold(element_bytes(&ty.element) as u64, |bytes, &size| bytes.saturating_mul(size))
 }
 
+/// Whether the sizes of a memref, less any that are zero, multiply to at most [`MAX_VOLUME`].
+pub(super) fn is_within_max_volume(b: &Builder, ty: &MemRefType, dynamic: &[Operand]) -> Operand {
+    let known =
+        ty.shape.iter().flatten().fold(1, |all: u64, &size| all.saturating_mul(size.max(1)));
+    let times = |volume, &size| {
+        let size = b.intrinsic("umax", &[size, index(1)]);
+        b.intrinsic("umul.fix.sat", &[volume, size, Ty::I32.zero()])
+    };
+    b.icmp("ule", dynamic.iter().fold(Ty::I64.splat(known), times), Ty::I64.int(MAX_VOLUME))
+}
+
 /// What `op` asks for, or more.
 fn alignment(op: &Op) -> Result<usize> {
     let asked = op.property("alignment").and_then(Attribute::as_int).unwrap_or(0);
@@ -67,13 +78,17 @@ fn alignment(op: &Op) -> Result<usize> {
 impl Lowering<'_> {
     /// The pieces of a fresh result for `op`, which has these `dynamic` sizes.
     fn allocate(&self, op: &Op, dynamic: &[Value]) -> Result<Vec<Operand>> {
-        let (b, dynamic) = (&self.b, self.pieces(dynamic)?);
-        let (mut bytes, mut signs) = (Ty::I64.splat(fixed_bytes(contiguous_result(op)?)), index(0));
-        for &size in &dynamic {
-            bytes = b.intrinsic("umul.fix.sat", &[bytes, size, Ty::I32.zero()]);
-            signs = b.or(signs, b.ashr(size, Ty::I64.int(63)));
+        let (b, ty, dynamic) = (&self.b, contiguous_result(op)?, self.pieces(dynamic)?);
+        let times = |bytes, &size| b.intrinsic("umul.fix.sat", &[bytes, size, Ty::I32.zero()]);
+        let bytes = dynamic.iter().fold(Ty::I64.splat(fixed_bytes(ty)), times);
+        let mut asked = bytes;
+        // An empty axis must not hide a negative or a huge size of another.
+        if !dynamic.is_empty() || ty.shape.contains(&Some(0)) {
+            let is_honest = b.icmp("ne", bytes, index(0));
+            let is_valid = b.or(is_honest, is_within_max_volume(b, ty, &dynamic));
+            asked = b.select(is_valid, bytes, Ty::I64.int(-1));
         }
-        let arguments = [b.or(bytes, signs), index(alignment(op)?), site(op)];
+        let arguments = [asked, index(alignment(op)?), site(op)];
         let base = b.value(Ty::PTR, self.service("noalias ptr", Service::Allocate, &arguments));
         self.leave_unless(b.icmp("ne", base, Ty::PTR.zero()), || {});
         Ok(self.bounded([vec![base], dynamic].concat(), Bounds::new(bytes, true)))

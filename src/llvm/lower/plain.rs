@@ -5,6 +5,7 @@
 
 use std::iter;
 
+use super::allocation::is_within_max_volume;
 use super::descriptor::Descriptor;
 use super::function::call;
 use super::session::Session;
@@ -39,11 +40,13 @@ pub(in crate::llvm) fn plain_interface(
     let session = Session::open(&b);
     let finish = || b.effect(format_args!("ret {}", session.close(message)));
     for (at, (ty, own)) in types.deal(function.inputs, &arguments).enumerate() {
-        if ty.as_memref().is_some() {
+        if let Some(memref) = ty.as_memref() {
             for &size in &own[1..] {
                 let complaint = format!("argument {at} has a negative size");
                 session.require(b.icmp("sge", size, index(0)), &complaint);
             }
+            let complaint = format!("argument {at} is too large");
+            session.require(is_within_max_volume(&b, memref, &own[1..]), &complaint);
             let has_data = points_somewhere(&b, own[0], bytes(&b, ty, own)?);
             session.require(has_data, &format!("argument {at} is a null pointer"));
         }

@@ -1,5 +1,7 @@
 //! The top level of a file: one module, or several parts as `mlir-opt --split-input-file` has them.
 
+use std::slice::from_ref;
+
 use itertools::{Itertools, izip};
 use memchr::memmem;
 
@@ -80,31 +82,14 @@ fn nested_module(ops: Vec<Op>) -> Op {
 }
 
 /// The module that `ops` spell out, or else the one that is implied around them.
-///
-/// Where they spell several, as the parts of a file or a program and its transform script do, those
-/// with functions and no name become one, unless their symbols or their attributes clash.
 fn into_module(ops: Vec<Op>) -> Module {
-    let is_alone = ops.len() == 1;
-    let is_function = |op: &Op| op.name == "func.func" || op.name == Op::VERBATIM;
-    let opens = |op: &Op| {
-        let is_script = op.discardable.keys().any(|key| key.starts_with("transform."));
-        let merges =
-            |ops: &[Op]| op.properties.is_empty() && !is_script && ops.iter().any(is_function);
-        contents(op).is_some_and(|ops| is_alone || merges(ops))
+    let is_opened = match &ops[..] {
+        [only] => vec![contents(only).is_some()],
+        _ => merged(&ops).unwrap_or_else(|| vec![false; ops.len()]),
     };
-    let opened = ops.iter().map(opens).collect_vec();
-    let inner = izip!(&ops, &opened).flat_map(|(op, &opens)| {
-        contents(op).filter(|_| opens).unwrap_or(std::slice::from_ref(op))
-    });
-    let attributes = izip!(&ops, &opened).filter(|it| *it.1).map(|(op, _)| &op.discardable);
-    let clashes =
-        check_symbols(inner).is_err() || !attributes.filter(|it| !it.is_empty()).all_equal();
-    if clashes && !is_alone {
-        return Module { ops, ..Module::default() };
-    }
     let mut module = Module::default();
-    for (mut op, opens) in izip!(ops, opened) {
-        if !opens {
+    for (mut op, is_opened) in izip!(ops, is_opened) {
+        if !is_opened {
             module.ops.push(op);
             continue;
         }
@@ -115,6 +100,23 @@ fn into_module(ops: Vec<Op>) -> Module {
         op.blocks_mut().for_each(|block| module.ops.append(&mut block.ops));
     }
     module
+}
+
+/// Which of `ops` become one module: those with no name that are no transform script. `None` if
+/// their symbols or their attributes may clash.
+fn merged(ops: &[Op]) -> Option<Vec<bool>> {
+    let can_merge = |op: &Op| {
+        let is_script = op.discardable.keys().any(|key| key.starts_with("transform."));
+        contents(op).is_some() && op.properties.is_empty() && !is_script
+    };
+    let modules = ops.iter().filter(|op| can_merge(op));
+    let parts = ops.iter().map(|op| contents(op).filter(|_| can_merge(op)).unwrap_or(from_ref(op)));
+    // Text that is kept unread may define any symbol.
+    let is_unknown = |op: &Op| op.name == Op::VERBATIM && op.property("sym_name").is_none();
+    let is_apart = check_symbols(parts.clone().flatten()).is_ok()
+        && parts.filter(|ops| ops.iter().any(is_unknown)).count() <= 1
+        && modules.map(|op| &op.discardable).filter(|it| !it.is_empty()).all_equal();
+    is_apart.then(|| ops.iter().map(can_merge).collect())
 }
 
 /// The ops inside `op`, if it is a module.

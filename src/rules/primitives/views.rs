@@ -81,8 +81,10 @@ fn fill_like(fill: &View, x: &Facts) -> Option<View> {
 
 /// Declines where dynamic offsets would add up without end, along a chain of slices.
 fn compose(outer: &View, inner: &View) -> Option<View> {
-    let is_plain = |it: &Affine| it.offset.as_static().is_some() || it.offset.is_short();
-    Some(outer.compose(inner)).filter(|view| view.source.iter().all(is_plain))
+    let view = outer.compose(inner);
+    let is_dynamic = |it: &Affine| it.offset.as_static().is_none();
+    let adds_up = [outer, inner].iter().all(|view| view.source.iter().any(is_dynamic));
+    (!adds_up || view.source.iter().all(|it| it.offset.is_short())).then_some(view)
 }
 
 /// The view that reshapes `x`, if the reshape merges no axes.

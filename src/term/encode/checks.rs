@@ -151,7 +151,7 @@ impl Encoder<'_> {
     pub(super) fn note_volume(&mut self, shape: &[Dim]) {
         if shape.iter().any(|size| size.as_static().is_none()) {
             self.magnitudes.note(shape);
-            self.fitting.insert(shape.to_vec());
+            self.bounded_shapes.insert(shape.to_vec());
         }
     }
 
@@ -164,20 +164,22 @@ impl Encoder<'_> {
             let never = self.scalar(Scalar::bool(false))?;
             return self.require(never.term, TOO_LARGE).map(|()| false);
         }
-        if shape.iter().all(|size| size.as_static().is_some()) || self.fitting.contains(shape) {
+        if shape.iter().all(|size| size.as_static().is_some())
+            || self.bounded_shapes.contains(shape)
+        {
             return Ok(true);
         }
-        if !self.magnitudes.fits(shape) {
-            let fits = self.volume_fits(shape)?;
+        if !self.magnitudes.has_exact_volume(shape) {
+            let fits = self.is_within_max_volume(shape)?;
             self.require(fits.term, TOO_LARGE)?;
             self.magnitudes.note(shape);
         }
-        self.fitting.insert(shape.to_vec());
+        self.bounded_shapes.insert(shape.to_vec());
         Ok(true)
     }
 
     /// Whether the sizes other than zero multiply to at most [`MAX_VOLUME`]. Floats do not wrap.
-    fn volume_fits(&mut self, shape: &[Dim]) -> Result<Shaped> {
+    fn is_within_max_volume(&mut self, shape: &[Dim]) -> Result<Shaped> {
         let float = |number: f64| Scalar::float(ElementType::F64, number);
         let known = shape.iter().filter_map(Dim::as_static).map(|size| size.max(1) as f64);
         let mut product = self.scalar(float(known.product()))?;

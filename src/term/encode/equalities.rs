@@ -13,7 +13,7 @@ pub(super) struct Equalities {
     checks: Vec<(Dim, Dim, Check)>,
     /// No replacement holds an atom that is itself replaced.
     replacements: BTreeMap<Atom, Dim>,
-    /// For each atom, what is replaced by a size that holds it, or holds it itself.
+    /// For each atom, the replaced atoms that hold it or whose replacement does.
     users: BTreeMap<Atom, BTreeSet<Atom>>,
 }
 
@@ -44,14 +44,12 @@ impl Equalities {
     /// Records that `check` makes `a` equal to `b`, if one of them can then replace the other.
     pub(super) fn learn(&mut self, a: &Dim, b: &Dim, check: &Check) {
         let (a, b) = (self.resolve(a), self.resolve(b));
-        // A size must stay visibly non-negative. Of two symbols, the one with fewer users goes, as
-        // in a union-find, and else the newer.
-        let users = |atom: &Atom| self.users.get(atom).map_or(0, BTreeSet::len);
+        // A size must stay visibly non-negative. Atoms order symbols first, and those by age.
         let Some((atom, replacement)) = [(&a, &b), (&b, &a)]
             .into_iter()
             .filter_map(|(from, to)| Some((from.as_atom()?, to)))
             .filter(|(atom, to)| to.is_nonnegative() && !atoms(to).contains(atom))
-            .min_by_key(|(atom, _)| (matches!(atom, Atom::Symbol(_)), users(atom), Reverse(*atom)))
+            .min_by_key(|(atom, _)| Reverse(*atom))
         else {
             return;
         };

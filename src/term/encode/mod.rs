@@ -110,9 +110,11 @@ struct Encoder<'a> {
     linear: FxHashMap<TermId, Affine>,
     /// The scalars that are data, but that something needed as a size.
     bound: FxHashMap<TermId, Dim>,
+    /// The symbols that stand for integers that may wrap.
+    stand_ins: FxHashMap<Dim, Dim>,
     magnitudes: Magnitudes,
     /// The dynamic shapes that are known not to be too large.
-    fitting: FxHashSet<Shape>,
+    bounded_shapes: FxHashSet<Shape>,
     symbols: u32,
     /// The symbols below this number are known on entry.
     entry_symbols: u32,
@@ -139,8 +141,9 @@ impl<'a> Encoder<'a> {
             has_asserted: false,
             linear: FxHashMap::default(),
             bound: FxHashMap::default(),
+            stand_ins: FxHashMap::default(),
             magnitudes: Magnitudes::default(),
-            fitting: FxHashSet::default(),
+            bounded_shapes: FxHashSet::default(),
             symbols: 0,
             entry_symbols: 0,
             learned: assumed.clone(),

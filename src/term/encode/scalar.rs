@@ -177,7 +177,11 @@ impl Encoder<'_> {
         let shape = indices.first().map(|index| index.shape.clone()).unwrap_or_default();
         let position = |index: &Shaped| {
             let own = index.axes().map(|axis| Affine::axis(shape.len(), axis)).collect_vec();
-            Some(self.linear(index.term)?.compose(&own, shape.len()))
+            let form = self.linear(index.term)?;
+            let mut parts = form.coefficients.iter().chain([&form.offset]);
+            parts
+                .all(|it| self.magnitudes.is_comparable(it))
+                .then(|| form.compose(&own, shape.len()))
         };
         let source: Option<_> = indices.iter().map(position).collect();
         Ok(source.map(|source| View::new(shape, source)))

@@ -55,7 +55,11 @@ impl Encoder<'_> {
         let mut pending = Vec::new();
         loop {
             if let Some(dim) = known(self, root) {
-                return Ok(dim);
+                return if self.magnitudes.is_comparable(&dim) {
+                    Ok(dim)
+                } else {
+                    self.stand_in(&dim)
+                };
             }
             let term = pending.pop().unwrap_or(root);
             if known(self, term).is_some() {
@@ -73,9 +77,9 @@ impl Encoder<'_> {
                 let mut dims = operands.iter().flat_map(|&x| known(self, x)).collect_vec();
                 if let ScalarOp::Plain(Plain::MinSI | Plain::MaxSI) = op {
                     // As a symbol, what may wrap can still be clamped: `min(16, n - i) <= 16`.
-                    for (dim, &operand) in dims.iter_mut().zip(&operands) {
+                    for dim in &mut dims {
                         if !self.magnitudes.is_exact(dim) {
-                            *dim = self.bind(operand)?;
+                            *dim = self.stand_in(dim)?;
                         }
                     }
                 }
@@ -84,6 +88,16 @@ impl Encoder<'_> {
             let dim = dim.map_or_else(|| self.bind(term), Ok)?;
             self.bound.insert(term, dim);
         }
+    }
+
+    /// A symbol for the value of `dim`, which says nothing of how that is made.
+    fn stand_in(&mut self, dim: &Dim) -> Result<Dim> {
+        if !self.stand_ins.contains_key(dim) {
+            let size = self.size(dim)?;
+            let symbol = self.bind(size.term)?;
+            self.stand_ins.insert(dim.clone(), symbol);
+        }
+        Ok(self.stand_ins[dim].clone())
     }
 
     fn bind(&mut self, mut term: TermId) -> Result<Dim> {
