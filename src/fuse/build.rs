@@ -1,14 +1,15 @@
 //! Turning each stored term into the stages that fill its buffer.
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::inline::{Fate, is_alias, operand_views};
+use super::expression::Terms;
+use super::inline::{Fate, is_alias};
 use super::padding::{self, Margins};
-use super::{Access, Buffer, BufferId, Buffers, Expr, ExprId, Fold, Item, Lookup};
+use super::{Access, Buffer, BufferId, Buffers, Item};
 use super::{Setting, Source, Stage, band, layout, product};
-use crate::ir::{FpMode, Plain, Scalar, ScalarOp, Tensor, Value};
-use crate::term::{Affine, Body, Dag, Dim, Operator, Padding, Reduction, Step, Term, TermId, View};
+use crate::ir::{FpMode, Tensor, Value};
+use crate::term::{Body, Dag, Dim, Operator, Padding, Step, Term, TermId, View};
 use crate::{Error, Result};
 
 /// A block as stages and steps, in order.
@@ -63,7 +64,7 @@ pub(super) fn stages(
 /// it, and buffers live briefly.
 fn demand_order(dag: &Dag) -> Vec<TermId> {
     let (mut order, mut seen) = (Vec::new(), vec![false; dag.len()]);
-    let mut stack = dag.iter().next_back().map(|(root, _)| (root, 0)).into_iter().collect_vec();
+    let mut stack = dag.last().map(|root| (root, 0)).into_iter().collect_vec();
     while let Some((id, next)) = stack.pop() {
         let Some(&operand) = dag[id].operands.get(next) else {
             order.push(id);
@@ -99,7 +100,7 @@ impl Builder<'_> {
         let source = match term.operator {
             Operator::Step(step) => {
                 let operands = Step::own_operands(step, &term.operands).iter();
-                let buffers = operands.map(|&operand| Ok(self.place(operand)?.buffer));
+                let buffers = operands.map(|&operand| Ok(self.terms().place(operand)?.buffer));
                 let step = Item::Step(step, buffers.collect::<Result<_>>()?);
                 self.out.items.push(step);
                 return Ok(());
@@ -116,7 +117,7 @@ impl Builder<'_> {
             },
             _ if is_alias(dag, term, fate.order) => {
                 let (place, from) =
-                    (self.place(term.operands[0])?, &dag[term.operands[0]].ty.shape);
+                    (self.terms().place(term.operands[0])?, &dag[term.operands[0]].ty.shape);
                 self.places[id.index()] = Some(layout::reshaped(place, from, &term.ty.shape));
                 return Ok(());
             }
@@ -127,8 +128,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn place(&self, id: TermId) -> Result<&Access> {
-        self.places[id.index()].as_ref().ok_or_else(|| Error::internal("a term has no buffer"))
+    fn terms(&self) -> Terms<'_> {
+        Terms { dag: &self.body.dag, places: &self.places, fp: self.setting.fp }
     }
 
     fn allocate(&mut self, term: &Term, source: Source) -> Result<BufferId> {
@@ -206,7 +207,7 @@ impl Builder<'_> {
                 self.copied(first, View::identity(&dag[first].ty.shape))
             }
             (Operator::Insert(_), &[_, dest]) => self.copied(dest, whole),
-            _ => Ok((self.stage(id, &whole, true)?, whole)),
+            _ => Ok((self.terms().stage(id, &whole, true)?, whole)),
         }
     }
 
@@ -215,7 +216,14 @@ impl Builder<'_> {
         match (&term.operator, &term.operands[..]) {
             (Operator::Pad(padding), &[source, value]) => {
                 let side = |part: View| {
-                    Ok((self.stage(value, &View::projection(part.shape.clone(), []), false)?, part))
+                    Ok((
+                        self.terms().stage(
+                            value,
+                            &View::projection(part.shape.clone(), []),
+                            false,
+                        )?,
+                        part,
+                    ))
                 };
                 padding::border(padding, shape(source)).map(side).collect()
             }
@@ -231,132 +239,6 @@ impl Builder<'_> {
 
     /// The piece that puts all of a term into `part`.
     fn copied(&self, id: TermId, part: View) -> Result<Piece> {
-        Ok((self.stage(id, &View::identity(&self.body.dag[id].ty.shape), false)?, part))
+        Ok((self.terms().stage(id, &View::identity(&self.body.dag[id].ty.shape), false)?, part))
     }
-
-    /// The stage whose value is `view` of a term, which it computes anew if it `defines` it.
-    fn stage(&self, id: TermId, view: &View, defines: bool) -> Result<Stage> {
-        let nowhere = Access { buffer: BufferId(0), index: Affine::constant(0, Dim::ZERO) };
-        let mut stage = Stage::storing(view.shape.clone(), Expr::Folded, nowhere);
-        stage.exprs.clear();
-        let mut inliner = Inliner { builder: self, stage, known: FxHashMap::default() };
-        let value = if defines { inliner.compute(id, view)? } else { inliner.read(id, view)? };
-        let mut stage = Stage { value, ..inliner.stage };
-        // What lies outside the reduction was built before its loops were known.
-        let rank = stage.rank();
-        stage.affines_mut().for_each(|affine| affine.coefficients.resize(rank, Dim::ZERO));
-        stage.prune();
-        Ok(stage)
-    }
-}
-
-/// Builds the expressions of one stage.
-struct Inliner<'a> {
-    builder: &'a Builder<'a>,
-    stage: Stage,
-    known: FxHashMap<(TermId, View), ExprId>,
-}
-
-impl Inliner<'_> {
-    fn read(&mut self, id: TermId, view: &View) -> Result<ExprId> {
-        let key = (id, view.clone());
-        if let Some(&expr) = self.known.get(&key) {
-            return Ok(expr);
-        }
-        let expr = match &self.builder.places[id.index()] {
-            Some(place) => self.stage.push(Expr::Load(place.compose(&view.source, view.rank()))),
-            None => self.compute(id, view)?,
-        };
-        self.known.insert(key, expr);
-        Ok(expr)
-    }
-
-    fn compute(&mut self, id: TermId, view: &View) -> Result<ExprId> {
-        let dag = &self.builder.body.dag;
-        let term = &dag[id];
-        let (element, position) = (term.ty.element, term.origin.position);
-        let views = operand_views(dag, term, view);
-        let read =
-            izip!(&term.operands, &views).filter_map(|(&id, view)| Some((id, view.as_ref()?)));
-        let operands: Vec<_> = read.map(|(id, view)| self.read(id, view)).try_collect()?;
-        let expr = match &term.operator {
-            Operator::View(_) | Operator::Reshape(_) => return Ok(operands[0]),
-            Operator::Splat(value, _) => Expr::Constant(*value),
-            Operator::Empty(_) => Expr::Constant(Scalar::zero(element)),
-            Operator::Size(size) => Expr::Index(Affine::constant(view.rank(), size.clone())),
-            Operator::Iota(_) => Expr::Index(view.source[0].clone()),
-            Operator::Map(ScalarOp::Plain(Plain::DivF))
-                if self.builder.setting.fp > FpMode::Strict
-                    && is_exponential(dag, term.operands[0]) =>
-            {
-                Expr::RoughQuotient([operands[0], operands[1]])
-            }
-            Operator::Map(op) => Expr::Apply(*op, operands, position.filter(|_| op.can_trap())),
-            Operator::Gather => self.gather(term, view, &operands)?,
-            Operator::Reduce(Reduction { op, .. }) => {
-                self.fold(*op, term, operands[0], operands.get(1), &views)?
-            }
-            Operator::Contract(_) => {
-                let times = Plain::multiplication(element);
-                let product = self.stage.apply(times, &operands[..2]);
-                self.fold(Plain::addition(element), term, product, operands.get(2), &views)?
-            }
-            other => return Err(Error::internal(format!("{other:?} cannot be inlined"))),
-        };
-        Ok(self.stage.push(expr))
-    }
-
-    fn fold(
-        &mut self,
-        op: Plain,
-        reduction: &Term,
-        term: ExprId,
-        init: Option<&ExprId>,
-        views: &[Option<View>],
-    ) -> Result<Expr> {
-        let (Some(start), [Some(loops), ..], None) =
-            (Reduction::start(op, reduction.ty.element), views, self.stage.fold)
-        else {
-            return Err(Error::internal("a stage cannot hold this reduction"));
-        };
-        let init = init.copied().unwrap_or_else(|| self.stage.push(Expr::Constant(start)));
-        self.stage.extents = loops.shape.clone();
-        self.stage.fold = Some(Fold { op, element: reduction.ty.element, init, term });
-        Ok(Expr::Folded)
-    }
-
-    /// Indices that just count along the loops join the access, so that a row of a table is one
-    /// run of loads.
-    fn gather(&self, term: &Term, view: &View, indices: &[ExprId]) -> Result<Expr> {
-        let table = self.builder.place(term.operands[0])?;
-        let sizes = &self.builder.body.dag[term.operands[0]].ty.shape;
-        let (mut position, mut lookups) = (Vec::new(), Vec::new());
-        for (axis, &index, size) in izip!(0.., indices, sizes) {
-            position.push(match &self.stage.exprs[index] {
-                Expr::Index(affine) if affine.stays_within(&view.shape, size) => affine.clone(),
-                _ => {
-                    lookups.push(Lookup {
-                        index,
-                        size: size.clone(),
-                        stride: table.stride(axis).clone(),
-                    });
-                    Affine::constant(view.rank(), Dim::ZERO)
-                }
-            });
-        }
-        let access = table.compose(&position, view.rank());
-        Ok(if lookups.is_empty() {
-            Expr::Load(access)
-        } else {
-            Expr::Gather(access, lookups, term.origin.position)
-        })
-    }
-}
-
-/// Whether the term's elements are those of an exponential, as in a softmax.
-fn is_exponential(dag: &Dag, mut id: TermId) -> bool {
-    while matches!(dag[id].operator, Operator::View(_) | Operator::Reshape(_)) {
-        id = dag[id].operands[0];
-    }
-    matches!(dag[id].operator, Operator::Map(ScalarOp::Plain(Plain::Exp | Plain::Exp2)))
 }

@@ -2,7 +2,7 @@
 //!
 //! In: a [`Body`], after extraction, when use counts are exact. Out: a [`Plan`]. Each term is either
 //! stored in a buffer or computed where it is read ([`inline`]). Each stored term becomes loop nests
-//! ([`build`]), with the order of axes in memory that suits its producer ([`layout`]), inside a pad
+//! ([`build`], [`expression`]), with the order of axes in memory that suits its producer ([`layout`]), inside a pad
 //! of it where it can ([`padding`]). Products get a register tile and a packed operand ([`product`]),
 //! and skip what lies in padding ([`band`]). Nests that work row by row share their outer loops
 //! ([`group`]), and products share theirs with both ([`sweep`], [`blocking`]).
@@ -14,6 +14,7 @@ mod band;
 mod blocking;
 mod build;
 mod dot;
+mod expression;
 mod group;
 mod inline;
 mod kernel;

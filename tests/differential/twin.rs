@@ -58,6 +58,7 @@ impl Shaker {
 
     /// Each use gets noise of its own, since a fused multiply-add rounds one use and not another.
     fn shake_operands(&mut self, statement: &mut Statement, out: &mut Vec<Statement>) {
+        self.convert_factors(statement, out);
         let (head, block) = statement.text.split_once("^bb0").unwrap_or((&statement.text, ""));
         let mut text = head.split("%v").next().unwrap().to_owned();
         for (piece, id) in head.split("%v").skip(1).zip(mentions(head)) {
@@ -72,6 +73,32 @@ impl Shaker {
             text += &format!("{operand}{}", piece.trim_start_matches(|c: char| c.is_ascii_digit()));
         }
         statement.text = if block.is_empty() { text } else { format!("{text}^bb0{block}") };
+    }
+
+    /// Converts the integers that a named op multiplies as floats, so that they can be shaken too.
+    fn convert_factors(&mut self, statement: &mut Statement, out: &mut Vec<Statement>) {
+        let (Rounding::Product(_) | Rounding::Windows(_), [result], []) =
+            (statement.rounding, &statement.results[..], &statement.regions[..])
+        else {
+            return;
+        };
+        let element = result.ty.element;
+        let cast = if statement.text.contains("cast_unsigned") { "uitofp" } else { "sitofp" };
+        for id in mentions(&statement.text).unique().collect_vec() {
+            let factor = self.source.value(id);
+            if element.is_floating() && factor.ty.is_tensor && !factor.ty.element.is_floating() {
+                let float = self.source.fresh(&factor.ty.with_element(element));
+                let (from, to) = (factor.ty.to_string(), float.ty.to_string());
+                out.push(Statement::plain(format!(
+                    "{float} = arith.{cast} {factor} : {from} to {to}"
+                )));
+                statement.text = statement.text.replace(&from, &to);
+                for end in [',', ' '] {
+                    statement.text =
+                        statement.text.replace(&format!("{factor}{end}"), &format!("{float}{end}"));
+                }
+            }
+        }
     }
 
     fn shake_results(&mut self, mut statement: Statement, out: &mut Vec<Statement>) {

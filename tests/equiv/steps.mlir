@@ -399,3 +399,31 @@ func.func @main(%x: tensor<8xf32>, %best: tensor<f32>, %at: tensor<index>) -> te
   } -> (tensor<f32>, tensor<index>)
   return %r#1 : tensor<index>
 }
+
+// -----
+
+// Sizes prove equal in another order once `opt` has moved the assertion to the top.
+// VERDICT: equal
+!t = tensor<?xf32>
+func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
+  %c0 = arith.constant 0 : index
+  %sum = arith.addf %b, %c : !t
+  %n = tensor.dim %a, %c0 : !t
+  %m = tensor.dim %sum, %c0 : !t
+  %same = arith.cmpi eq, %n, %m : index
+  cf.assert %same, "sizes differ"
+  %y = arith.mulf %a, %sum : !t
+  return %y : !t
+}
+// =====
+!t = tensor<?xf32>
+func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %a, %c0 : !t
+  %m = tensor.dim %b, %c0 : !t
+  %same = arith.cmpi eq, %n, %m : index
+  cf.assert %same, "sizes differ"
+  %sum = arith.addf %b, %c : !t
+  %y = arith.mulf %a, %sum : !t
+  return %y : !t
+}

@@ -127,3 +127,25 @@ func.func @main(%x: tensor<6xf32>, %init: tensor<2xf32>) -> tensor<2xf32> {
   %r = arith.subf %a, %b : tensor<2xf32>
   return %r : tensor<2xf32>
 }
+
+// -----
+
+// A size of -1, as torch-mlir works it out, cancels even beside a large static size.
+// LACKS: divsi
+// LACKS: extract_slice
+func.func @main(%x: tensor<?x?xi8>) -> tensor<?x?x?xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %words = arith.constant 33000 : index
+  %batch = tensor.dim %x, %c0 : tensor<?x?xi8>
+  %flat = tensor.collapse_shape %x [[0, 1]] : tensor<?x?xi8> into tensor<?xi8>
+  %rows = tensor.dim %flat, %c0 : tensor<?xi8>
+  %empty = tensor.empty(%rows) : tensor<?x33000xi8>
+  %table = linalg.broadcast ins(%flat : tensor<?xi8>) outs(%empty : tensor<?x33000xi8>) dimensions = [1]
+  %total = arith.muli %rows, %words : index
+  %known = arith.muli %batch, %words : index
+  %rest = arith.divsi %total, %known : index
+  %shape = tensor.from_elements %batch, %rest, %words : tensor<3xindex>
+  %y = tensor.reshape %table(%shape) : (tensor<?x33000xi8>, tensor<3xindex>) -> tensor<?x?x?xi8>
+  return %y : tensor<?x?x?xi8>
+}

@@ -36,12 +36,11 @@ fn has_no_unit_size(view: &View) -> bool {
     !view.shape.contains(&Dim::ONE)
 }
 
-/// Whether the view does more than trim a thin margin off `x`, which would save next to no work.
+/// Whether the view does more than trim a thin or an unknown margin off `x`. That would save no work
+/// that a cost model sees, and in a chain of such views each would sink past all the others.
 fn is_no_shift(view: &View, x: &Facts) -> bool {
-    let trims = |(kept, whole): (&Dim, &Dim)| (whole - kept).as_static().is_some();
     let [kept, whole] = [&view.shape, &x.ty.shape].map(|shape| crate::term::volume(shape));
-    let is_trim = view.rank() == x.ty.rank() && view.shape.iter().zip(&x.ty.shape).all(trims);
-    kept == whole || !is_trim || kept.estimate() <= 0.75 * whole.estimate()
+    kept == whole || view.rank() != x.ty.rank() || kept.estimate() <= 0.75 * whole.estimate()
 }
 
 /// Whether the view leaves out no element of `x`, unless it is empty.
@@ -79,12 +78,8 @@ fn fill_like(fill: &View, x: &Facts) -> Option<View> {
     fill.source.is_empty().then(|| View::projection(x.ty.shape.clone(), []))
 }
 
-/// Declines where dynamic offsets would add up without end, along a chain of slices.
 fn compose(outer: &View, inner: &View) -> Option<View> {
-    let view = outer.compose(inner);
-    let is_dynamic = |it: &Affine| it.offset.as_static().is_none();
-    let adds_up = [outer, inner].iter().all(|view| view.source.iter().any(is_dynamic));
-    (!adds_up || view.source.iter().all(|it| it.offset.is_short())).then_some(view)
+    Some(outer.compose(inner))
 }
 
 /// The view that reshapes `x`, if the reshape merges no axes.

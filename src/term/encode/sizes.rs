@@ -283,13 +283,21 @@ impl Encoder<'_> {
             AddI => a + b,
             SubI => a - b,
             MulI => a * b,
+            // A divisor that is zero at run time makes the division undefined, so it may cancel. One
+            // that wraps leaves a quotient of zero either way, since the dividend does not wrap.
+            DivSI | DivUI
+                if self.is_nonnegative(a)
+                    && b.is_nonnegative()
+                    && let Some(quotient) = a.exact_div(b) =>
+            {
+                quotient
+            }
             _ if !is_exact(a) || !is_exact(b) => return None,
             MinSI | MinUI if op == MinSI || unsigned => a.minimum(b),
             MaxSI | MaxUI if op == MaxSI || unsigned => a.maximum(b),
             FloorDivSI => a.floor_div(divisor?),
             CeilDivSI => a.ceil_div(rounds_up()?),
-            // A divisor that is zero at run time makes the division undefined, so it may cancel.
-            DivSI | DivUI if unsigned => a.exact_div(b).or_else(|| Some(a.floor_div(divisor?)))?,
+            DivSI | DivUI if unsigned => a.floor_div(divisor?),
             CeilDivUI if unsigned => a.ceil_div(rounds_up()?),
             RemSI | RemUI if unsigned => a - &(&a.floor_div(divisor?) * b),
             _ => return None,
