@@ -41,7 +41,8 @@ int main(void) {
   fails(LINSAT_RUN_FAILED_CHECK, "it is not wanted", x, 2, 1, false, 5);
   fails(LINSAT_RUN_FAILED_CHECK, "index out of bounds", x, 2, 2, true, 5);
   fails(LINSAT_RUN_FAILED_CHECK, "sizes that do not agree", x, 1, 0, true, 5);
-  fails(LINSAT_RUN_OUT_OF_MEMORY, "out of memory", x, 2, 1, true, (int64_t)1 << 55);
+  fails(LINSAT_RUN_OUT_OF_MEMORY, "out of memory", x, 2, 1, true, (int64_t)1 << 48);
+  fails(LINSAT_RUN_FAILED_CHECK, "too large", x, 2, 1, true, (int64_t)1 << 62);
   fails(LINSAT_RUN_BAD_ARGUMENT, "argument 0 has a negative size", x, -1, 1, true, 5);
   fails(LINSAT_RUN_BAD_ARGUMENT, "argument 0 is too large", x, INT64_MAX, 1, true, 5);
   fails(LINSAT_RUN_BAD_ARGUMENT, "argument 0 is a null pointer", 0, 2, 1, true, 5);
