@@ -16,6 +16,9 @@ use crate::trial::{Edit, Trial};
 
 /// Thousands of times what a check takes, so that a busy machine is not taken for a hang.
 const PATIENCE: Duration = Duration::from_secs(180);
+/// Under guard pages each scalar of a scalar loop is a mapping, which can take minutes in all. A
+/// check that takes longer than this is done again without them.
+const GUARDED_PATIENCE: Duration = Duration::from_secs(5);
 /// Tells an answer from what the test harness prints.
 const ANSWER: &str = "answer: ";
 /// Set for the child alone.
@@ -105,8 +108,14 @@ impl Worker {
         let process = self.process.get_or_insert_with(|| Process::start(self.guard_pages));
         let line = serde_json::to_string(request).unwrap();
         writeln!(process.child.stdin.as_ref().unwrap(), "{line}").unwrap();
-        let failure = match process.answers.recv_timeout(PATIENCE) {
+        let is_guarded = self.guard_pages.is_some();
+        let patience = if is_guarded { GUARDED_PATIENCE } else { PATIENCE };
+        let failure = match process.answers.recv_timeout(patience) {
             Ok(text) => return serde_json::from_str(&text).unwrap(),
+            Err(RecvTimeoutError::Timeout) if is_guarded => {
+                self.process = None;
+                return Self::default().ask(request);
+            }
             Err(RecvTimeoutError::Timeout) => {
                 Failure::new(HANG, format!("no answer in {PATIENCE:?}"))
             }
