@@ -173,7 +173,8 @@ impl Shaker {
         let ulps = terms.map_or(0, |terms| ulps + ulps * terms / TERMS_PER_ROUNDING);
 
         // A regrouped product of numbers beyond the square root of the range can overflow or
-        // underflow. Trials take turns in making a NaN or a one of the huge, and zero of the tiny.
+        // underflow. Trials take turns in making a NaN, a one or a large number of the huge, and zero
+        // of the tiny.
         let is_loose = self.fp != FpMode::Strict && terms.is_some();
         let (tiny, huge) = if is_loose { (one / 2, one + one / 2) } else { (0, infinity) };
         let (non_finite, non_finite_sign) = match self.fp {
@@ -188,6 +189,7 @@ impl Shaker {
         let constants = [
             ("c0", 0),
             ("c1", 1),
+            ("c2", 2),
             ("c5", 5),
             ("c32", 32),
             ("site", (site as u64) << 40),
@@ -210,7 +212,9 @@ impl Shaker {
              $choices = addi $span, $c1; $step = remui $dice, $choices; $low = subi $size, $reach
              $off = addi $low, $step; $above = maxsi $off, $c0; $moved = minsi $above, $greatest
              $parity = andi {trial}, $c1; $odd = cmpi eq, $parity, $c1
-             $wild = select $odd, $nan, $one; $lost = select $odd, $nan, $infinity
+             $turn = andi {trial}, $c2; $is_late = cmpi eq, $turn, $c2; $large = subi $huge, $c1
+             $tame = select $is_late, $large, $one
+             $wild = select $odd, $nan, $tame; $lost = select $odd, $nan, $infinity
              $flushed = select $odd, $c0, $moved; $is_zero = cmpi eq, $size, $c0
              $is_tiny = cmpi slt, $size, $tiny; $is_huge = cmpi sge, $size, $huge
              $is_finite = cmpi slt, $size, $infinity

@@ -577,3 +577,21 @@ func.func @main(%x: tensor<4x3xf32>, %init: tensor<7x9xf32>) -> tensor<7x9xf32> 
   } -> tensor<7x9xf32>
   return %y : tensor<7x9xf32>
 }
+
+// -----
+
+// A diagonal leaves the source along both axes at once.
+// NEVER: view-across-pad
+func.func @main(%x: tensor<4x4xf32>, %value: f32) -> tensor<7xf32> {
+  %padded = tensor.pad %x low[1, 2] high[2, 1] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %value : f32
+  } : tensor<4x4xf32> to tensor<7x7xf32>
+  %empty = tensor.empty() : tensor<7xf32>
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i, i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%padded : tensor<7x7xf32>) outs(%empty : tensor<7xf32>) {
+  ^bb0(%element: f32, %out: f32):
+    linalg.yield %element : f32
+  } -> tensor<7xf32>
+  return %y : tensor<7xf32>
+}

@@ -391,3 +391,18 @@ func.func @main(%x: tensor<2x3xf32>, %y: tensor<4x6xf32>) -> tensor<5x6xf32> {
   %joined = tensor.concat dim(0) %one_row, %y : (tensor<1x6xf32>, tensor<4x6xf32>) -> tensor<5x6xf32>
   return %joined : tensor<5x6xf32>
 }
+
+// -----
+
+// A diagonal takes the merged axis whole, but moves along another with it.
+// NEVER: view-of-reshape
+func.func @main(%x: tensor<2x3x6xf32>) -> tensor<6xf32> {
+  %square = tensor.collapse_shape %x [[0, 1], [2]] : tensor<2x3x6xf32> into tensor<6x6xf32>
+  %empty = tensor.empty() : tensor<6xf32>
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i, i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%square : tensor<6x6xf32>) outs(%empty : tensor<6xf32>) {
+  ^bb0(%element: f32, %out: f32):
+    linalg.yield %element : f32
+  } -> tensor<6xf32>
+  return %y : tensor<6xf32>
+}

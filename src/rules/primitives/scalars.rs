@@ -116,3 +116,17 @@ fn fold_unary(op: &ScalarOp, x: &Facts) -> Option<Filling> {
 fn fold_binary(op: &ScalarOp, a: &Facts, b: &Facts) -> Option<Filling> {
     Some(Filling(interp::apply(*op, &[a.splat?, b.splat?]).ok()?, a.ty.shape.clone()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::term::{Operator, TermType};
+
+    /// The built-in rules go on to read the value, so only a user's rule rests on this alone.
+    #[test]
+    fn an_input_is_no_splat() {
+        let input = Operator::Input(0, TermType::new(ElementType::F32, []));
+        let splat = Operator::Splat(Scalar::zero(ElementType::F32), Vec::new());
+        assert_eq!([input, splat].map(|it| is_splat(&Facts::of(&it, &[]).unwrap())), [false, true]);
+    }
+}

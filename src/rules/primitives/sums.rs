@@ -126,3 +126,21 @@ fn repeating_results(view: &View, reduction: &Reduction) -> Option<View> {
     let shape = kept().map(|axis| view.shape[axis].clone()).collect();
     Some(View::projection(shape, kept().positions(|axis| view.uses(axis))))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::ElementType::{F16, I32};
+    use crate::term::{Operator, TermType};
+
+    #[test]
+    fn a_count_of_terms_is_neither_zero_nor_rounded() {
+        let count = |element, size: i64| {
+            let x = Operator::Input(0, TermType::new(element, [size.into()]));
+            let filling = term_count(&Reduction::sum(element, [0]), &Facts::of(&x, &[]).unwrap());
+            filling.map(|Filling(value, _)| value.to_f64())
+        };
+        assert_eq!([0, 2048, 2049].map(|size| count(F16, size)), [None, Some(2048.0), None]);
+        assert_eq!([0, 2049].map(|size| count(I32, size)), [None, Some(2049.0)]);
+    }
+}
