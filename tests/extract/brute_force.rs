@@ -130,3 +130,26 @@ fn any_limit_gives_a_valid_choice_and_true_claims() {
         }
     });
 }
+
+/// The solver's tolerances are shares of the plan that it starts from. Here that pays a huge cost
+/// which none can avoid, or forgoes a huge gain.
+#[test]
+fn the_solver_makes_no_false_claim_beside_a_huge_cost() {
+    for seed in 0..600 {
+        let mut problem = Problem::random(&mut Rng::with_seed(seed));
+        let quarters = problem.classes.iter_mut().flatten();
+        quarters.for_each(|(cost, _)| *cost = (*cost * 4.0).round());
+        let last = problem.classes.len();
+        problem.roots.push(last);
+        problem.classes.extend(match seed % 2 {
+            0 => vec![vec![(1e10, vec![])]],
+            // Greedy choices miss the gain, since they take a class's cheapest node for nothing.
+            _ => vec![vec![(0.0, vec![]), (1.0, vec![last + 1])], vec![(-1e14, vec![])]],
+        });
+        if let Ok(graph) = problem.build() {
+            let (found, optimum) = (extract(&graph, BuiltInExtractor::Ilp), problem.optimum());
+            assert!(found.lower_bound.unwrap() <= optimum, "seed {seed}");
+            assert_eq!(found.dag_cost, optimum, "seed {seed}");
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The data structures that proofs rest on, against plain ones, at sizes beyond brute force.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::*;
 use crate::extract::sets::{Set, Sets};
@@ -34,17 +35,27 @@ fn persistent_sets_hold_and_weigh_what_plain_ones_do() {
 
 /// A forest has one bit for each leaf, in several words.
 #[test]
-fn one_shared_leaf_among_many_makes_a_graph_no_forest() {
-    let with_shared = |shared: Option<usize>| {
+fn shared_leaves_among_many_make_a_graph_no_forest() {
+    let with_shared = |shared: Range<usize>| {
         let mut graph = Graph::new();
-        let leaves: Vec<_> = (0..150).map(|_| op(&mut graph, 1, &[])).collect();
-        let shared = shared.map(|at| leaves[at]);
-        for children in [&leaves, shared.as_slice()] {
+        let leaves: Vec<_> = (0..128).map(|_| op(&mut graph, 1, &[])).collect();
+        for children in [&leaves, &leaves[shared]] {
             let root = op(&mut graph, 1, children);
             graph.add_root(root);
         }
         forest::shares_nothing(&graph, &mut Budget::unlimited())
     };
-    assert!(with_shared(None));
-    assert!(!(0..150).map(Some).any(with_shared));
+    assert!(with_shared(0..0));
+    assert!(!(0..128).map(|at| at..at + 1).chain([0..128]).any(with_shared));
+}
+
+/// A bound on the rounded graph must hold for the real one.
+#[test]
+fn a_negative_cost_is_rounded_down_however_tiny_it_is() {
+    let mut graph = Graph::new();
+    let leaf = op(&mut graph, 0, &[]);
+    let root = op(&mut graph, 0, &[leaf]);
+    graph.add_root(root);
+    let scale = Scale::apply(&mut graph, &[-1e-300, 1e300]).unwrap();
+    assert!(scale.real(Cost::ZERO) <= -1e-300);
 }
