@@ -34,6 +34,14 @@ impl Problem {
         Self { classes, roots }
     }
 
+    /// Each root needs one of two shared leaves. Such choices have fractional relaxations.
+    fn cover(rng: &mut Rng) -> Self {
+        let mut classes: Vec<_> = (0..4).map(|_| vec![(f64::from(rng.u8(5..9)), vec![])]).collect();
+        let pairs = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
+        classes.extend(pairs.map(|pair| pair.map(|leaf| (0.0, vec![leaf])).to_vec()));
+        Self { roots: (4..classes.len()).collect(), classes }
+    }
+
     fn build(&self) -> linsat::Result<EGraph> {
         let mut builder = EGraphBuilder::new();
         let ids: Vec<_> = self.classes.iter().map(|_| builder.add_class()).collect();
@@ -131,25 +139,23 @@ fn any_limit_gives_a_valid_choice_and_true_claims() {
     });
 }
 
-/// The solver's tolerances are shares of the plan that it starts from. Here that pays a huge cost
-/// which none can avoid, or forgoes a huge gain.
+/// The solver's tolerances are shares of the plan that it starts from. Here that forgoes a huge gain,
+/// or pays a huge cost which none can avoid.
 #[test]
 fn the_solver_makes_no_false_claim_beside_a_huge_cost() {
-    for seed in 0..600 {
-        let mut problem = Problem::random(&mut Rng::with_seed(seed));
-        let quarters = problem.classes.iter_mut().flatten();
-        quarters.for_each(|(cost, _)| *cost = (*cost * 4.0).round());
-        let last = problem.classes.len();
-        problem.roots.push(last);
-        problem.classes.extend(match seed % 2 {
-            0 => vec![vec![(1e10, vec![])]],
-            // Greedy choices miss the gain, since they take a class's cheapest node for nothing.
-            _ => vec![vec![(0.0, vec![]), (1.0, vec![last + 1])], vec![(-1e14, vec![])]],
-        });
-        if let Ok(graph) = problem.build() {
-            let (found, optimum) = (extract(&graph, BuiltInExtractor::Ilp), problem.optimum());
-            assert!(found.lower_bound.unwrap() <= optimum, "seed {seed}");
-            assert_eq!(found.dag_cost, optimum, "seed {seed}");
-        }
+    for (seed, (toll, gain)) in (0..200).zip([(0.0, 1e14), (1e11, 3.0)].into_iter().cycle()) {
+        let mut problem = Problem::cover(&mut Rng::with_seed(seed));
+        let at = problem.classes.len();
+        problem.roots.extend([at, at + 2]);
+        // Greedy choices miss the gain, since they take a class's cheapest node for nothing.
+        problem.classes.push(vec![(toll, vec![]), (toll + 1.0, vec![at + 1])]);
+        problem.classes.push(vec![(-gain, vec![])]);
+        // With a toll, the solver's first answer goes round this ring, and so gives only a bound.
+        let link = |next| vec![(f64::from(toll > 0.0), vec![]), (0.0, vec![at + next])];
+        problem.classes.extend([3, 4, 2].map(link));
+        let found = extract(&problem.build().unwrap(), BuiltInExtractor::Ilp);
+        let optimum = problem.optimum();
+        assert!(found.lower_bound.unwrap() <= optimum, "seed {seed}");
+        assert_eq!(found.dag_cost, optimum, "seed {seed}");
     }
 }
