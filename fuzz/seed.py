@@ -1,4 +1,4 @@
-"""Fills `corpus/` with a first input for each case in the project, and a dictionary for each target."""
+"""Fills `corpus/` with an input for each case in the project, and a dictionary for each target."""
 
 import hashlib
 import json
@@ -29,9 +29,10 @@ def programs() -> Iterator[str]:
     upstream = shutil.which("mlir-opt-22") or shutil.which("mlir-opt")
     for text in texts("tests/**/*.mlir", "examples/*.mlir"):
         if upstream:
-            flags = ["--split-input-file", "--mlir-print-op-generic", "--allow-unregistered-dialect"]
-            generic = subprocess.run([upstream, *flags], input=text, text=True, capture_output=True)
-            text += "// -----" + generic.stdout
+            flags = ["-split-input-file", "-mlir-print-op-generic", "-allow-unregistered-dialect"]
+            command = [upstream, *flags]
+            done = subprocess.run(command, input=text, text=True, capture_output=True, check=False)
+            text += "// -----" + done.stdout
         for case in text.split("// -----"):
             case = re.sub(r"\s*//.*", "", case)
             aliases = "".join(re.findall(r"^[#!].*\n", case, re.MULTILINE))
@@ -49,7 +50,8 @@ def costs() -> Iterator[str]:
     yield from texts("examples/*.cost")
     yield "version 1\ndefault = pow(2, -rank) % min(1, floor(sqrt(log2(m))), inf)"
     yield json.dumps(
-        {"format": 1, "cpu": "", "seconds_per_cycle": 3e-10, "error_before": 0.2, "error_after": 0.1}
+        {"format": 1, "cpu": "", "seconds_per_cycle": 3e-10}
+        | {"error_before": 0.2, "error_after": 0.1}
         | {"rates": dict.fromkeys(found(r'^    \w+[^\n"]*"(\w+)"', "src/cost/rates.rs"), 1.0)}
     )
 

@@ -1,8 +1,8 @@
 //! Constructors for the ops that take more than a list of operands.
 
 use super::{
-    AffineMap, Attribute, Block, Builder, ElementType, IntPredicate, IteratorType, Mixed, Op,
-    Scalar, ScalarOp, Type, Value,
+    AffineMap, Attribute, Block, Builder, ElementType, IteratorType, Mixed, Op, Scalar, ScalarOp,
+    Type, Value,
 };
 
 impl Type {
@@ -145,8 +145,9 @@ impl Builder {
     }
 
     /// Fails with `message` at run time unless the two integers are equal.
+    #[cfg(feature = "backend")]
     pub(crate) fn assert_equal(&mut self, integers: [Value; 2], message: &str) {
-        let equal = self.apply(ScalarOp::CmpI(IntPredicate::Eq), &integers);
+        let equal = self.apply(ScalarOp::CmpI(super::IntPredicate::Eq), &integers);
         self.push(Op::assert(equal, message));
     }
 }

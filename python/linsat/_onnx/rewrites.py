@@ -16,7 +16,8 @@ _END = 2**63 - 1
 def rewrite(graph: Any) -> None:
     """Changes a graph whose types have been inferred, and keeps it typed."""
     values = [*graph.input, *graph.value_info, *graph.output]
-    values += [helper.make_tensor_value_info(x.name, x.data_type, x.dims) for x in graph.initializer]
+    for it in graph.initializer:
+        values.append(helper.make_tensor_value_info(it.name, it.data_type, it.dims))
     types = {value.name: value.type.tensor_type for value in values}
     constants = {it.name: it for it in graph.initializer}
     constants |= {it.output[0]: it.attribute[0].t for it in graph.node if it.op_type == "Constant"}

@@ -130,7 +130,7 @@ fn repeating_results(view: &View, reduction: &Reduction) -> Option<View> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::ElementType::{F16, I32};
+    use crate::ir::ElementType::{F16, Int};
     use crate::term::{Operator, TermType};
 
     #[test]
@@ -141,6 +141,6 @@ mod tests {
             filling.map(|Filling(value, _)| value.to_f64())
         };
         assert_eq!([0, 2048, 2049].map(|size| count(F16, size)), [None, Some(2048.0), None]);
-        assert_eq!([0, 2049].map(|size| count(I32, size)), [None, Some(2049.0)]);
+        assert_eq!([0, 2049].map(|size| count(Int(32), size)), [None, Some(2049.0)]);
     }
 }
