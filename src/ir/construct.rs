@@ -1,8 +1,7 @@
 //! Constructors for the ops that take more than a list of operands.
 
 use super::{
-    AffineMap, Attribute, Block, Builder, ElementType, IteratorType, Mixed, Op, Scalar, ScalarOp,
-    Type, Value,
+    AffineMap, Attribute, Block, Builder, ElementType, IteratorType, Mixed, Op, Scalar, Type, Value,
 };
 
 impl Type {
@@ -147,7 +146,8 @@ impl Builder {
     /// Fails with `message` at run time unless the two integers are equal.
     #[cfg(feature = "backend")]
     pub(crate) fn assert_equal(&mut self, integers: [Value; 2], message: &str) {
-        let equal = self.apply(ScalarOp::CmpI(super::IntPredicate::Eq), &integers);
+        use super::{IntPredicate, ScalarOp};
+        let equal = self.apply(ScalarOp::CmpI(IntPredicate::Eq), &integers);
         self.push(Op::assert(equal, message));
     }
 }

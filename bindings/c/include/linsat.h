@@ -219,7 +219,8 @@ struct linsat_error *linsat_program_parse(const char *name,
                                           size_t length,
                                           struct linsat_program **program);
 
-// Reads a file. It is mapped, and must not change while anything that is made from it lives.
+// Reads a file. One of 16 MiB or more is mapped, and must not be rewritten in place while anything
+// that is made from it lives.
 struct linsat_error *linsat_program_open(const char *file, struct linsat_program **program);
 
 // Gives the program in which the entry's argument at `position` is gone, and is a constant with a

@@ -46,7 +46,7 @@ fn shared_leaves_among_many_make_a_graph_no_forest() {
         forest::shares_nothing(&graph, &mut Budget::unlimited())
     };
     assert!(with_shared(0..0));
-    assert!(!(0..128).map(|at| at..at + 1).chain([0..128]).any(with_shared));
+    assert!(!(0..128).map(|at| at..at + 1).chain(std::iter::once(0..128)).any(with_shared));
 }
 
 /// A bound on the rounded graph must hold for the real one.
