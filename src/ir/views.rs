@@ -41,6 +41,18 @@ impl<'a> Slice<'a> {
         })?;
         Ok(Self { whole, part, offsets, sizes, strides, dropped })
     }
+
+    /// The position outside an axis of size `extent` that the static part of an offset, a size and a
+    /// stride names, if any. That makes a slice invalid, even if its dynamic size is zero.
+    pub(crate) fn overreach(run: [&Mixed; 3], extent: Option<u64>) -> Option<i128> {
+        let [offset, size, stride] = run.map(|item| item.as_static().map(i128::from));
+        let offset = offset?;
+        if offset < 0 {
+            return Some(offset);
+        }
+        let last = offset + size.zip(stride).map_or(0, |(size, step)| (size - 1) * step).max(0);
+        (size != Some(0) && last >= extent?.into()).then_some(last)
+    }
 }
 
 /// Matches `sizes` to `shape` from the last axis on, as upstream does: of several unit axes in a

@@ -60,3 +60,16 @@ func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
   %y = tensor.insert_slice %x into %poison[0] [2] [1] : tensor<2xf32> into tensor<2xf32>
   return %y : tensor<2xf32>
 }
+// -----
+// empty-slice-at-the-end: the part of the slice that lies in `%a` had a static offset past its end.
+// NODES: 400
+func.func @main(%a: tensor<2x1x6xi1>, %b: tensor<?x1x6xi1>, %n: index, %room: tensor<2x?xi1>) -> tensor<2x?xi1> {
+  %all = tensor.concat dim(0) %a, %b : (tensor<2x1x6xi1>, tensor<?x1x6xi1>) -> tensor<?x1x6xi1>
+  %some = tensor.extract_slice %all[3, 0, 2] [%n, 1, 2] [1, 1, 3] : tensor<?x1x6xi1> to tensor<?x2xi1>
+  %y = linalg.transpose ins(%some : tensor<?x2xi1>) outs(%room : tensor<2x?xi1>) permutation = [1, 0]
+  return %y : tensor<2x?xi1>
+}
+// INPUT: 2x1x6 true false true false true true true true false false false true
+// INPUT: 2x1x6 true false false true false true true true false true false true
+// INPUT: - 1
+// INPUT: 2x1 true false

@@ -52,7 +52,7 @@ fn a_wrong_rule_is_caught_and_reduced() {
     let planted = [
         ("strict", "(addf ?x 0.0) ?x"),
         ("relaxed", "(mulf ?x 0.0) 0.0"),
-        ("fast", "(divf ?x ?y) (divf ?x (mulf ?y 1.0001))"),
+        ("fast", "(negf ?x) (mulf ?x -1.0001)"),
         ("strict", "(divui ?x ?y) ?x"),
     ];
     let mut worker = Worker::default();

@@ -50,7 +50,12 @@ impl<'a> Oracle<'a> {
             return Err(format!("the results have the types {got:?}, not {want:?}"));
         }
         for (which, (expected, actual)) in zip(self.expected, actual).enumerate() {
-            for (at, distance) in distances(expected, actual, self.fp).into_iter().enumerate() {
+            let found = zip(distances(expected, actual, self.fp), actual.to_f64());
+            let may_be_nan = self.may_multiply_nothing();
+            for (at, (distance, value)) in found.enumerate() {
+                if may_be_nan && value.is_nan() {
+                    continue;
+                }
                 while distance > SLACK * self.spreads[which][at] {
                     let Some(twin) = twin().filter(|_| self.trials < MAX_TRIALS) else {
                         let (want, got) = (show(expected, at), show(actual, at));
@@ -64,6 +69,15 @@ impl<'a> Oracle<'a> {
             }
         }
         Ok(())
+    }
+
+    /// `fast` takes a factor to be finite, and so may pull it out of a sum that has no terms. The
+    /// twin cannot show that, since no op of it reads the factor.
+    fn may_multiply_nothing(&self) -> bool {
+        let mut numbers = self.arguments.iter().flat_map(Tensor::to_f64);
+        self.fp == FpMode::Fast
+            && self.arguments.iter().any(|it| it.shape().contains(&0))
+            && numbers.any(|it| !it.is_finite())
     }
 
     fn try_once(&mut self, twin: &Program) {

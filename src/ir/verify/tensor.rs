@@ -91,19 +91,15 @@ fn check_slice(op: &Op) -> Result<()> {
 /// Checks the static part of a slice of a tensor or a memref.
 pub(super) fn check_slice_bounds(op: &Op, slice: &Slice<'_>) -> Result<()> {
     let whole = slice.whole.ty();
-    for (axis, extent) in op.sizes_of(slice.whole)?.iter().enumerate() {
-        let number = |list: &[Mixed]| list[axis].as_static().map(i128::from);
-        let (Some(offset), size) = (number(&slice.offsets), number(&slice.sizes)) else { continue };
-        let span = size.zip(number(&slice.strides)).map_or(0, |(size, step)| (size - 1) * step);
-        let last = offset.max(offset + span);
-        if offset < 0 {
-            return Err(op.invalid(format!("has the negative offset {offset} on axis {axis}")));
-        }
-        if size != Some(0) && extent.is_some_and(|extent| last >= extent.into()) {
-            return Err(op.invalid(format!(
-                "reaches position {last} on axis {axis}, out of bounds for {whole}"
-            )));
-        }
+    for (axis, &extent) in op.sizes_of(slice.whole)?.iter().enumerate() {
+        let run = [&slice.offsets, &slice.sizes, &slice.strides].map(|list| &list[axis]);
+        let Some(position) = Slice::overreach(run, extent) else { continue };
+        return Err(op.invalid(match position < 0 {
+            true => format!("has the negative offset {position} on axis {axis}"),
+            false => {
+                format!("reaches position {position} on axis {axis}, out of bounds for {whole}")
+            }
+        }));
     }
     Ok(())
 }

@@ -88,7 +88,7 @@ impl Decoder<'_> {
         let lengths = runs.iter().map(|run| run.length.clone()).collect_vec();
         let source =
             self.reshape(&source, &without(&lengths, &surplus_units(&lengths, &source.shape)))?;
-        let op = self.window(&runs)?.insert(&source, &dest);
+        let op = self.window(&dest, &runs)?.insert(&source, &dest);
         Ok(Held::new(self.builder.value(op), &task.shape[..]))
     }
 

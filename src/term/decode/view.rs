@@ -1,11 +1,11 @@
 //! Views as the ops that a person would write: a slice, an expansion, a transpose and a broadcast.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::Decoder;
 use super::values::{Held, layout, spread};
 use crate::Result;
-use crate::ir::{Attribute, Op, Window};
+use crate::ir::{Attribute, Mixed, Op, Slice, Value, Window};
 use crate::term::{Affine, Dim, Shape, View, volume};
 
 /// The strided run of positions that a view reads on one axis of its source.
@@ -99,7 +99,9 @@ impl Decoder<'_> {
             let runs = spread(&held.shape, &chain.source, &chain.runs, Run::whole(Dim::ONE));
             let lengths = runs.iter().map(|run| run.length.clone()).collect_vec();
             let dropped = surplus_units(&lengths, shape);
-            let op = self.window(&runs)?.extract(&held.value, |axis| dropped.contains(&axis));
+            let op = self
+                .window(&held.value, &runs)?
+                .extract(&held.value, |axis| dropped.contains(&axis));
             held = Held::new(self.builder.value(op), without(&lengths, &dropped));
         }
         let order = chain.order().collect_vec();
@@ -203,19 +205,25 @@ impl Decoder<'_> {
         if runs.iter().zip(&held.shape).all(|(run, size)| run.is_whole(size)) {
             return Ok((held, positions));
         }
-        let op = self.window(&runs)?.extract(&held.value, |_| false);
+        let op = self.window(&held.value, &runs)?.extract(&held.value, |_| false);
         let shape = runs.into_iter().map(|run| run.length).collect_vec();
         Ok((Held::new(self.builder.value(op), shape), positions))
     }
 
-    pub(super) fn window(&mut self, runs: &[Run]) -> Result<Window> {
+    /// Where `runs` lie in the tensor `whole`.
+    pub(super) fn window(&mut self, whole: &Value, runs: &[Run]) -> Result<Window> {
         let mut list =
             |part: fn(&Run) -> &Dim| self.mixed(&runs.iter().map(part).cloned().collect_vec());
-        Ok(Window {
-            offsets: list(|run| &run.offset)?,
-            sizes: list(|run| &run.length)?,
-            strides: list(|run| &run.stride)?,
-        })
+        let mut offsets = list(|run| &run.offset)?;
+        let (sizes, strides) = (list(|run| &run.length)?, list(|run| &run.stride)?);
+        let extents = whole.ty().sizes().unwrap_or_default();
+        for (offset, size, stride, &extent) in izip!(&mut offsets, &sizes, &strides, extents) {
+            // A run that turns out empty may start at the very end, but only from a dynamic offset.
+            if Slice::overreach([offset, size, stride], extent).is_some() {
+                *offset = Mixed::Dynamic(self.builder.index(offset));
+            }
+        }
+        Ok(Window { offsets, sizes, strides })
     }
 }
 
