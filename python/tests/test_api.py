@@ -26,9 +26,7 @@ def command(*words):
     report = words[1].with_suffix(".json")
     words = [sys.executable, "-m", "linsat", *words, "--report", report]
     printed = subprocess.run(words, capture_output=True, text=True, check=True).stdout
-    keys = json.loads(report.read_text())
-    del keys["format"]
-    return printed, keys
+    return printed, json.loads(report.read_text())
 
 
 def untimed(report):
