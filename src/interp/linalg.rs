@@ -6,7 +6,7 @@ use super::array::{
 use super::body::loop_index;
 use super::machine::{Datum, Machine, unsupported};
 use super::{float, structured, winograd};
-use crate::ir::{Op, Packing, Plain, Scalar, Structured, Tensor};
+use crate::ir::{Op, Packing, Plain, Scalar, Structured, Tensor, Transform};
 use crate::{Error, Result};
 
 pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
@@ -21,9 +21,7 @@ pub(super) fn run(machine: &mut Machine<'_>, op: &Op) -> Result<Vec<Datum>> {
         "linalg.softmax" => softmax(machine, op)?.into(),
         "linalg.pack" => pack(machine, &Packing::of(op)?)?.into(),
         "linalg.unpack" => unpack(machine, &Packing::of(op)?)?.into(),
-        "linalg.winograd_filter_transform"
-        | "linalg.winograd_input_transform"
-        | "linalg.winograd_output_transform" => winograd::run(machine, op)?.into(),
+        _ if Transform::of(op).is_some() => winograd::run(machine, op)?.into(),
         _ => return Err(unsupported(op)),
     };
     Ok(vec![result])

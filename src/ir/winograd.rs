@@ -99,6 +99,18 @@ pub(crate) enum Transform {
     Output,
 }
 
+impl Transform {
+    /// `None` if `op` is none of the three.
+    pub(crate) fn of(op: &Op) -> Option<Self> {
+        match &*op.name {
+            "linalg.winograd_filter_transform" => Some(Self::Filter),
+            "linalg.winograd_input_transform" => Some(Self::Input),
+            "linalg.winograd_output_transform" => Some(Self::Output),
+            _ => None,
+        }
+    }
+}
+
 /// A view of a `linalg.winograd_*` op.
 pub(crate) struct Winograd<'a> {
     pub(crate) transform: Transform,
@@ -112,10 +124,11 @@ impl<'a> Winograd<'a> {
     pub(crate) fn of(op: &'a Op) -> Result<Self> {
         let [source, dest] = op.fixed_operands()?;
         let (from, to) = (&op.tensor_type(source)?.shape, &op.tensor_type(dest)?.shape);
-        let (transform, ranks) = match &*op.name {
-            "linalg.winograd_filter_transform" => (Transform::Filter, (4, 4)),
-            "linalg.winograd_input_transform" => (Transform::Input, (4, 6)),
-            _ => (Transform::Output, (6, 4)),
+        let transform = Transform::of(op).ok_or_else(|| op.invalid("is no Winograd transform"))?;
+        let ranks = match transform {
+            Transform::Filter => (4, 4),
+            Transform::Input => (4, 6),
+            Transform::Output => (6, 4),
         };
         op.expect_count("axes in its source", from.len(), ranks.0)?;
         op.expect_count("axes in its init", to.len(), ranks.1)?;

@@ -1,6 +1,6 @@
 //! The checks of the fuzz targets, on what once failed them.
 
-use linsat::Program;
+use linsat::{Options, Program};
 
 use crate::{assert_refused, check, optimized, program};
 
@@ -92,4 +92,15 @@ fn what_the_optimizer_cannot_take_is_refused_on_reading() {
     ] {
         assert_refused(around(op).parse::<Program>(), cause);
     }
+}
+
+#[test]
+fn an_unknown_op_is_not_taken_for_one_whose_name_starts_alike() {
+    let text = r#"func.func @f(%x: tensor<4x4x1x1x1x1xf32>, %y: tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32> {
+      %z = "linalg.winograd_other"(%x, %y) <{fmr = 0 : i32}>
+        : (tensor<4x4x1x1x1x1xf32>, tensor<1x2x2x1xf32>) -> tensor<1x2x2x1xf32>
+      return %z : tensor<1x2x2x1xf32>
+    }"#;
+    let (_, report) = program(text).optimize(&Options::new()).unwrap();
+    assert!(report.opaque_ops.contains("linalg.winograd_other"));
 }

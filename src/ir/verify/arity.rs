@@ -1,7 +1,7 @@
 //! The ops that the verifier knows, and how many parts each has.
 
 use crate::Result;
-use crate::ir::{Cast, Op, Plain, Structured};
+use crate::ir::{Cast, Op, Plain, Structured, Transform};
 
 #[derive(Clone, Copy)]
 enum Count {
@@ -33,9 +33,7 @@ impl Arity {
                 function(Exactly(1))
             }
             "arith.cmpi" | "arith.cmpf" | "tensor.dim" | "tensor.reshape" => function(Exactly(2)),
-            "linalg.winograd_filter_transform"
-            | "linalg.winograd_input_transform"
-            | "linalg.winograd_output_transform" => function(Exactly(2)),
+            _ if Transform::of(op).is_some() => function(Exactly(2)),
             "affine.apply" | "affine.min" | "affine.max" => function(ANY),
             "tensor.empty" | "tensor.from_elements" => function(ANY),
             "tensor.extract" | "tensor.extract_slice" | "tensor.expand_shape" => {

@@ -2,7 +2,7 @@
 
 use super::shape::{expect_indices, expect_tensor, expect_trailing_indices};
 use crate::Result;
-use crate::ir::{ElementType, Op, Packing, Structured, TensorType, Winograd};
+use crate::ir::{ElementType, Op, Packing, Structured, TensorType, Transform, Winograd};
 
 /// Checks an op that is not structured, inside one that has `loops` loops.
 pub(super) fn check(op: &Op, loops: usize) -> Result<()> {
@@ -19,7 +19,7 @@ pub(super) fn check(op: &Op, loops: usize) -> Result<()> {
             expect_result_like_init(op)
         }
         "linalg.pack" | "linalg.unpack" => check_packing(op),
-        name if name.starts_with("linalg.winograd_") => check_winograd(op),
+        _ if Transform::of(op).is_some() => check_winograd(op),
         _ => Ok(()),
     }
 }

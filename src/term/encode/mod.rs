@@ -37,7 +37,7 @@ pub(crate) use self::pair::encode_pair;
 use self::shaped::Shaped;
 use self::steps::{Capture, Nested};
 use super::{Affine, Body, Dag, Dim, Operator, Shape, Step, TermId};
-use crate::ir::{Block, Elements, Op, Structured, Type, Value};
+use crate::ir::{Block, Elements, Op, Structured, Transform, Type, Value};
 use crate::{Error, Result};
 
 /// A block as terms, and what its author should be told about it.
@@ -168,7 +168,7 @@ impl<'a> Encoder<'a> {
             "linalg.softmax" => Some(self.softmax(op)?),
             "linalg.pack" => Some(self.pack(op)?),
             "linalg.unpack" => Some(self.unpack(op)?),
-            name if name.starts_with("linalg.winograd_") => Some(self.winograd(op)?),
+            _ if Transform::of(op).is_some() => Some(self.winograd(op)?),
             _ => self.tensor_op(op)?,
         };
         match result {
