@@ -1,6 +1,6 @@
 //! The checks of the fuzz targets, on what once failed them.
 
-use linsat::{Options, Program};
+use linsat::{Options, Program, Rules};
 
 use crate::{assert_refused, check, optimized, program};
 
@@ -103,4 +103,34 @@ fn an_unknown_op_is_not_taken_for_one_whose_name_starts_alike() {
     }"#;
     let (_, report) = program(text).optimize(&Options::new()).unwrap();
     assert!(report.opaque_ops.contains("linalg.winograd_other"));
+}
+
+#[test]
+fn an_example_that_would_take_long_to_interpret_is_refused() {
+    let rule = r#"(rule swap :fp strict (mulf ?x ?y) (mulf ?y ?x) :example "
+      !t = tensor<99x99xf32>
+      func.func @f(%x: !t) -> !t {
+        %y = linalg.matmul ins(%x, %x : !t, !t) outs(%x : !t) -> !t
+        return %y : !t
+      }")"#;
+    let checks = Rules::none().with_text("my.rules", rule).unwrap().check(0, 1);
+    assert!(checks[0].failure.as_ref().unwrap().contains("9801 elements, and the limit is"));
+}
+
+/// Upstream's verifier lets a size of zero disagree with its loop.
+#[test]
+fn sizes_that_can_never_agree_leave_a_valid_program() {
+    check::mlir(
+        br#"func.func @f(%x: tensor<3xi8>, %y: tensor<0xi8>) -> tensor<3xi8> {
+          %z = linalg.generic {
+            iterator_types = ["parallel"],
+            indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> (i)>]
+          } ins(%x, %y : tensor<3xi8>, tensor<0xi8>) outs(%x : tensor<3xi8>) {
+          ^bb0(%a: i8, %b: i8, %old: i8):
+            %c = "t.unknown"(%a, %b) : (i8, i8) -> i8
+            linalg.yield %c : i8
+          } -> tensor<3xi8>
+          return %z : tensor<3xi8>
+        }"#,
+    );
 }

@@ -4,16 +4,19 @@ use egg::Id;
 use itertools::Itertools;
 
 use super::instance::{Binding, Instance};
-use crate::Result;
+use super::trial::LARGEST_SYMBOL;
 use crate::ir::{self, FpMode};
 use crate::mlir::{self, Source};
 use crate::rules::{Match, Rule, built_in};
-use crate::term::{self, Dag, EGraph, Known, Meaning, Operator, add_dag};
+use crate::term::{self, Dag, Dim, EGraph, Known, Meaning, Operator, add_dag};
+use crate::{Error, Result};
 
 /// Enough to recognize a contraction and to move the views around it.
 const ITERATIONS: usize = 8;
 const MAX_NODES: usize = 2000;
 const MAX_INSTANCES: usize = 8;
+/// Each instance is interpreted about a hundred times.
+const MAX_ELEMENTS: f64 = 4096.0;
 
 /// Where `rule` first fires in the functions of `text`, once the built-in rules have worked on them.
 pub(super) fn instances(rule: &Rule, text: &str) -> Result<Vec<Instance>> {
@@ -22,8 +25,10 @@ pub(super) fn instances(rule: &Rule, text: &str) -> Result<Vec<Instance>> {
     ir::verify(&module).map_err(|error| source.explain(error))?;
     let (library, mut instances) = (built_in(), Vec::new());
     for block in module.functions().filter_map(|function| function.blocks().first()) {
+        let dag = term::encode(block).map_err(|error| source.explain(error))?.body.dag;
+        check_size(&dag)?;
         let mut egraph = EGraph::default();
-        add_dag(&mut egraph, &term::encode(block).map_err(|e| source.explain(e))?.body.dag);
+        add_dag(&mut egraph, &dag);
         egraph.rebuild();
         for _ in 0..ITERATIONS {
             let sites = matches(rule, &egraph);
@@ -40,6 +45,17 @@ pub(super) fn instances(rule: &Rule, text: &str) -> Result<Vec<Instance>> {
         }
     }
     Ok(instances)
+}
+
+fn check_size(dag: &Dag) -> Result<()> {
+    let size = |size: &Dim| size.value(&|_| LARGEST_SYMBOL).max(1) as f64;
+    let elements = dag.iter().map(|(_, term)| term.ty.shape.iter().map(size).product());
+    match elements.fold(0.0, f64::max) {
+        most if most > MAX_ELEMENTS => Err(Error::invalid(format!(
+            "it has a tensor of {most} elements, and the limit is {MAX_ELEMENTS}"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 fn matches(rule: &Rule, egraph: &EGraph) -> Vec<Match> {

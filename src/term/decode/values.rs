@@ -135,9 +135,16 @@ impl Decoder<'_> {
         Ok(Held::new(self.builder.value(op), shape))
     }
 
-    pub(super) fn cast(&mut self, value: Value, ty: &Type) -> Value {
+    pub(super) fn cast(&mut self, mut value: Value, ty: &Type) -> Value {
         if value.ty() == ty {
             return value;
+        }
+        // After a check that always fails, sizes may contradict each other. No single cast may.
+        if let (Some(from), Some(to)) = (value.ty().as_tensor(), ty.as_tensor())
+            && from.shape.iter().zip(&to.shape).any(|(a, b)| a.zip(*b).is_some_and(|(a, b)| a != b))
+        {
+            let dynamic = Type::tensor(vec![None; to.shape.len()], to.element);
+            value = self.cast(value, &dynamic);
         }
         self.builder.value(Op::new("tensor.cast", [value], [ty.clone()]))
     }
