@@ -71,6 +71,12 @@ impl Aliases<'_> {
                 _ if names_alias(token, text.get(range.end)) => {
                     expanded += &String::from_utf8_lossy(&text[copied..range.start]);
                     copied = range.end;
+                    // A sigil ends a word, as in `to!t`. Sizes join their element type: `4x!t`.
+                    if expanded.bytes().next_back().is_some_and(lexer::continues_word)
+                        && !previous.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'x'))
+                    {
+                        expanded.push(' ');
+                    }
                     let before = expanded.len();
                     match self.get(ascii(token))? {
                         Alias::Value { text, .. } => expanded += text,
