@@ -140,3 +140,10 @@ fn an_expanded_alias_does_not_join_the_word_before_it() {
     let printed = program("!t = f32\nt.op to!t, !t.row<4x!t>").to_string();
     assert!(printed.contains("t.op to f32, !t.row<4xf32>"), "{printed}");
 }
+
+#[test]
+fn resources_cannot_hide_in_an_op_that_is_kept_as_text() {
+    let text = r#"t.op { dense_resource<w>
+      {-# dialect_resources: { builtin: { w: "0x0100000007" } } #-} }"#;
+    assert_refused(text.parse::<Program>(), "this `{` is never closed");
+}

@@ -235,6 +235,8 @@ impl<'a> Parser<'a> {
         for token in lexer::tokens(self.text, self.at) {
             let last_end = mem::replace(&mut inside.end, token.end);
             let opener = match self.text[token.start] {
+                // Resources lie outside all brackets.
+                b'{' if self.text[token.end..].starts_with(b"-#") => break,
                 opener @ (b'(' | b'[' | b'{' | b'<') => {
                     unclosed.push(opener);
                     continue;
