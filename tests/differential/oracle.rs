@@ -9,7 +9,7 @@ use std::iter::zip;
 use itertools::{Itertools, izip};
 use linsat::{ElementType, FpMode, Options, Program, Tensor};
 
-use crate::data::{bits, literal, tensor};
+use crate::data::{bits, encode, literal, tensor};
 use crate::types::Format;
 
 const MAX_TRIALS: u64 = 120;
@@ -50,11 +50,17 @@ impl<'a> Oracle<'a> {
             return Err(format!("the results have the types {got:?}, not {want:?}"));
         }
         for (which, (expected, actual)) in zip(self.expected, actual).enumerate() {
-            let found = zip(distances(expected, actual, self.fp), actual.to_f64());
+            let distances = distances(expected, actual, self.fp);
             let may_be_nan = self.may_multiply_nothing();
-            for (at, (distance, value)) in found.enumerate() {
-                if may_be_nan && value.is_nan() {
+            for (at, mut distance, want, got) in
+                izip!(0.., distances, expected.to_f64(), actual.to_f64())
+            {
+                if may_be_nan && got.is_nan() {
                     continue;
+                }
+                // Rounding alone takes a number at the end of the range to infinity.
+                if self.fp != FpMode::Strict && want.is_finite() && got.is_infinite() {
+                    distance = (greatest(expected.element_type()).copysign(got) - want).abs();
                 }
                 while distance > SLACK * self.spreads[which][at] {
                     let Some(twin) = twin().filter(|_| self.trials < MAX_TRIALS) else {
@@ -94,6 +100,10 @@ impl<'a> Oracle<'a> {
             }
         }
     }
+}
+
+fn greatest(element: ElementType) -> f64 {
+    tensor(element, &[], &[encode(element, f64::INFINITY) - 1]).to_f64()[0]
 }
 
 fn show(tensor: &Tensor, at: usize) -> String {

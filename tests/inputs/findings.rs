@@ -147,3 +147,8 @@ fn resources_cannot_hide_in_an_op_that_is_kept_as_text() {
       {-# dialect_resources: { builtin: { w: "0x0100000007" } } #-} }"#;
     assert_refused(text.parse::<Program>(), "this `{` is never closed");
 }
+
+#[test]
+fn an_unknown_op_that_ends_a_function_stays_last() {
+    check::mlir(br#"func.func @f() { %x = "t.end"() : () -> tensor<?xf32> }"#);
+}

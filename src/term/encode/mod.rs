@@ -81,7 +81,7 @@ fn encode_assuming(
             encoder.encode_op(op).map_err(|error| error.at(op.position))?;
         }
         encoder.op = terminator;
-        let root = encoder.keep(&[])?;
+        let root = encoder.keep_terminator()?;
         if encoder.learned.len() == encoder.assumed.len() || passes == MAX_PASSES {
             let learned = std::mem::take(&mut encoder.learned);
             return Ok((encoder.finish(block.arguments.clone(), inputs, root)?, learned));

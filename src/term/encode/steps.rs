@@ -109,6 +109,21 @@ impl<'a> Encoder<'a> {
 
     /// Keeps the current op as a step. `shapes` holds those of its results, if they are known.
     pub(super) fn keep(&mut self, shapes: &[Shape]) -> Result<TermId> {
+        let results = self.op.results.iter().filter_map(|value| self.new_port(value)).collect_vec();
+        let step = self.keep_with(results.clone())?;
+        for (at, port) in results.iter().enumerate() {
+            let shape = shapes.get(at).unwrap_or(&port.shape);
+            self.receive(port, shape, |ty| Operator::Result(at, ty), &[step])?;
+        }
+        Ok(step)
+    }
+
+    /// Keeps the block's last op. An unknown one may have results, but nothing may follow it.
+    pub(super) fn keep_terminator(&mut self) -> Result<TermId> {
+        self.keep_with(Vec::new())
+    }
+
+    fn keep_with(&mut self, results: Vec<Port>) -> Result<TermId> {
         let op = self.op;
         let mut kept = Box::new(without_regions(op));
         let mut read = op.operands.clone();
@@ -133,14 +148,7 @@ impl<'a> Encoder<'a> {
         let (terms, operands): (Vec<_>, _) = (self.get_all(&read)?.into_iter().zip(read))
             .map(|(Shaped { term, shape }, value)| (term, Port { value, shape }))
             .unzip();
-        let results = op.results.iter().filter_map(|value| self.new_port(value)).collect_vec();
-        let step = Step::Op { op: kept, operands, results: results.clone(), bodies: Vec::new() };
-        let step = self.step(step, &terms)?;
-        for (at, port) in results.iter().enumerate() {
-            let shape = shapes.get(at).unwrap_or(&port.shape);
-            self.receive(port, shape, |ty| Operator::Result(at, ty), &[step])?;
-        }
-        Ok(step)
+        self.step(Step::Op { op: kept, operands, results, bodies: Vec::new() }, &terms)
     }
 
     fn capture(&self, value: Value) -> Result<Capture> {
