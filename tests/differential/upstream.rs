@@ -21,11 +21,12 @@ use crate::types::{Format, Type};
 const SAMPLE: usize = 2;
 
 /// No folding but what the conversions do, so that little but each op's own lowering is trusted.
+/// `--arith-expand` would let `maximumf` take the two zeros for equal.
 const PASSES: &str = "--convert-elementwise-to-linalg --linalg-generalize-named-ops
     --one-shot-bufferize=bufferize-function-boundaries --scf-forall-to-for
     --convert-linalg-to-loops --expand-strided-metadata --lower-affine
     --convert-vector-to-llvm --convert-math-to-llvm=approximate-log1p=0 --convert-math-to-libm
-    --arith-expand --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts";
+    --convert-arith-to-llvm --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts";
 
 /// Each trial comes with its optimized programs, the strict one first. Returns how many trials ran
 /// upstream, and the objections by the place of their trial.
