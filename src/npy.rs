@@ -139,7 +139,7 @@ fn decode(file: &[u8]) -> Result<Tensor> {
             "the array has more axes than the limit of {MAX_RANK}"
         )));
     }
-    let (needed, found) = (Tensor::byte_count(element, shape)?, data.len());
+    let (needed, found) = (Tensor::stated_bytes(element, shape)?, data.len());
     if found != needed {
         return Err(Error::invalid(format!("expected {needed} bytes of data, found {found}")));
     }

@@ -49,7 +49,7 @@ impl Resource {
             Error::invalid(format!("the data of resource `{name}` is elided from the file"))
         })?;
         let digits = digits.get(HEADER_DIGITS..).unwrap_or_default();
-        let expected = Tensor::byte_count(element, shape)?;
+        let expected = Tensor::stated_bytes(element, shape)?;
         if digits.len() / 2 != expected {
             let found = digits.len() / 2;
             let message = format!("resource `{name}` holds {found} bytes, not {expected}");

@@ -112,6 +112,11 @@ impl Tensor {
         }
     }
 
+    /// The same for a shape that a file states, where an excess is no fault of a run.
+    pub(crate) fn stated_bytes(element: ElementType, shape: &[usize]) -> Result<usize> {
+        Self::byte_count(element, shape).map_err(|error| Error::unsupported(error.message()))
+    }
+
     /// The type of each element.
     pub fn element_type(&self) -> ElementType {
         self.element

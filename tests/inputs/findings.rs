@@ -152,3 +152,13 @@ fn resources_cannot_hide_in_an_op_that_is_kept_as_text() {
 fn an_unknown_op_that_ends_a_function_stays_last() {
     check::mlir(br#"func.func @f() { %x = "t.end"() : () -> tensor<?xf32> }"#);
 }
+
+#[test]
+fn a_stated_shape_past_the_limit_is_blamed_on_the_file() {
+    for (numbers, shape) in [(r#""0x0102""#, "2"), ("", "0"), ("[]", "0")] {
+        let ty = format!("tensor<{shape}x1000000000000000xi8>");
+        check::mlir(around(&format!("arith.constant dense<{numbers}> : {ty}")).as_bytes());
+    }
+    let header = "{'descr': '|i1', 'fortran_order': False, 'shape': (1000000000000000,)}\n";
+    check::data(&[b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat());
+}

@@ -56,6 +56,9 @@ fn a_negative_cost_is_rounded_down_however_tiny_it_is() {
     let leaf = op(&mut graph, 0, &[]);
     let root = op(&mut graph, 0, &[leaf]);
     graph.add_root(root);
-    let scale = Scale::apply(&mut graph, &[-1e-300, 1e300]).unwrap();
+    alternative(&mut graph, leaf, 0, &[]);
+    let scale = Scale::apply(&mut graph, &[-1e-300, 1e300, 0.0]).unwrap();
     assert!(scale.real(Cost::ZERO) <= -1e-300);
+    let [tiny, zero] = [0, 1].map(|at| graph.cost(graph.nodes_of(leaf)[at]));
+    assert!(tiny < zero);
 }

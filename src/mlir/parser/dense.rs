@@ -67,6 +67,9 @@ impl Parser<'_> {
     }
 
     fn numbers(&mut self, element: ElementType, shape: &[usize]) -> Result<ElementsData> {
+        if matches!(self.peek(), b'"' | b'>' | b'[') {
+            Tensor::stated_bytes(element, shape)?;
+        }
         Ok(match self.peek() {
             b'"' => from_hex(self.raw_string()?, element, shape)?,
             b'>' if shape.contains(&0) => Tensor::from_bytes(element, shape, &[])?.into(),
