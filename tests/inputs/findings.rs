@@ -137,8 +137,8 @@ fn sizes_that_can_never_agree_leave_a_valid_program() {
 
 #[test]
 fn an_expanded_alias_does_not_join_the_word_before_it() {
-    let printed = program("!t = f32\nt.op to!t, !t.row<4x!t>").to_string();
-    assert!(printed.contains("t.op to f32, !t.row<4xf32>"), "{printed}");
+    let printed = program("!t = f32\nt.op to!t, !!t, !t.row<4x!t>").to_string();
+    assert!(printed.contains("t.op to f32, ! f32, !t.row<4xf32>"), "{printed}");
 }
 
 #[test]

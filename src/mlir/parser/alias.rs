@@ -71,10 +71,7 @@ impl Aliases<'_> {
                 _ if names_alias(token, text.get(range.end)) => {
                     expanded += &String::from_utf8_lossy(&text[copied..range.start]);
                     copied = range.end;
-                    // A sigil ends a word, as in `to!t`. Sizes join their element type: `4x!t`.
-                    if expanded.bytes().next_back().is_some_and(lexer::continues_word)
-                        && !previous.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'x'))
-                    {
+                    if text[..range.start].ends_with(previous) && would_run_on(previous) {
                         expanded.push(' ');
                     }
                     let before = expanded.len();
@@ -117,6 +114,13 @@ pub(super) fn past_limit() -> String {
 
 fn too_large() -> Error {
     Error::unsupported(format!("aliases {}", past_limit()))
+}
+
+/// Whether `token` would take in a word that follows it at once, as `to` would in `to!t`. Sizes are
+/// meant to: `4x!t`.
+fn would_run_on(token: &[u8]) -> bool {
+    let is_sizes = token.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'x'));
+    !is_sizes && lexer::token_end(&[token, b"a"].concat(), 0) > token.len()
 }
 
 /// Tells an alias from a dialect's type or attribute, which has a dot or a body.
