@@ -162,3 +162,10 @@ fn a_stated_shape_past_the_limit_is_blamed_on_the_file() {
     let header = "{'descr': '|i1', 'fortran_order': False, 'shape': (1000000000000000,)}\n";
     check::data(&[b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat());
 }
+
+#[test]
+fn an_op_without_the_dictionary_that_its_syntax_needs_still_prints() {
+    check::mlir(
+        b"func.func @f(%x: vector<2xi8>) { linalg.generic {} ins(%x : vector<2xi8>) {} return }",
+    );
+}

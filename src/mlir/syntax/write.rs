@@ -103,6 +103,7 @@ impl Writer<'_> {
                     self.successors_written += 1;
                     p.put("^bb").put(op.successors[self.successors_written - 1])
                 }
+                Item::Traits if op.property("indexing_maps").is_none() => return None,
                 Item::Attributes | Item::Traits => p.attributes(" ", op, &self.shown),
                 Item::Region | Item::Regions => {
                     for (index, region) in op.regions.iter().enumerate() {
