@@ -55,6 +55,6 @@ pub use types::ElementType;
 pub(crate) use types::{Axis, MAX_RANK, MemRefType, Strided, TensorType, Type, VectorType};
 #[cfg(test)]
 pub(crate) use upstream::mlir_opt;
-pub(crate) use verify::verify;
+pub(crate) use verify::{compatible, verify};
 pub(crate) use views::{Forall, Packing, Pad, Reassociation, Slice};
 pub(crate) use winograd::{Algorithm, Matrix, Transform, Winograd};

@@ -49,9 +49,9 @@ impl<'a> Oracle<'a> {
         if want != got {
             return Err(format!("the results have the types {got:?}, not {want:?}"));
         }
+        let may_be_nan = self.may_multiply_nothing();
         for (which, (expected, actual)) in zip(self.expected, actual).enumerate() {
             let distances = distances(expected, actual, self.fp);
-            let may_be_nan = self.may_multiply_nothing();
             for (at, mut distance, want, got) in
                 izip!(0.., distances, expected.to_f64(), actual.to_f64())
             {

@@ -24,6 +24,7 @@ mod tensor;
 mod tm_tensor;
 mod vector;
 
+pub(crate) use self::shape::compatible;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::arity::Arity;

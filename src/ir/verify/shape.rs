@@ -6,7 +6,7 @@ use crate::Result;
 use crate::ir::{AtomicKind, Block, ElementType, Op, ScalarOp, TensorType, Type, Value};
 
 /// Whether two shapes have one rank, and differ only where one of them is dynamic.
-pub(super) fn compatible(a: &[Option<u64>], b: &[Option<u64>]) -> bool {
+pub(crate) fn compatible(a: &[Option<u64>], b: &[Option<u64>]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_none() || b.is_none() || a == b)
 }
 

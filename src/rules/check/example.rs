@@ -4,11 +4,11 @@ use egg::Id;
 use itertools::Itertools;
 
 use super::instance::{Binding, Instance};
-use super::trial::LARGEST_SYMBOL;
+use super::trial::most_elements;
 use crate::ir::{self, FpMode};
 use crate::mlir::{self, Source};
 use crate::rules::{Match, Rule, built_in};
-use crate::term::{self, Dag, Dim, EGraph, Known, Meaning, Operator, add_dag};
+use crate::term::{self, Dag, EGraph, Known, Meaning, Operator, add_dag};
 use crate::{Error, Result};
 
 /// Enough to recognize a contraction and to move the views around it.
@@ -48,9 +48,7 @@ pub(super) fn instances(rule: &Rule, text: &str) -> Result<Vec<Instance>> {
 }
 
 fn check_size(dag: &Dag) -> Result<()> {
-    let size = |size: &Dim| size.value(&|_| LARGEST_SYMBOL).max(1) as f64;
-    let elements = dag.iter().map(|(_, term)| term.ty.shape.iter().map(size).product());
-    match elements.fold(0.0, f64::max) {
+    match dag.iter().map(|(_, term)| most_elements(&term.ty)).fold(0.0, f64::max) {
         most if most > MAX_ELEMENTS => Err(Error::invalid(format!(
             "it has a tensor of {most} elements, and the limit is {MAX_ELEMENTS}"
         ))),

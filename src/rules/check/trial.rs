@@ -69,6 +69,11 @@ pub(super) fn draw(
     if fp == FpMode::Strict { Ok(tensor) } else { map_floats(&tensor, |x| (x * 8.0).ceil() / 8.0) }
 }
 
+/// How many elements a tensor of type `ty` has at most in a trial, counting a size of zero as one.
+pub(super) fn most_elements(ty: &TermType) -> f64 {
+    ty.shape.iter().map(|size| size.value(&|_| LARGEST_SYMBOL).max(1) as f64).product()
+}
+
 fn map_floats(tensor: &Tensor, f: impl Fn(f64) -> f64) -> Result<Tensor> {
     let element = tensor.element_type();
     Tensor::generate(element, tensor.shape(), |at| match tensor.get(at) {
@@ -85,10 +90,7 @@ impl Trial {
 
     /// How much there is to read.
     pub(super) fn size(&self) -> i64 {
-        let size = |ty: &TermType| {
-            let sizes = ty.shape.iter().map(|size| size.value(&|_| LARGEST_SYMBOL).max(1));
-            sizes.product::<i64>() + ty.rank() as i64
-        };
+        let size = |ty: &TermType| most_elements(ty) as i64 + ty.rank() as i64;
         self.dag.iter().map(|(_, term)| size(&term.ty)).sum()
     }
 

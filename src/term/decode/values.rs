@@ -3,7 +3,9 @@
 use itertools::Itertools;
 
 use super::Decoder;
-use crate::ir::{Attribute, ElementType, Elements, ElementsData, Mixed, Op, Scalar, Type, Value};
+use crate::ir::{
+    Attribute, ElementType, Elements, ElementsData, Mixed, Op, Scalar, Type, Value, compatible,
+};
 use crate::term::{Dim, Operator, Shape, TermId, tensor_type, volume};
 use crate::{Error, Result};
 
@@ -141,10 +143,10 @@ impl Decoder<'_> {
         }
         // After a check that always fails, sizes may contradict each other. No single cast may.
         if let (Some(from), Some(to)) = (value.ty().as_tensor(), ty.as_tensor())
-            && from.shape.iter().zip(&to.shape).any(|(a, b)| a.zip(*b).is_some_and(|(a, b)| a != b))
+            && !compatible(&from.shape, &to.shape)
         {
             let dynamic = Type::tensor(vec![None; to.shape.len()], to.element);
-            value = self.cast(value, &dynamic);
+            value = self.builder.value(Op::new("tensor.cast", [value], [dynamic]));
         }
         self.builder.value(Op::new("tensor.cast", [value], [ty.clone()]))
     }
