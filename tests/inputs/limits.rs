@@ -64,6 +64,26 @@ fn a_constant_larger_than_memory_is_never_spelled_out() {
 }
 
 #[test]
+fn a_chain_of_slices_is_cut_before_the_sum_of_its_offsets_grows_long() {
+    const SLICES: usize = 60;
+    let slice = |at: usize| {
+        format!(
+            "%y{at} = tensor.extract_slice %x{at}[%start{at}] [%size{at}] [1] : !t to !t
+             %x{} = math.tanh %y{at} : !t\n",
+            at + 1
+        )
+    };
+    let bounds: String =
+        (0..SLICES).map(|at| format!(", %start{at}: index, %size{at}: index")).collect();
+    let ops: String = (0..SLICES).map(slice).collect();
+    let text = format!(
+        "!t = tensor<?xf32> func.func @f(%x0: !t{bounds}) -> !t {{ {ops} return %x{SLICES} : !t }}"
+    );
+    let nests = optimized(&text).matches("linalg.generic").count();
+    assert!((2..SLICES / 10).contains(&nests), "{nests}");
+}
+
+#[test]
 fn static_sizes_that_wrap_fail_when_compiled_and_print_as_valid_types() {
     let table = "%n = arith.constant 1099511627776 : index
         %t = tensor.splat %x[%n, %n] : tensor<?x?xf32>

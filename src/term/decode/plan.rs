@@ -249,7 +249,9 @@ impl Planner<'_> {
             Operator::Gather => false,
             _ => return false,
         };
-        term.ty.rank() > 0 && (is_cheap || read.access.is_injective())
+        // The offsets of a chain of slices add up, and each member of the nest holds its own sum.
+        let is_short = read.access.source.iter().all(|position| position.offset.is_short());
+        term.ty.rank() > 0 && is_short && (is_cheap || read.access.is_injective())
     }
 
     fn fuse(&mut self, nest: usize, member: Read) {
