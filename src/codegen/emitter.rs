@@ -80,8 +80,18 @@ impl Emitter {
         self.bind(value)
     }
 
-    /// `op` on two sizes, where `Dim` has no such operation.
-    pub(super) fn compute(&mut self, op: Plain, a: &Dim, b: &Dim) -> Dim {
+    pub(super) fn quotient(&mut self, a: &Dim, b: &Dim) -> Dim {
+        self.divide([Plain::DivUI, Plain::DivSI], a, b)
+    }
+
+    fn remainder(&mut self, a: &Dim, b: &Dim) -> Dim {
+        self.divide([Plain::RemUI, Plain::RemSI], a, b)
+    }
+
+    /// Both ops give the same for sizes, and the unsigned one is cheaper by a constant. But where it
+    /// takes a variable, LLVM gives up strength reduction in each loop that uses the result.
+    fn divide(&mut self, [unsigned, signed]: [Plain; 2], a: &Dim, b: &Dim) -> Dim {
+        let op = if b.as_static().is_some() { unsigned } else { signed };
         let operands = [self.index(a), self.index(b)];
         let value = self.apply(op, &operands);
         self.bind(value)
@@ -95,8 +105,8 @@ impl Emitter {
             if shape[..axis].iter().all(|size| *size == 1) {
                 position[axis] = rest.clone();
             } else {
-                position[axis] = self.compute(Plain::RemUI, &rest, size);
-                rest = self.compute(Plain::DivUI, &rest, size);
+                position[axis] = self.remainder(&rest, size);
+                rest = self.quotient(&rest, size);
             }
         }
         position

@@ -10,7 +10,7 @@ use super::memory::flat;
 use super::product::Blocked;
 use super::rows::{self, Strips};
 use crate::fuse::{BufferId, Kernel, Setting, Stage, common_loops};
-use crate::ir::{ElementType, Op, Plain, Type, Value};
+use crate::ir::{ElementType, Op, Type, Value};
 use crate::term::{Dim, volume};
 
 /// Handing a task to another thread, and its data to another cache, takes about a tenth of this.
@@ -29,7 +29,7 @@ impl Emitter {
     pub(super) fn chunks(&mut self, count: &Dim, size: &Dim) -> Dim {
         match size.as_static() {
             Some(size) => self.pin(count.ceil_div(size)),
-            None => self.compute(Plain::DivUI, &(count + size - Dim::ONE), size),
+            None => self.quotient(&(count + size - Dim::ONE), size),
         }
     }
 
