@@ -23,8 +23,9 @@ const TERM_CYCLES: f64 = 1.0;
 /// Work at compile time is done once for many calls, but of two ways to fold a weight the quicker
 /// should win.
 const COMPILE_TIME_SHARE: f64 = 1e-3;
-/// Each loop of a contraction adds address arithmetic, so a plain matmul beats a split one.
-const LOOP_OVERHEAD: f64 = 0.02;
+/// Each loop of a contraction adds address arithmetic, so a plain matmul beats a split one. It is
+/// too little to pay for im2col.
+const LOOP_OVERHEAD: f64 = 0.005;
 
 /// The cycles that `op` takes for each vector, when many are in flight.
 pub(crate) fn op_cycles(op: ScalarOp) -> f64 {
