@@ -14,6 +14,8 @@ pub(super) type Ranges = [(Dim, Dim)];
 
 /// Two chains of pointwise ops hide most of each other's latency, at twice the code.
 const MAP_VECTORS: usize = 2;
+/// Short vectors gain from more chains, but not on a dynamic row, whose masked tail grows with them.
+const MAP_LANES: usize = 32;
 
 type Values = Vec<Value>;
 
@@ -77,13 +79,17 @@ impl Frame<'_> {
         let is_last = axis + 1 == self.stage.parallel;
         match self.stage.vectorization(self.setting) {
             Vectorization::Parallel if is_last => self.lanes() * self.vectors(),
-            Vectorization::Transposed(across) if is_last || axis == across => self.lanes(),
+            Vectorization::Transposed(across) if is_last || axis == across => self.side(across),
             _ => 1,
         }
     }
 
     fn vectors(self) -> usize {
-        if self.stage.fold.is_some() { FOLD_VECTORS } else { MAP_VECTORS }
+        match (self.stage.fold, self.stage.extents[self.stage.parallel - 1].as_static()) {
+            (Some(_), _) => FOLD_VECTORS,
+            (None, Some(_)) => (MAP_LANES / self.lanes()).clamp(MAP_VECTORS, FOLD_VECTORS),
+            (None, None) => MAP_VECTORS,
+        }
     }
 
     pub(super) fn emit_nest(self, emitter: &mut Emitter, ranges: &Ranges) {

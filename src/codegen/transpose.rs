@@ -11,6 +11,7 @@ use super::emitter::{Emitter, dim};
 use super::evaluate::{Frame, moved};
 use super::lanes::Lanes;
 use super::nest::Ranges;
+use crate::cost::Cpu;
 use crate::ir::{Attribute, Op, Value};
 use crate::term::Dim;
 
@@ -18,8 +19,20 @@ use crate::term::Dim;
 const MAX_UNROLLED_CYCLES: f64 = 4.0;
 
 impl Frame<'_> {
+    /// The side of a block. Where a vector is shorter than a line it is two vectors, unless that
+    /// would need masks.
+    pub(super) fn side(self, across: usize) -> usize {
+        let double = 2 * self.lanes();
+        let bytes = self.buffers[self.stage.store.buffer.0].1.bytes().max(4);
+        let divides = |axis: usize| self.stage.extents[axis].exact_div(&dim(double)).is_some();
+        let pays = double * bytes <= Cpu::LINE_BYTES
+            && divides(across)
+            && divides(self.stage.parallel - 1);
+        if pays { double } else { self.lanes() }
+    }
+
     pub(super) fn emit_transposed(self, emitter: &mut Emitter, ranges: &Ranges, across: usize) {
-        let (side, along) = (self.lanes(), self.stage.parallel - 1);
+        let (side, along) = (self.side(across), self.stage.parallel - 1);
         let element = self.buffers[self.stage.store.buffer.0].1;
         let block = emitter.on_stack(element, (side * side) as u64);
         let whole = Lanes::whole(along, side);

@@ -39,3 +39,11 @@ func.func @f(%x: memref<75xf32>, %y: memref<75xf32>) -> memref<75xf32> {
   memref.store %total, %y[%c0] : memref<75xf32>
   return %y : memref<75xf32>
 }
+// -----
+// A transpose whose blocks are two vectors wide.
+func.func @f(%x: tensor<24x40xf32>) -> tensor<40x24xf32> {
+  %init = tensor.empty() : tensor<40x24xf32>
+  %y = linalg.transpose ins(%x : tensor<24x40xf32>) outs(%init : tensor<40x24xf32>) permutation = [1, 0]
+  %z = math.fma %y, %y, %y : tensor<40x24xf32>
+  return %z : tensor<40x24xf32>
+}
