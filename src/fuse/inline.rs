@@ -83,6 +83,12 @@ pub(super) fn is_alias(dag: &Dag, term: &Term, order: Demand) -> bool {
         if order != Demand::NONE || View::splitting(&dag[term.operands[0]].ty.shape, to).is_none())
 }
 
+/// Whether `part` skips elements between those that it covers.
+fn has_gaps(part: &View) -> bool {
+    let mut strides = part.source.iter().flat_map(|position| &position.coefficients);
+    strides.any(|stride| *stride != 0 && *stride != 1)
+}
+
 /// What follows for a term from its operands.
 #[derive(Clone, Copy)]
 struct Traits {
@@ -187,9 +193,12 @@ impl Decider<'_> {
                 let inserts = matches!(term.operator, Operator::Insert(_));
                 self.store(id, if inserts { Demand::ROW_MAJOR } else { Demand::NONE });
                 // An insert can overwrite its destination only once the source is done reading it.
-                if let (Operator::Insert(_), &[source, dest]) = (&term.operator, &term.operands[..])
+                // And a part with gaps has no layout that the source could be computed well in.
+                if let (Operator::Insert(part), &[source, dest]) =
+                    (&term.operator, &term.operands[..])
                     && (self.users[dest.index()] > 1
-                        || matches!(self.dag[dest].operator, Operator::Insert(_)))
+                        || matches!(self.dag[dest].operator, Operator::Insert(_))
+                        || has_gaps(part))
                 {
                     self.store(source, Demand::NONE);
                 }

@@ -9,8 +9,9 @@ use itertools::{Itertools, iproduct};
 
 use super::panels::{panel_stage, tiled};
 use super::sweep::fills_threads;
-use super::{Band, Buffers, Expr, ExprId, Setting, Stage};
+use super::{Access, Band, Buffers, Expr, ExprId, Setting, Stage};
 use super::{Vectorization, dot, layout, repack};
+use crate::cost::Cpu;
 use crate::ir::{Plain, ScalarOp};
 use crate::term::{Dim, volume};
 
@@ -98,6 +99,23 @@ impl Product {
         let rows_stay = self.row_count(stage).estimate() * share <= 2.0 * tile.columns() as f64;
         if rows_stay { 1 } else { panels.min(1.0 / share).max(1.0) as usize }
     }
+
+    /// The cycles that all the tiles together wait for the broadcast operand in one step of the sum.
+    /// Unlike the other operand, it is neither packed nor prefetched.
+    fn waiting_cycles(&self, stage: &Stage, tile: &Tile, buffers: &Buffers, cpu: Cpu) -> f64 {
+        let (rows, innermost) = (self.row_count(stage), stage.rank() - 1);
+        let leaps = |load: &Access| {
+            let bytes = buffers[load.buffer].element.bytes() as f64;
+            let stride = load.stride(innermost).estimate().abs() * bytes;
+            stride >= Cpu::LINE_BYTES as f64
+                && stride * stage.extents[innermost].estimate() > cpu.l1_bytes as f64
+        };
+        let leaps = stage.cone(self.broadcast).filter_map(Expr::access).any(leaps);
+        let tiles =
+            blocks(&rows, tile.rows) * blocks(&stage.extents[stage.parallel - 1], tile.columns());
+        let is_cold = stage.is_early(self.broadcast, buffers);
+        f64::from(leaps) * LEAP_CYCLES * tiles + f64::from(is_cold) * COLD_CYCLES * rows.estimate()
+    }
 }
 
 /// A block of the vector operand gets one of so many parts of the second-level cache. The rest is
@@ -112,6 +130,11 @@ const MAX_VECTORS: usize = 8;
 const FMA_LATENCY: f64 = 4.0;
 /// Cycles to pack an element at run time.
 const PACK_CYCLES: f64 = 0.3;
+/// Cycles to wait for each constant that is broadcast, which comes from memory.
+const COLD_CYCLES: f64 = 0.4;
+/// Cycles that a tile waits in each step if it broadcasts from a new cache line in each, and from
+/// too far apart for the first-level cache to keep them.
+const LEAP_CYCLES: f64 = 3.0;
 
 /// Packing may take this many times the memory of the operand, or of the cache if that is more.
 const MAX_SWELLING: f64 = 4.0;
@@ -146,7 +169,10 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
         step * blocks(&row_count, rows) * blocks(column_count, vectors * lanes)
     };
     // One register holds the broadcast, and another the products of pairs until they are added.
-    let spare = 1 + stage.exprs.iter().filter(|it| matches!(it, Expr::Dot(..))).count();
+    // With none left for the constants of a costly result, LLVM keeps the sums in memory instead.
+    let spare = 1
+        + stage.exprs.iter().filter(|it| matches!(it, Expr::Dot(..))).count()
+        + usize::from(!stage.has_cheap_results());
     let (rows, vectors) = iproduct!(1..=MAX_ROWS, 1..=MAX_VECTORS)
         .filter(|(rows, vectors)| rows * vectors + vectors + spare <= setting.cpu.vector_registers)
         .min_by(|a, b| step_cycles(a).total_cmp(&step_cycles(b)))?;
@@ -184,7 +210,9 @@ fn scheme(stage: &Stage, buffers: &Buffers, setting: Setting) -> Option<Scheme> 
     }
     let tile = Tile { packed: packs, cold: cold && packs, ..tile };
     let packing = if packs && !cold { PACK_CYCLES * column_count.estimate() } else { 0.0 };
-    let cycles = batch * steps * (step_cycles(&(rows, vectors)) + packing) + stage.gather_cycles();
+    let waiting = product.waiting_cycles(stage, &tile, buffers, setting.cpu);
+    let cycles =
+        batch * steps * (step_cycles(&(rows, vectors)) + packing + waiting) + stage.gather_cycles();
     (cycles < stage.plain_cycles(setting)).then_some(Scheme { product, tile, cycles })
 }
 

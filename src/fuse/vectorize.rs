@@ -31,6 +31,8 @@ const SCATTERED_CYCLES: f64 = 1.5;
 const TRANSPOSE_CYCLES: f64 = 4.0;
 /// For combining the lanes of a vector, each step of which waits for the one before.
 const COMBINE_CYCLES: f64 = 12.0;
+/// Enough for a bias, a residual and a cheap activation.
+const CHEAP_RESULT_CYCLES: f64 = 7.5;
 
 impl Expr {
     fn cycles(&self) -> f64 {
@@ -47,9 +49,9 @@ impl Stage {
         1.0 + self.exprs.iter().map(Expr::cycles).sum::<f64>()
     }
 
-    /// The same without the terms of its reduction.
-    pub(crate) fn cycles_per_result(&self) -> f64 {
-        1.0 + self.outside_reduction().map(Expr::cycles).sum::<f64>()
+    /// Whether it does little apart from the terms of its reduction.
+    pub(crate) fn has_cheap_results(&self) -> bool {
+        1.0 + self.outside_reduction().map(Expr::cycles).sum::<f64>() <= CHEAP_RESULT_CYCLES
     }
 
     /// What is computed once for each result: the start of the reduction, and what follows it.

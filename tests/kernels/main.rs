@@ -48,11 +48,12 @@ fn check(
     Ok(())
 }
 
+fn one_core(options: Options, cpu: &str) -> Options {
+    options.target("x86_64-unknown-linux-gnu").cpu(cpu).threads(NonZero::<usize>::MIN)
+}
+
 fn check_case(case: &Case) -> Result<(), String> {
     let program = case.program();
-    let one_core = |options: Options, cpu| {
-        options.target("x86_64-unknown-linux-gnu").cpu(cpu).threads(NonZero::<usize>::MIN)
-    };
     let options = case.directives("CPU").fold(Options::new().fp(case.fp()), one_core);
     let (vector, _) = program.emit(Emit::Vector, &options).map_err(|e| e.to_string())?;
     let vector = String::from_utf8(vector).unwrap();
@@ -69,4 +70,27 @@ fn check_case(case: &Case) -> Result<(), String> {
 #[test]
 fn each_case_runs_as_the_interpreter_does() {
     check_each(&cases("kernels"), check_case);
+}
+
+/// AVX2 has few registers, and LLVM spills sums if it cannot simplify a loop's addresses, or if it
+/// has none left for the constants of an activation.
+#[test]
+fn sums_stay_in_registers() {
+    let options = one_core(Options::new(), "x86-64-v3");
+    for (rows, columns, activation) in [("?", 64, "arith.negf"), ("128", 2048, "math.erf")] {
+        let text = format!(
+            "!x = tensor<{rows}x512xf32> !w = tensor<512x{columns}xf32> !y = tensor<{rows}x{columns}xf32>
+            func.func @main(%x: !x, %w: !w, %c: !y) -> !y {{
+              %y = linalg.matmul ins(%x, %w : !x, !w) outs(%c : !y) -> !y
+              %z = {activation} %y : !y
+              return %z : !y
+            }}"
+        );
+        let (code, _) = text.parse::<Program>().unwrap().emit(Emit::Asm, &options).unwrap();
+        let code = String::from_utf8(code).unwrap();
+        let blocks = code.split("\n.LBB").filter_map(|block| block.split("\tj").next());
+        let sums: Vec<_> =
+            blocks.filter(|block| block.matches("vfmadd231ps").count() >= 18).collect();
+        assert!(!sums.is_empty() && sums.iter().all(|block| !block.contains("%rsp")), "{sums:#?}");
+    }
 }

@@ -17,8 +17,6 @@ use crate::fuse::{Access, Expr, Fold, Product, Tile};
 use crate::ir::{Scalar, Value};
 use crate::term::{Dim, volume};
 
-/// Enough for a bias, a residual and a cheap activation.
-const MAX_UNROLLED_CYCLES: f64 = 7.5;
 /// A large operand that is read once, in place, is read across all its panels, so many steps of the
 /// sum at a time: hardware prefetches that many streams, but not a walk down a panel.
 const STREAMS: usize = 8;
@@ -184,7 +182,7 @@ impl<'a> Blocked<'a> {
         !stage.updates_in_place()
             && stage.extents[columns].exact_div(&dim(self.tile.columns())).is_some()
             && stage.is_contiguous(columns)
-            && stage.cycles_per_result() <= MAX_UNROLLED_CYCLES
+            && stage.has_cheap_results()
     }
 
     /// Computes and stores a whole tile.
