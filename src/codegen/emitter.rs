@@ -88,8 +88,8 @@ impl Emitter {
         self.divide([Plain::RemUI, Plain::RemSI], a, b)
     }
 
-    /// Both ops give the same for sizes, and the unsigned one is cheaper by a constant. But where it
-    /// takes a variable, LLVM gives up strength reduction in each loop that uses the result.
+    /// Both ops give the same for sizes. The unsigned one is cheaper if the divisor is constant. If
+    /// it is not, LLVM gives up strength reduction in each loop that uses an unsigned op's result.
     fn divide(&mut self, [unsigned, signed]: [Plain; 2], a: &Dim, b: &Dim) -> Dim {
         let op = if b.as_static().is_some() { unsigned } else { signed };
         let operands = [self.index(a), self.index(b)];

@@ -14,8 +14,9 @@ pub(super) type Ranges = [(Dim, Dim)];
 
 /// Two chains of pointwise ops hide most of each other's latency, at twice the code.
 const MAP_VECTORS: usize = 2;
-/// Short vectors gain from more chains, but not on a dynamic row, whose masked tail grows with them.
-const MAP_LANES: usize = 32;
+/// Vectors of up to so many lanes gain from twice as many chains. A dynamic row does not: more of it
+/// would be left to the masked loop at its end.
+const SHORT_LANES: usize = 8;
 
 type Values = Vec<Value>;
 
@@ -85,10 +86,11 @@ impl Frame<'_> {
     }
 
     fn vectors(self) -> usize {
-        match (self.stage.fold, self.stage.extents[self.stage.parallel - 1].as_static()) {
-            (Some(_), _) => FOLD_VECTORS,
-            (None, Some(_)) => (MAP_LANES / self.lanes()).clamp(MAP_VECTORS, FOLD_VECTORS),
-            (None, None) => MAP_VECTORS,
+        let is_static = self.stage.extents[self.stage.parallel - 1].as_static().is_some();
+        match self.stage.fold {
+            Some(_) => FOLD_VECTORS,
+            None if is_static && self.lanes() <= SHORT_LANES => 2 * MAP_VECTORS,
+            None => MAP_VECTORS,
         }
     }
 

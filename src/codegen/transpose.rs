@@ -19,8 +19,8 @@ use crate::term::Dim;
 const MAX_UNROLLED_CYCLES: f64 = 4.0;
 
 impl Frame<'_> {
-    /// The side of a block. Where a vector is shorter than a line it is two vectors, unless that
-    /// would need masks.
+    /// The side of a block: twice the lanes, if a row of that many fits in a cache line and needs no
+    /// mask. Narrow elements count as the 32 bits that they are computed in.
     pub(super) fn side(self, across: usize) -> usize {
         let double = 2 * self.lanes();
         let bytes = self.buffers[self.stage.store.buffer.0].1.bytes().max(4);

@@ -132,8 +132,8 @@ const FMA_LATENCY: f64 = 4.0;
 const PACK_CYCLES: f64 = 0.3;
 /// Cycles to wait for each constant that is broadcast, which comes from memory.
 const COLD_CYCLES: f64 = 0.4;
-/// Cycles that a tile waits in each step if it broadcasts from a new cache line in each, and from
-/// too far apart for the first-level cache to keep them.
+/// Cycles that a tile waits in each step of the sum, if the steps are a cache line or more apart and
+/// together span more than the first-level cache.
 const LEAP_CYCLES: f64 = 3.0;
 
 /// Packing may take this many times the memory of the operand, or of the cache if that is more.

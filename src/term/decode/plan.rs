@@ -250,7 +250,8 @@ impl Planner<'_> {
             _ => return false,
         };
         // The offsets of a chain of slices add up, and each member of the nest holds its own sum.
-        let is_short = read.access.source.iter().all(|position| position.offset.is_short());
+        let mut offsets = read.access.source.iter().map(|position| &position.offset);
+        let is_short = offsets.all(|offset| offset.as_static().is_some() || offset.is_short());
         term.ty.rank() > 0 && is_short && (is_cheap || read.access.is_injective())
     }
 
