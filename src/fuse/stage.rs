@@ -350,9 +350,6 @@ impl Stage {
 
     /// Whether the terms of the reduction may be combined in any order.
     pub(super) fn may_reorder(&self, fp: FpMode) -> bool {
-        use Plain::*;
-        // Which of 0.0 and -0.0 a `maxnumf` keeps depends on the order too.
-        let rounds = |fold: Fold| matches!(fold.op, AddF | MulF | MaxNumF | MinNumF);
-        fp > FpMode::Strict || !self.fold.is_some_and(rounds)
+        self.fold.is_none_or(|fold| fold.op.mode_to_reorder() <= fp)
     }
 }

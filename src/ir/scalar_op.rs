@@ -1,7 +1,7 @@
 //! The `arith` and `math` ops that apply to numbers one at a time.
 
 use super::keywords::keywords;
-use super::{Attribute, ElementType, Op, Value};
+use super::{Attribute, ElementType, FpMode, Op, Value};
 
 keywords! {
     /// A predicate of `arith.cmpi`, in the order of MLIR's numbering.
@@ -173,6 +173,17 @@ impl Plain {
     /// The op that multiplies elements of this type.
     pub(crate) fn multiplication(element: ElementType) -> Self {
         if element.is_float() { Self::MulF } else { Self::MulI }
+    }
+
+    /// The strictest mode in which a reduction by this op may take its terms in another order.
+    pub(crate) fn mode_to_reorder(self) -> FpMode {
+        match self {
+            // A long product of ordinary data overflows, unless it meets its small factors in time.
+            Self::MulF => FpMode::Fast,
+            // Which of 0.0 and -0.0 a `maxnumf` keeps depends on the order.
+            Self::AddF | Self::MaxNumF | Self::MinNumF => FpMode::Relaxed,
+            _ => FpMode::Strict,
+        }
     }
 
     pub(crate) fn arity(self) -> usize {

@@ -110,8 +110,8 @@ impl Rule {
         std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.parts())))
     }
 
-    /// Whether `fp` allows the rule on every type that it computes in at `site`. A type between two
-    /// casts counts too, though no variable has it.
+    /// Whether `fp` allows the rule on every reduction and every type that it computes in at `site`.
+    /// A type between two casts counts too, though no variable has it.
     fn is_allowed(&self, site: &Site<'_>, fp: FpMode) -> bool {
         if self.fp == FpMode::Strict {
             return true;
@@ -129,12 +129,13 @@ impl Rule {
             _ => None,
         });
         let operators = chain!(matched, built, bound().filter_map(Meaning::operator));
-        let casts = operators.filter_map(|operator| match operator {
-            Operator::Map(ScalarOp::Cast(_, to)) => Some(*to),
+        let of_operators = operators.filter_map(|operator| match operator {
+            Operator::Map(ScalarOp::Cast(_, to)) => Some(self.mode_for(*to)),
+            Operator::Reduce(reduction) => Some(reduction.op.mode_to_reorder()),
             _ => None,
         });
-        let elements = chain(tensors(), site.facts(site.class).ok()).map(|x| x.ty.element);
-        chain(elements, casts).all(|element| self.mode_for(element) <= fp)
+        let tensors = chain(tensors(), site.facts(site.class).ok());
+        chain(tensors.map(|x| self.mode_for(x.ty.element)), of_operators).all(|mode| mode <= fp)
     }
 
     /// Whether each number of the pattern has met a splat of its value.

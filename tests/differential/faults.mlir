@@ -73,3 +73,11 @@ func.func @main(%a: tensor<2x1x6xi1>, %b: tensor<?x1x6xi1>, %n: index, %room: te
 // INPUT: 2x1x6 true false false true false true true true false true false true
 // INPUT: - 1
 // INPUT: 2x1 true false
+// -----
+// product-after-a-zero: the lanes without the zero overflowed, and zero times infinity is a NaN.
+func.func @main(%x: tensor<512xf32>) -> tensor<f32> {
+  %one = arith.constant dense<1.0> : tensor<f32>
+  %y = linalg.reduce { arith.mulf } ins(%x : tensor<512xf32>) outs(%one : tensor<f32>) dimensions = [0]
+  return %y : tensor<f32>
+}
+// INPUT: 512 0.0 1000.0 1000.0 1000.0

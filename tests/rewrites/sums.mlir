@@ -286,6 +286,7 @@ func.func @main(%x: tensor<6xf32>) -> tensor<6xf32> {
 // -----
 
 // A product of copies is a power.
+// FP: fast
 // NEVER: sum-of-copies
 // NEVER: extreme-of-copies
 func.func @main(%x: tensor<6xf32>) -> tensor<6xf32> {
@@ -293,6 +294,15 @@ func.func @main(%x: tensor<6xf32>) -> tensor<6xf32> {
   %repeated = linalg.broadcast ins(%x : tensor<6xf32>) outs(%empty : tensor<4x6xf32>) dimensions = [0]
   %start = arith.constant dense<1.0> : tensor<6xf32>
   %reduced = linalg.reduce { arith.mulf } ins(%repeated : tensor<4x6xf32>) outs(%start : tensor<6xf32>) dimensions = [0]
+  return %reduced : tensor<6xf32>
+}
+
+// -----
+
+// A product that starts from zero stays zero, where that of `%x` alone may overflow.
+// NEVER: split-reduction-init
+func.func @main(%x: tensor<4x6xf32>, %start: tensor<6xf32>) -> tensor<6xf32> {
+  %reduced = linalg.reduce { arith.mulf } ins(%x : tensor<4x6xf32>) outs(%start : tensor<6xf32>) dimensions = [0]
   return %reduced : tensor<6xf32>
 }
 
