@@ -47,6 +47,7 @@ mod saturate;
 #[cfg_attr(not(feature = "backend"), allow(dead_code, reason = "partly for the back end"))]
 mod target;
 mod term;
+mod words;
 
 pub use api::*;
 pub use cache::Cache;

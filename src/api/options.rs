@@ -11,6 +11,7 @@ use crate::Cache;
 use crate::extract::Method;
 use crate::saturate::Budget;
 use crate::term::Forbidden;
+use crate::words::plural;
 use crate::{AnyCostModel, Cancel, FpMode};
 
 /// Each thread has a stack and a share of the allocator, so their number needs a bound.
@@ -45,7 +46,7 @@ impl fmt::Display for Progress {
                 write!(f, "saturating: iteration {iteration}, {enodes} e-nodes")
             }
             Self::Folding => f.write_str("folding weights"),
-            Self::Compiling { kernels } => write!(f, "compiling {kernels} kernels"),
+            Self::Compiling { kernels } => write!(f, "compiling {}", plural(*kernels, "kernel")),
         }
     }
 }

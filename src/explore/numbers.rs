@@ -32,10 +32,6 @@ pub(super) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-pub(super) fn plural(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// How `cost` compares with `base`: as a factor or a share, or as an amount if `base` is zero.
 pub(super) fn change(cost: f64, base: f64) -> String {
     let (sign, amount) = (if cost < base { "-" } else { "+" }, (cost - base).abs());

@@ -55,6 +55,7 @@ use self::machine::{Datum, MAX_DEPTH, Machine, Printer, Session};
 pub(crate) use self::sample::Sample;
 pub(crate) use self::scalar::apply;
 use crate::ir::{Module, Tensor, Type};
+use crate::words::plural;
 use crate::{Error, Result};
 
 /// Stack for each level of calls and regions: over twice what an unoptimized build needs.
@@ -132,7 +133,8 @@ fn import<'a>(
 ) -> Result<Vec<Datum>> {
     let (expected, found) = (types.len(), tensors.len());
     if expected != found {
-        return Err(Error::invalid(format!("{receiver} takes {expected} arguments, not {found}")));
+        let expected = plural(expected, "argument");
+        return Err(Error::invalid(format!("{receiver} takes {expected}, not {found}")));
     }
     let import = |(at, (ty, tensor)): (usize, (&Type, &Tensor))| {
         if tensor.conforms_to(ty) {

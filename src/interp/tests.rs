@@ -131,7 +131,7 @@ fn arguments_are_checked_against_the_signature() {
         [[1, 2], [2, 1]].map(|shape| [Tensor::from_f32(&shape, &[1., 2.]).unwrap()]);
     assert_eq!(run("f", &row).unwrap(), row);
     assert_eq!(run("g", &row).unwrap_err(), "there is no function `@g`");
-    assert_eq!(run("f", &[]).unwrap_err(), "`@f` takes 1 arguments, not 0");
+    assert_eq!(run("f", &[]).unwrap_err(), "`@f` takes 1 argument, not 0");
     assert_eq!(
         run("f", &column).unwrap_err(),
         "argument 0 of `@f`: expected tensor<?x2xf32>, found tensor<2x1xf32>"

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::call::Call;
 use crate::ir::{ElementType, Function, Scalar, Tensor, TensorView, Type};
+use crate::words::plural;
 use crate::{Error, Result};
 
 /// Enough for most calls to stay off the heap.
@@ -89,9 +90,8 @@ impl Signature {
     ) -> Result<Slots> {
         let (expected, found) = (self.inputs.len(), arguments.len());
         if expected != found {
-            return Err(Error::invalid(format!(
-                "`@{name}` takes {expected} arguments, not {found}"
-            )));
+            let expected = plural(expected, "argument");
+            return Err(Error::invalid(format!("`@{name}` takes {expected}, not {found}")));
         }
         let mut slots = Slots::new();
         for (at, (port, tensor)) in self.inputs.iter().zip(arguments).enumerate() {

@@ -13,6 +13,7 @@ use crate::lab::Planned;
 use crate::lab::clock::statistics::spearman;
 use crate::lab::clock::{Candidate, Drawn, Ledger, Native, Rounds, Timings};
 use crate::lab::clock::{draw_candidates, wall_clock};
+use crate::words::plural;
 use crate::{AnyCostModel, Cache, Error, LabProgress, Options, Program, Result, Tensor};
 
 /// With fewer programs a rank correlation says nothing, and noise passes for a change of speed.
@@ -186,10 +187,11 @@ impl Lab {
         let (all, (noise, ceiling)) = (rounds.seconds(), rounds.noise(count));
         let mut fallbacks = Vec::from_iter(timings.failure());
         if made_up > 0 {
-            fallbacks.push(format!("{made_up} weights that the file leaves out were made up"));
+            fallbacks
+                .push(format!("made up {} that the file leaves out", plural(made_up, "weight")));
         }
         if fills_memory {
-            fallbacks.push(format!("memory has room for only {count} candidates"));
+            fallbacks.push(format!("memory has room for only {}", plural(count, "candidate")));
         }
         for (model, opinion) in self.models.iter().zip(&opinions) {
             fallbacks.extend(model.fallbacks());

@@ -156,7 +156,7 @@ pub(super) fn costs(args: &Costs, console: &Console) -> Result<()> {
             0 => String::new(),
             rounds => format!("; {rounds} of {} rounds were in the cache", card.rounds),
         };
-        console.say(format_args!("{label}: {} programs{resumed}", card.seconds.len()));
+        console.say(format_args!("{label}: {} program(s){resumed}", card.seconds.len()));
         card.fallbacks.iter().for_each(|note| console.say(format_args!("note: {note}")));
         cards.push(card);
     }

@@ -11,7 +11,8 @@ use itertools::Itertools;
 
 use self::table::{Table, printable};
 use super::facts::{Change, Facts, Kernel, Value};
-use super::numbers::{bytes, change, count, percent, plural, seconds};
+use super::numbers::{bytes, change, count, percent, seconds};
+use crate::words::plural;
 
 /// A list that is longer than this is grouped or cut. The report has all of it.
 const MAX_ROWS: usize = 30;

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use super::table::Table;
 use super::{MAX_ROWS, Text, number, or_blank};
 use crate::explore::facts::{Facts, Step};
-use crate::explore::numbers::{change, count, plural};
+use crate::explore::numbers::{change, count};
+use crate::words::plural;
 
 impl Text<'_> {
     pub(super) fn steps(&self, f: &mut Formatter<'_>) -> fmt::Result {

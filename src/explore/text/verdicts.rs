@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::table::Table;
 use super::{MAX_ROWS, Text, or_blank};
 use crate::explore::facts::{Outcome, Verdict};
-use crate::explore::numbers::plural;
+use crate::words::plural;
 
 impl Text<'_> {
     pub(super) fn verdicts(&self, f: &mut Formatter<'_>) -> fmt::Result {
