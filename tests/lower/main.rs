@@ -122,6 +122,23 @@ fn an_entry_takes_memrefs_and_vectors_as_copies() {
     assert_eq!(arguments[0].to_f64(), [1., 2., 3., 4., 5., 6.]);
 }
 
+/// As a tree, the twos would overflow and the halves vanish.
+#[test]
+fn the_lanes_of_a_product_keep_their_order() {
+    let program: Program = "
+        func.func @f(%x: vector<512xf32>) -> (f32, f32) {
+          %one = arith.constant 1.0 : f32
+          %a = vector.reduction <mul>, %x : vector<512xf32> into f32
+          %b = vector.multi_reduction <mul>, %x, %one [0] : vector<512xf32> to f32
+          return %a, %b : f32, f32
+        }"
+    .parse()
+    .unwrap();
+    let factors = Tensor::from_f32(&[512], &[2.0, 0.5].repeat(256)).unwrap();
+    let products = program.compile(&Options::new()).unwrap().call(&[factors]).unwrap();
+    assert_eq!(products.iter().flat_map(Tensor::to_f64).collect_vec(), [1.0, 1.0]);
+}
+
 #[test]
 fn a_row_major_contraction_is_vector_fmas() {
     let program: Program = r#"

@@ -8,7 +8,7 @@ use super::rows::{Spill, Sweep, Vector, registers};
 use super::shuffle::moves_scalable_axis;
 use super::{Lowering, malformed};
 use crate::Result;
-use crate::ir::{Attribute, CombiningKind, ElementType, FpMode, Op, Plain, Scalar};
+use crate::ir::{Attribute, CombiningKind, ElementType, Op, Plain, Scalar};
 use crate::llvm::text::{Operand, Ty, index};
 
 /// A longer row is combined in order by a loop.
@@ -71,7 +71,7 @@ impl Lowering<'_> {
         }
         let combine = |left, right| self.combine(combiner, left, right);
         let rounds = matches!(combiner.op, Plain::AddF | Plain::MulF);
-        let in_order = rounds && self.environment.fp == FpMode::Strict;
+        let in_order = rounds && combiner.op.mode_to_reorder() > self.environment.fp;
         let first = || start.unwrap_or(b.extract(ty.splat(neutral), index(0)));
         let mut terms = Vec::from_iter(start);
         let lane = |row, at: i64| b.extract(row, index(at as usize));
